@@ -1,0 +1,6 @@
+//! A client's configuration.
+
+pub struct Config {
+    pub servers: Vec<Server>,
+}
+pub struct Server {}

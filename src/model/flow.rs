@@ -1,0 +1,4 @@
+//! A path from a tool's argument to a dangerous call.
+
+#[derive(Clone, Debug)]
+pub struct Flow {}

@@ -1,0 +1,17 @@
+//! What the rules look at, with the differences between clients and file formats hidden.
+
+mod capture;
+mod config;
+pub mod flow;
+mod profile;
+mod project;
+mod session;
+mod tool;
+pub mod traffic;
+
+pub use capture::{Capture, CaptureOrigin, Offering, ToolOwners};
+pub use config::*;
+pub use profile::{Class, Legs, Profile};
+pub use project::{File, FileKind, Problem, Project};
+pub use session::{Session, SessionKind};
+pub use tool::{Hints, Known, Parameter, Parameters, Passage, Tool};

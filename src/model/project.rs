@@ -1,0 +1,98 @@
+//! Everything that one scan read.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::traffic::Traffic;
+use super::{Capture, Config, Server, Session};
+use crate::secrets::Secret;
+use crate::syntax::{Document, Position, SyntaxError};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileKind {
+    Config,
+    Capture,
+    Har,
+    Trace,
+    /// An agent instruction file, README, guide or template.
+    Instructions,
+    Source,
+    /// It does not parse, so only known token formats were looked for.
+    Unreadable,
+}
+
+pub struct File {
+    pub document: Arc<Document>,
+    pub kind: FileKind,
+    /// Named on the command line, not found in a walk.
+    pub named: bool,
+    /// Below a test or example folder.
+    pub sample: bool,
+    pub secrets: Vec<Secret>,
+    pub config: Option<Config>,
+    pub captures: Vec<Capture>,
+    pub traffic: Option<Traffic>,
+}
+
+impl File {
+    pub fn new(document: Arc<Document>, kind: FileKind) -> Self {
+        let (secrets, captures) = (Vec::new(), Vec::new());
+        Self { document, kind, named: false, sample: false, secrets, config: None, captures, traffic: None }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.document.path
+    }
+}
+
+/// Something that could not be read. It never quotes the file.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub path: String,
+    pub position: Option<Position>,
+    pub message: String,
+    /// An error, which makes the run exit 2, and not a warning.
+    pub fatal: bool,
+}
+
+impl Problem {
+    pub fn error(path: &str, message: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), position: None, message: message.into(), fatal: true }
+    }
+
+    pub fn warning(path: &str, message: impl Into<String>) -> Self {
+        Self { fatal: false, ..Self::error(path, message) }
+    }
+
+    pub fn syntax(error: &SyntaxError, fatal: bool) -> Self {
+        Self { position: Some(error.place.position()), fatal, ..Self::error(&error.place.file.path, &error.message) }
+    }
+}
+
+#[derive(Default)]
+pub struct Project {
+    /// Sorted by path.
+    pub files: Vec<File>,
+    pub sessions: Vec<Session>,
+    pub problems: Vec<Problem>,
+}
+
+impl Project {
+    pub fn configs(&self) -> impl Iterator<Item = &Config> {
+        self.files.iter().filter_map(|file| file.config.as_ref())
+    }
+
+    pub fn servers(&self) -> impl Iterator<Item = &Server> {
+        self.configs().flat_map(|config| &config.servers)
+    }
+
+    pub fn captures(&self) -> impl Iterator<Item = &Capture> {
+        self.files.iter().flat_map(|file| &file.captures)
+    }
+
+    pub fn file(&self, path: &str) -> Option<&File> {
+        self.files.binary_search_by(|file| file.path().cmp(path)).ok().map(|index| &self.files[index])
+    }
+}

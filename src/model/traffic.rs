@@ -1,0 +1,3 @@
+//! Tool calls recorded in a HAR file or a trace.
+
+pub struct Traffic {}

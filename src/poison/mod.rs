@@ -1,0 +1,1 @@
+//! Judging whether text gives a model an order that its user would not want.

@@ -1,0 +1,132 @@
+//! Saved tool lists, in each shape that people save them.
+
+mod passages;
+mod schema;
+mod tool;
+
+use rayon::prelude::*;
+
+pub use tool::read_tool;
+
+use crate::model::{Capture, CaptureOrigin, Known, Offering};
+use crate::syntax::{Member, Node, Place};
+
+const SCHEMA_KEYS: &[&str] = &["inputSchema", "input_schema"];
+const OFFERINGS: &[(&str, &[&str])] = &[
+    ("prompt", &["prompts"]),
+    ("resource", &["resources"]),
+    ("resource template", &["resourceTemplates", "resource_templates", "templates"]),
+];
+
+/// The capture that a file's top-level values hold, if any.
+///
+/// A file that the user `named` as a capture needs less proof than one met in a walk.
+pub fn read(roots: &[Node], named: bool) -> Option<Capture> {
+    let first = roots.first()?;
+    let file_name = first.place.file.path.rsplit('/').next().unwrap_or_default();
+    let named = named || file_name.to_ascii_lowercase().contains(".tools.");
+    let mut pages = Vec::new();
+    for root in roots {
+        let is_page = |item: &Node| item.get_any(&["result", "tools", "jsonrpc"]).is_some() && !is_tool(item);
+        if root.items().iter().any(is_page) {
+            pages.extend(root.items().iter().map(page));
+        } else {
+            pages.push(page(root));
+        }
+    }
+    let stem = file_name.split('.').find(|part| !part.is_empty()).unwrap_or(file_name);
+    let proven = pages.iter().any(|page| lists_tools(page, named));
+    proven.then(|| from_pages(&pages, stem, CaptureOrigin::Listing)).flatten()
+}
+
+/// Joins the results of `initialize` or `server/discover` and of the list calls, in the order that they were given.
+///
+/// `server` stands in where no page names the server. `None` where no page lists tools.
+pub fn from_pages(pages: &[Node], server: &str, origin: CaptureOrigin) -> Option<Capture> {
+    let lists: Vec<(&Node, &Member)> = pages.iter().filter_map(|page| Some((page, page.member("tools")?))).collect();
+    let (last, _) = lists.last()?;
+    let entries: Vec<&Node> = lists.iter().flat_map(|(page, _)| page.all("tools")).flat_map(Node::items).collect();
+    let known = known_fields(pages, &entries);
+    let read: Vec<_> = entries.par_iter().with_min_len(16).map(|entry| read_tool(entry, known)).collect();
+    let unread = entries.iter().zip(&read).filter(|(entry, tool)| tool.is_none() && !is_built_in(entry));
+    let malformed: Vec<Place> = unread.map(|(entry, _)| entry.place.clone()).collect();
+
+    let identity = pages.iter().find_map(identity);
+    let name = identity.and_then(|identity| identity.text_of("name").or(identity.text()));
+    let name = name.or_else(|| last.text_of("server_label")).filter(|name| !name.trim().is_empty());
+    let place = name.unwrap_or(&lists[0].1.key).place();
+    let tools = read.into_iter().flatten().collect();
+    let mut capture = Capture::new(name.map_or(server, |name| name).to_owned(), place, origin, tools);
+    capture.malformed = malformed;
+    capture.version = identity.and_then(|identity| identity.text_of("version")).cloned();
+    capture.instructions = pages.iter().chain(identity).find_map(|page| page.text_of("instructions")).cloned();
+    for field in ["name", "title", "description"] {
+        capture.passages.extend(identity.and_then(|node| node.member(field)).iter().flat_map(|m| passages::of(m)));
+    }
+    capture.offerings = pages.iter().flat_map(offerings).collect();
+    capture.open_cursor = ["nextCursor", "next_cursor"].iter().find_map(|key| last.member(key)).map(|m| m.key.place());
+    Some(capture)
+}
+
+/// One top-level value as an object with `tools`.
+fn page(root: &Node) -> Node {
+    let static_list = root.at(&["_meta", "com.microsoft.windows", "static_responses", "tools/list"]);
+    let inner = root.get("result").or(static_list).unwrap_or(root);
+    let tools = match () {
+        () if inner.is_array() => inner.clone(),
+        () if is_tool(inner) && inner.get("tools").is_none() => Node::array(inner.place.clone(), vec![inner.clone()]),
+        () => return inner.clone(),
+    };
+    let opening = Place::new(&inner.place.file, inner.place.span.start()..inner.place.span.start() + 1);
+    let key = crate::syntax::Text::standing_for("tools", &opening);
+    Node::object(inner.place.clone(), vec![Member { key, value: tools }])
+}
+
+fn is_tool(node: &Node) -> bool {
+    let is_function = node.text_of("type").is_some_and(|kind| kind.as_str() == "function");
+    let definition = node.get("function").filter(|_| is_function).unwrap_or(node);
+    let schema = definition.get_any(SCHEMA_KEYS).or_else(|| definition.get("parameters").filter(|_| is_function));
+    definition.text_of("name").is_some() && schema.is_some_and(Node::is_object)
+}
+
+/// A model provider's own tool, such as `{"type": "web_search"}`, which has no definition to read.
+fn is_built_in(entry: &Node) -> bool {
+    entry.text_of("type").is_some() && entry.members().len() == 1
+}
+
+fn is_bundle_manifest(page: &Node) -> bool {
+    page.at(&["server", "mcp_config"]).is_some()
+}
+
+fn lists_tools(page: &Node, named: bool) -> bool {
+    let Some(tools) = page.get("tools").filter(|tools| tools.is_array()) else { return false };
+    let described = |tool: &Node| tool.text_of("name").is_some();
+    let vouched = named || is_bundle_manifest(page) || page.get_any(&["protocolVersion", "serverInfo"]).is_some();
+    tools.items().iter().any(is_tool) || vouched && (tools.items().is_empty() || tools.items().iter().any(described))
+}
+
+/// Export formats drop fields, which must not read as "this server gives none".
+fn known_fields(pages: &[Node], entries: &[&Node]) -> Known {
+    let annotated = entries.iter().any(|entry| entry.get("annotations").is_some());
+    let mcp_shaped = entries.iter().any(|entry| entry.get("inputSchema").is_some());
+    Known { hints: annotated || mcp_shaped && !pages.iter().any(is_bundle_manifest), ..Known::ALL }
+}
+
+fn identity(page: &Node) -> Option<&Node> {
+    if is_bundle_manifest(page) {
+        return Some(page);
+    }
+    page.get_any(&["server", "serverInfo"]).or_else(|| page.at(&["_meta", "io.modelcontextprotocol/serverInfo"]))
+}
+
+fn offerings(page: &Node) -> Vec<Offering> {
+    let mut found = Vec::new();
+    for (kind, keys) in OFFERINGS {
+        for item in keys.iter().flat_map(|key| page.all(key)).flat_map(Node::items) {
+            let passages: Vec<_> = item.members().iter().flat_map(passages::of).collect();
+            let name = item.text_of("name").or(passages.first().map(|passage| &passage.text)).cloned();
+            found.extend(name.map(|name| Offering { kind, name, passages }));
+        }
+    }
+    found
+}

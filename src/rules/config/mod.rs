@@ -1,0 +1,5 @@
+//! Rules about client configuration.
+
+use super::Rule;
+
+pub static RULES: &[&Rule] = &[];

@@ -1,0 +1,5 @@
+//! Rules about change since an approval.
+
+use super::Rule;
+
+pub static RULES: &[&Rule] = &[];

@@ -1,0 +1,5 @@
+//! Rules about servers that one agent sees together.
+
+use super::Rule;
+
+pub static RULES: &[&Rule] = &[];

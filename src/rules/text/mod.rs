@@ -1,0 +1,5 @@
+//! Rules about text that is written to steer a model.
+
+use super::Rule;
+
+pub static RULES: &[&Rule] = &[];

@@ -1,0 +1,5 @@
+//! Rules about recorded traffic.
+
+use super::Rule;
+
+pub static RULES: &[&Rule] = &[];

@@ -1,0 +1,127 @@
+use super::*;
+use crate::testing::{github_token, random};
+
+fn found(key: &str, text: &str) -> Vec<(String, Evidence)> {
+    let hits = hits(Some(key).filter(|key| !key.is_empty()), text, false);
+    hits.into_iter().map(|hit| (text[hit.range].to_owned(), hit.evidence)).collect()
+}
+
+#[test]
+fn literals_under_a_credential_name_are_found() {
+    let key = random(26);
+    let stand_in = format!("demo-not-real-{}", "7f3a9c21b4");
+    for (name, value) in [
+        ("X-Key", key.as_str()),
+        ("X-Key", &stand_in),
+        ("DB_PASSWORD", "Summer2024!"),
+        ("PGPASSWORD", "tangerine"),
+        ("SMTP_PASS", "qwmz plok vbnr xcdt"),
+        ("clientSecret", &key),
+        ("API_KEY_2", &key),
+        ("TOKEN_PROD", &key),
+        ("--pat", &key),
+        ("AWS_SECRET_ACCESS_KEY", &format!("/{}", random(39))),
+    ] {
+        assert_eq!(found(name, value), [(value.to_owned(), Evidence::Name)], "{name}");
+    }
+}
+
+#[test]
+fn only_the_credential_is_taken_from_a_longer_string() {
+    let key = random(26);
+    for (name, text) in [
+        ("Authorization", "Bearer @"),
+        ("AUTH_HEADER", "Bearer @"),
+        ("", "--token=@"),
+        ("", "X-API-Key: @"),
+        ("", "Authorization:Bearer @"),
+        ("", "cd app && API_TOKEN='@' node server.js"),
+        ("", "Bash(curl -u admin:@ https://ci.example.com:*)"),
+        ("", "Bash(deploy --api-key @:*)"),
+        ("", "Server=db;Password=@;User Id=app"),
+        ("", "Authorization=Bearer @,team=ops"),
+        ("", r#"run --config '{"apiKey": "@"}'"#),
+        ("REGION", "${SERVICE_TOKEN:-@}"),
+        ("SERVICE_TOKEN", "${FALLBACK:-@}"),
+    ] {
+        assert_eq!(found(name, &text.replace('@', &key)), [(key.clone(), Evidence::Name)], "{text}");
+    }
+}
+
+#[test]
+fn references_placeholders_paths_and_switches_are_not_secrets() {
+    for value in [
+        "",
+        "${API_KEY}",
+        "Bearer ${env:API_KEY}",
+        "$API_KEY",
+        "{env:API_KEY}",
+        "${{ secrets.API_KEY }}",
+        "%API_KEY%",
+        "$(pass show crm)",
+        "op://Team vault/crm/key",
+        "${API_KEY:-}",
+        "YOUR_KEY_HERE",
+        "<token>",
+        "Bearer <paste your token>",
+        "sk-your-key-here",
+        "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+        "tu_clave_aquí",
+        "你的密钥",
+        "CRM_API_KEY",
+        "n8n-api-key",
+        "abcdef123456",
+        "~/.ssh/deploy",
+        "secrets/key.json",
+        "true",
+        "4096",
+    ] {
+        assert_eq!(found("API_KEY", value), [], "{value}");
+    }
+    let id = random(24);
+    for name in ["MAX_TOKENS", "bearer_token_env_var", "OAUTH_CLIENT_ID", "PROJECT_KEY", "PUBLIC_KEY", "TOKEN_PATH"] {
+        assert_eq!(found(name, &id), [], "{name}");
+    }
+}
+
+#[test]
+fn a_known_format_counts_under_any_name() {
+    let token = github_token();
+    assert_eq!(found("UPSTREAM", &token), [(token.clone(), Evidence::Format("GitHub token"))]);
+    assert_eq!(found("icon", &format!("data:image/png;base64,AAAA/{token}")), []);
+}
+
+#[test]
+fn credentials_in_urls_are_found_and_redacted() {
+    let key = random(20);
+    for (url, evidence) in [
+        ("postgres://app:@@db.example.com/orders", Evidence::UserInfo),
+        ("tool @ git+https://@@git.example.com/tool.git", Evidence::UserInfo),
+        ("https://mcp.example.com/sse?region=eu&user_api_key=@&x=1", Evidence::Name),
+        ("https://eu1.make.com/mcp/u/@/sse", Evidence::HostedService("Make")),
+        ("https://mcp.example.com/v1/@/mcp", Evidence::KeyLike),
+        ("https://mcp.example.com/mcp?@", Evidence::KeyLike),
+    ] {
+        let url = url.replace(" @ ", " \0 ").replacen('@', &key, 1).replace('\0', "@");
+        assert_eq!(found("", &url), [(key.clone(), evidence)], "{url}");
+        assert!(!urls::redacted(&url).contains(&key));
+    }
+    assert_eq!(found("", "postgres://postgres:postgres@localhost/app"), [("postgres".into(), Evidence::LocalDefault)]);
+    for url in [
+        "git+ssh://git@example.com/tool.git",
+        "postgresql://user:password@db.example.com/app",
+        "https://${USER}:${PASS}@example.com/?key=${KEY}",
+        "https://mcp.supabase.com/mcp?project_ref=kqzvbnmwrtplkjhgfdsa",
+        "https://example.com/downloads/feed-checker-1.10.0.tgz",
+    ] {
+        assert_eq!(found("", url), [], "{url}");
+    }
+}
+
+#[test]
+fn prose_about_credentials_is_left_alone() {
+    for text in ["Token: see the wiki", "password: whatever you chose", "token = load_token(path)"] {
+        assert!(ranges_in(text).is_empty(), "{text}");
+    }
+    assert_eq!(ranges_in(r#""DB_PASSWORD": "Summer2024!","#).len(), 1);
+}

@@ -1,0 +1,1 @@
+//! A small MCP client that keeps raw JSON, for `capture` and `replay`.

@@ -1,0 +1,74 @@
+//! Splitting identifiers into words.
+
+/// The lower-case words of a name in any case style: `getHTTPStatus2` gives `get`, `http`, `status`, `2`.
+pub fn split(name: &str) -> Vec<String> {
+    pieces(name).into_iter().map(str::to_lowercase).collect()
+}
+
+/// The same words as [`split`], as they are spelled in `name`.
+pub fn pieces(name: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for run in name.split(|character: char| !character.is_alphanumeric()).filter(|run| !run.is_empty()) {
+        let mut start = 0;
+        let mut previous = None::<char>;
+        for (at, current) in run.char_indices() {
+            let rest = &run[at + current.len_utf8()..];
+            // The lone `s` of `listURLs` is a plural, not the start of a word.
+            let plural = rest.strip_prefix('s').is_some_and(|after| !after.starts_with(char::is_lowercase));
+            let opens_word = rest.starts_with(char::is_lowercase) && !plural;
+            let boundary = previous.is_some_and(|previous| {
+                previous.is_numeric() != current.is_numeric()
+                    || current.is_uppercase() && (previous.is_lowercase() || opens_word)
+            });
+            if boundary {
+                found.push(&run[start..at]);
+                start = at;
+            }
+            previous = Some(current);
+        }
+        found.push(&run[start..]);
+    }
+    found
+}
+
+/// Whether `word` is one of the space-separated words of `list`.
+pub fn listed(list: &str, word: &str) -> bool {
+    let apart = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
+    let bytes = list.as_bytes();
+    !word.is_empty()
+        && memchr::memmem::find_iter(bytes, word)
+            .any(|at| apart(at.checked_sub(1).map(|before| &bytes[before])) && apart(bytes.get(at + word.len())))
+}
+
+/// `1 tool`, `2 tools`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first `most` items, comma-separated, and how many were left out.
+pub fn some_of<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_every_case_style() {
+        assert_eq!(split("getHTTPStatus2"), ["get", "http", "status", "2"]);
+        assert_eq!(split("API-delete_a.block"), ["api", "delete", "a", "block"]);
+        assert_eq!(split("listURLsByOwner"), ["list", "urls", "by", "owner"]);
+    }
+
+    #[test]
+    fn lists_hold_whole_words() {
+        assert!(listed("one two\n three", "three"));
+        assert!(!listed("one two", "on") && !listed("one two", ""));
+    }
+}
