@@ -11,7 +11,7 @@ pub mod traffic;
 
 pub use capture::{Capture, CaptureOrigin, Offering, ToolOwners};
 pub use config::*;
-pub use profile::{Class, Legs, Profile};
+pub use profile::*;
 pub use project::{File, FileKind, Problem, Project};
 pub use session::{Session, SessionKind};
 pub use tool::{Hints, Known, Parameter, Parameters, Passage, Tool};
