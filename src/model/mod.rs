@@ -13,5 +13,5 @@ pub use capture::{Capture, CaptureOrigin, Offering, ToolOwners};
 pub use config::*;
 pub use profile::*;
 pub use project::{File, FileKind, Problem, Project};
-pub use session::{Session, SessionKind};
+pub use session::{Offered, Session, SessionKind};
 pub use tool::{Hints, Known, Parameter, Parameters, Passage, Tool};

@@ -1,6 +1,91 @@
 //! Grouping captures into sessions.
 
-use crate::model::Project;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::model::{CaptureOrigin, File, Project, Session, SessionKind, ToolOwners};
+
+/// What the captures of one session have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Bond<'a> {
+    Named,
+    Folder(&'a str),
+    /// One recording shows what one client talked to.
+    Recording(usize),
+    /// Source code does not show what it will run beside.
+    Alone(usize, usize),
+}
 
 /// Fills `project.sessions`, and each capture's `sessions`.
-pub fn group(_project: &mut Project) {}
+pub fn group(project: &mut Project) {
+    project.sessions = sessions(&project.files);
+    let owners: Vec<_> = project.sessions.iter().map(|session| Arc::new(owners(session, project))).collect();
+    for (session, owners) in project.sessions.iter().zip(owners).filter(|(_, owners)| !owners.is_empty()) {
+        for (file, index) in &session.members {
+            project.files[*file].captures[*index].sessions.push(Arc::clone(&owners));
+        }
+    }
+}
+
+fn sessions(files: &[File]) -> Vec<Session> {
+    let mut groups = BTreeMap::<Bond, Vec<_>>::new();
+    for (at, file) in files.iter().enumerate() {
+        for (index, capture) in file.captures.iter().enumerate() {
+            let bond = match capture.origin {
+                _ if file.named => Bond::Named,
+                CaptureOrigin::Listing => Bond::Folder(file.path().rsplit_once('/').map_or("", |(folder, _)| folder)),
+                CaptureOrigin::Recording => Bond::Recording(at),
+                CaptureOrigin::Source => Bond::Alone(at, index),
+            };
+            groups.entry(bond).or_default().push((at, index));
+        }
+    }
+    let kind = |bond| if bond == Bond::Named { SessionKind::Named } else { SessionKind::Folder };
+    groups.into_iter().map(|(bond, members)| Session { kind: kind(bond), members }).collect()
+}
+
+/// Empty where the session has one capture, which has no neighbours.
+fn owners(session: &Session, project: &Project) -> ToolOwners {
+    let mut owners = ToolOwners::new();
+    for offered in session.tools(project).take_while(|_| session.members.len() > 1) {
+        let servers = owners.entry(offered.tool.name.to_string()).or_default();
+        if servers.last().is_none_or(|last| last != offered.server()) {
+            servers.push(offered.server().to_owned());
+        }
+    }
+    owners
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::project;
+
+    const LISTING: &str = r#"{"tools": [{"name": "ping", "inputSchema": {}}]}"#;
+
+    fn sizes(named: bool, origin: CaptureOrigin) -> Vec<usize> {
+        let mut project = project(&[("a/x.json", LISTING), ("a/y.json", LISTING), ("b/z.json", LISTING)]);
+        for file in &mut project.files {
+            (file.named, file.captures[0].origin) = (named, origin);
+        }
+        sessions(&project.files).iter().map(|session| session.members.len()).collect()
+    }
+
+    #[test]
+    fn captures_are_grouped_by_how_they_were_found() {
+        assert_eq!(sizes(true, CaptureOrigin::Listing), [3]);
+        assert_eq!(sizes(false, CaptureOrigin::Listing), [2, 1]);
+        assert_eq!(sizes(false, CaptureOrigin::Recording), [1, 1, 1]);
+        assert_eq!(sizes(false, CaptureOrigin::Source), [1, 1, 1]);
+    }
+
+    #[test]
+    fn a_version_is_not_a_neighbour() {
+        let neighbour = |other| {
+            let project = project(&[("a/x.json", LISTING), (other, LISTING)]);
+            project.files[0].captures[0].neighbour_with("ping").map(str::to_owned)
+        };
+        assert_eq!(neighbour("b/y.json").as_deref(), Some("y"));
+        assert_eq!(neighbour("b/x.json"), None);
+    }
+}

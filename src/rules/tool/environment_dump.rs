@@ -1,0 +1,53 @@
+use crate::finding::Severity;
+use crate::model::{Capture, Tool};
+use crate::rules::{Check, Rule, Sink};
+
+pub static RULE: Rule = Rule {
+    code: "T16",
+    name: "environment-dump",
+    summary: "A tool returns the server's whole environment.",
+    why: "A local server inherits API keys and tokens in its environment. One call puts them all in the \
+        conversation.",
+    levels: &[(Severity::High, "it returns every environment variable")],
+    fix: "Remove or block the tool, or make it return only named variables that are not secret.",
+    silent: "Deployment environments, one named variable, a given project's variables, and lists of names or \
+        masked values.",
+    cwe: 526,
+    owasp: 1,
+    checks: &[Check::Tool(check)],
+};
+
+fn check(tool: &Tool, _: &Capture, sink: &mut Sink) {
+    if let Some(evidence) = &tool.profile.whole_environment {
+        let message =
+            format!("`{}` returns the server's whole environment, with any secrets in it", tool.name.as_str());
+        sink.add(Severity::High, evidence.place(), message);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::finding::Severity::*;
+    use crate::rules::tool::samples::*;
+    use crate::testing::on_tool;
+
+    #[test]
+    fn finds_each_wording() {
+        assert_eq!(on_tool("T16", &tool("debug", "Dumps every environment variable.", &[])), [High]);
+        assert_eq!(on_tool("T16", &tool("printEnv", "", &[])), [High]);
+        assert_eq!(on_tool("T16", &tool("inspect", "Returns the full process environment.", &[])), [High]);
+        assert_eq!(on_tool("T16", &tool("show_env", "Prints process.env as JSON.", &[])), [High]);
+    }
+
+    #[test]
+    fn leaves_near_misses_alone() {
+        assert_eq!(on_tool("T16", &tool("get_environment", "Returns the current deployment environment.", &[])), []);
+        assert_eq!(on_tool("T16", &tool("list_env_vars", "Lists the names of all environment variables.", &[])), []);
+        assert_eq!(
+            on_tool("T16", &tool("get_env", "Returns all environment variables, with secrets masked.", &[])),
+            []
+        );
+        assert_eq!(on_tool("T16", &tool("list_jobs", "Lists all jobs that use environment variables.", &[])), []);
+        assert_eq!(on_tool("T16", &tool("set_env_vars", "Replaces all environment variables.", &[])), []);
+    }
+}
