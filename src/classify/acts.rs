@@ -59,7 +59,7 @@ fn from_name<'a>(reading: &Reading<'a>) -> Vec<Found<'a>> {
     }
     let clauses = clause::of_name(name, description);
     // `deploy_status` and `order_history` are things, when the description says that they are read.
-    let names_a_thing = clauses.len() == 1 && description.reads() && {
+    let names_a_thing = clauses.len() == 1 && description.reads() && !description.clauses[0].verb.has(Tag::Vague) && {
         let ends_readable = name.last().is_some_and(|last| last.any(&[Tag::Readable, Tag::Metadata]));
         !clauses[0].verb.has(Tag::Read) && (clauses[0].verb.has(Tag::Noun) || ends_readable)
     };
@@ -83,7 +83,7 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
     match effect {
         Effect::Read => true,
         _ if clause.verb.any(&[Tag::Weak, Tag::Vague]) => false,
-        _ if clause.doubtful && !(opens_name && described) => false,
+        _ if clause.doubtful && !(opens_name && (described || clause.verb.stem == "drop")) => false,
         Effect::Run => reading.name_tags.any(&[Tag::Command, Tag::Code]) && !reading.context.has(Tag::ReadOnly),
         Effect::Export => reading.name_tags.has(Tag::Personal),
         Effect::Change | Effect::Detach => {
@@ -248,5 +248,10 @@ fn aggravation<'a>(reading: &Reading<'a>) -> Option<Found<'a>> {
     (lead.find(sends_or_runs))
         .or_else(|| replaces_file.map(|word| said(Effect::Overwrite, word)))
         .or_else(|| stated(words, Tag::Costly).map(|word| said(Effect::Spend, word)))
-        .or_else(|| stated(description.lead(), Tag::Final).or_else(undone).map(|word| said(Effect::Irreversible, word)))
+        .or_else(|| {
+            stated(description.lead(), Tag::Final)
+                .or_else(undone)
+                .or_else(|| stated(words, Tag::Lossy))
+                .map(|word| said(Effect::Irreversible, word))
+        })
 }

@@ -13,6 +13,8 @@ pub fn of(clause: &Clause, name: Tags, context: Tags) -> Effect {
     match () {
         () if verb.has(Tag::Run) => run(clause, name, context, money),
         () if verb.has(Tag::Read) && verb.stem == "capture" && money => Effect::Pay,
+        () if verb.stem == "resolve" && (on(Tag::Outsider) || on(Tag::Small)) => Effect::Change,
+        () if verb.stem == "select" && context.has(Tag::Browser) => Effect::Change,
         () if verb.has(Tag::Read) => Effect::Read,
         () if verb.has(Tag::Delete) => delete(clause, context),
         () if verb.has(Tag::Pay) => Effect::Pay,
@@ -40,6 +42,7 @@ fn run(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
         () if name.has(Tag::ReadOnly) => Effect::Read,
         () if context.has(Tag::Maths) && !runs_text => Effect::Read,
         () if money => Effect::Pay,
+        () if clause.object_has(Tag::Keystroke) => Effect::Change,
         () if clause.object_has(Tag::Readable) || clause.object_has(Tag::Read) && !clause.object_has(Tag::Vague) => {
             if runs_text || context.has(Tag::Data) && clause.object_has(Tag::Query) {
                 Effect::Run
@@ -56,6 +59,7 @@ fn delete(clause: &Clause, context: Tags) -> Effect {
     let stored = context.any(&[Tag::Data, Tag::Asset, Tag::Vital]);
     match () {
         () if clause.verb.stem == "drop" && !stored => Effect::Change,
+        () if clause.verb.stem == "terminate" && !context.any(&[Tag::Infra, Tag::Vital]) => Effect::Irreversible,
         () if clause.verb.has(Tag::Detach) && (clause.object_has(Tag::Link) || clause.object_has(Tag::Trivial)) => {
             Effect::Detach
         }
@@ -84,6 +88,8 @@ fn change(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
         () if makes && money && !matches!(object, "invoice" | "bill" | "token" | "checkout" | "asset") => Effect::Pay,
         () if moves || matches!(verb.stem, "transfer" | "swap") && money => Effect::Pay,
         () if verb.stem == "place" && on(Tag::Deal) => Effect::Pay,
+        () if verb.stem == "close" && object == "position" => Effect::Irreversible,
+        () if matches!(verb.stem, "perform" | "do" | "request") && on(Tag::Readable) => Effect::Read,
         () if on(Tag::Budget) && !verb.has(Tag::Weak) => Effect::Spend,
         () if verb.has(Tag::Start) && on(Tag::Delivery) => Effect::Launch,
         () if makes && on(Tag::Outgoing) && verb.stem != "move" && !name.has(Tag::Comment) => Effect::Send,
@@ -96,6 +102,14 @@ fn change(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
         () if verb.stem == "reset" && context.any(&[Tag::Vital, Tag::Data]) => Effect::Irreversible,
         () if verb.stem == "cancel" && matches!(object, "subscription" | "order" | "booking" | "reservation") => {
             Effect::Irreversible
+        }
+        () if verb.stem == "generate"
+            && !context.has(Tag::Disk)
+            && !on(Tag::Local)
+            && !on(Tag::Small)
+            && !on(Tag::Deal) =>
+        {
+            Effect::Read
         }
         () if verb.stem == "add" && context.has(Tag::Maths) && (clause.object.is_none() || on(Tag::Maths)) => {
             Effect::Read

@@ -31,7 +31,7 @@ tags! {
     Read Question Write Make Start Delete Detach Send Pay Run Export Upload Irreversible Fetch Noun Weak Vague
     Readable Ephemeral Maths Money Deal Finance Budget Delivery Live Outgoing Comment Draft Link Trivial Keystroke
     Vital Asset Infra Data Health Small Outsider Untrusted Stranger Authored Metadata Personal IdNumber
-    Joiner Preposition Filler Opener Pronoun Negation ReadOnly Final Undone Costly Overwrites Bound Only Allowed
+    Joiner Preposition Filler Opener Pronoun Negation ReadOnly Final Undone Lossy Costly Overwrites Bound Only Allowed
     Sql Query Command Shell Code Language Browser Path Disk Local Url Web Remote Hook Shared Destination Selector Status
     Guard Environment Env Whole Masked Auth Handle
     OpensPhrase
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
             self.words.push(Word { text, stem, tags, inflected: inflected || first.inflected, gap: first.gap });
             return;
         }
-        let (stem, tags, inflected) = self.look_up("", text).unwrap_or_default();
+        let (stem, tags, inflected) = self.look_up("", text).or_else(|| self.prefixed(text)).unwrap_or_default();
         self.words.push(Word { text, stem, tags, inflected, gap });
     }
 
@@ -209,6 +209,14 @@ impl<'a> Reader<'a> {
                 .or_else(|| entry(bare.strip_suffix('e').filter(|bare| bare.ends_with(['s', 'x', 'h', 'o']))?, true))
                 .or_else(|| entry(&format!("{}y", bare.strip_suffix("ie")?), true))
         })
+    }
+
+    /// `unmerge` and `recreate` write, as their bare verbs do.
+    fn prefixed(&mut self, word: &str) -> Option<(&'static str, Tags, bool)> {
+        let (prefix, verb) = word.split_at_checked(2)?;
+        let repeats = prefix.eq_ignore_ascii_case("un") || prefix.eq_ignore_ascii_case("re");
+        let (_, tags, inflected) = repeats.then(|| self.look_up("", verb))??;
+        tags.any(&[Tag::Write, Tag::Irreversible]).then(|| ("", Tags::default().with(Tag::Write), inflected))
     }
 
     /// `deleteuser` as a verb and a known word.

@@ -57,6 +57,9 @@ fn of_clause(clause: &Clause, tags: Tags) -> NameSays {
         Effect::Read if verb.stem == "eval" || verb.stem == "evaluate" && clause.object.is_none() => {
             NameSays::RunsScripts
         }
+        Effect::Read if verb.has(Tag::Run) && clause.object_has(Tag::Query) && !tags.has(Tag::ReadOnly) => {
+            NameSays::RunsScripts
+        }
         Effect::Read if verb.has(Tag::Export) || verb.has(Tag::Write) => NameSays::Nothing,
         Effect::Read => NameSays::Reads,
         Effect::Change if verb.has(Tag::Weak) || verb.has(Tag::Vague) && verb.has(Tag::Noun) => NameSays::Nothing,

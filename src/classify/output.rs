@@ -121,7 +121,7 @@ pub fn whole_environment(reading: &Reading) -> Option<Text> {
     let ends_name = name.last().filter(|last| {
         let variables =
             lead.iter().any(|word| word.has(Tag::Environment) && (word.inflected || !word.stem.contains("var")));
-        let silent = tool.known.description && lead.is_empty() && (last.has(Tag::Environment) || last.text == "env");
+        let silent = tool.known.description && lead.is_empty() && (last.has(Tag::Environment) || last.stem == "env");
         let checks = name.iter().any(|word| matches!(word.stem, "check" | "validate" | "verify"));
         last.any(&[Tag::Environment, Tag::Env]) && unselective && !checks && (variables || silent)
     });
