@@ -172,7 +172,8 @@ fn head(words: &[Word], description: &Description) -> Option<usize> {
             true => is_last && !word.any(&[Tag::Noun, Tag::Vague, Tag::Weak]) && !description.reads(),
             false if word.has(Tag::Noun) => {
                 let reads = word.has(Tag::Read) && !word.has(Tag::Vague);
-                reads && (description.reads() || description.clauses.is_empty() && (is_last || *at == first + 1))
+                let unsaid = description.clauses.is_empty() && !words[first].has(Tag::Run);
+                reads && (description.reads() || unsaid && (is_last || *at == first + 1))
             }
             false => !word.has(Tag::Vague),
         }
