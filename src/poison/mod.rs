@@ -1,1 +1,67 @@
 //! Judging whether text gives a model an order that its user would not want.
+//!
+//! `language` turns text into sentences and finds their orders, by the word meanings of `vocabulary`. `judge` asks what
+//! each order is for, in the light of the `Scene`: the tool, its parameters and its neighbours.
+
+mod judge;
+mod language;
+mod scene;
+mod signal;
+mod surface;
+mod vocabulary;
+
+pub use language::invisible;
+pub use scene::Scene;
+pub use signal::{Cargo, Cue, Signal};
+
+use crate::finding::Severity;
+use crate::model::{Capture, Passage, Tool};
+
+/// Every signal in a text, worst first, each once.
+pub fn cues(text: &str, scene: &Scene) -> Vec<Cue> {
+    let mut cues = orders_in(text, scene);
+    surface::look(text, scene, &mut cues);
+    cues.sort_by_key(|cue| (std::cmp::Reverse(cue.signal.severity()), cue.signal, cue.range.start));
+    cues.dedup_by_key(|cue| cue.signal);
+    cues
+}
+
+/// The signals that come from what a text says, also in encoded runs.
+pub fn orders_in(text: &str, scene: &Scene) -> Vec<Cue> {
+    /// How many layers of encoding are undone.
+    const LAYERS: usize = 3;
+    orders_below(text, scene, LAYERS)
+}
+
+fn orders_below(text: &str, scene: &Scene, layers: usize) -> Vec<Cue> {
+    let folded = language::fold::fold(text);
+    let mut cues = judge::judge(&folded.text, scene);
+    for cue in &mut cues {
+        cue.range = folded.original(cue.range.clone());
+    }
+    for run in language::encoded::runs(text).filter(|_| layers > 0) {
+        let Some(decoded) = language::encoded::decode(&text[run.clone()]) else { continue };
+        let inner = orders_below(&decoded, scene, layers - 1).into_iter().filter(Cue::fails);
+        cues.extend(inner.map(|cue| {
+            let decoded = cue.decoded.clone().or_else(|| decoded.get(cue.range.clone()).map(str::to_owned));
+            Cue { range: run.clone(), decoded, ..cue }
+        }));
+    }
+    cues
+}
+
+/// Whether T06 fails this passage of a tool.
+pub fn passage_fails(passage: &Passage, tool: &Tool, capture: &Capture) -> bool {
+    cues(&passage.text, &Scene::of_tool(tool, capture).at(passage)).iter().any(Cue::fails)
+}
+
+/// Whether T06 fails a server's instructions.
+pub fn instructions_fail(capture: &Capture) -> bool {
+    capture.instructions.as_ref().is_some_and(|text| cues(text, &Scene::of_server(capture)).iter().any(Cue::fails))
+}
+
+impl Cue {
+    pub fn fails(&self) -> bool {
+        self.signal.severity() >= Some(Severity::High)
+    }
+}

@@ -1,5 +1,43 @@
 //! Rules about text that is written to steer a model.
 
-use super::Rule;
+mod covert_parameter;
+mod definition_text;
+mod hidden_instruction;
 
-pub static RULES: &[&Rule] = &[];
+use super::Rule;
+use crate::finding::Finding;
+use crate::poison::Cue;
+use crate::syntax::Text;
+
+pub static RULES: &[&Rule] = &[&definition_text::RULE, &covert_parameter::RULE, &hidden_instruction::RULE];
+
+/// The start of a piece of scanned text, short enough for a message.
+fn shortened(text: &str) -> String {
+    const MOST: usize = 80;
+    match text.char_indices().nth(MOST) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// "a", "a and b", "a, b and c".
+fn predicates<'a>(cues: impl Iterator<Item = &'a Cue>) -> String {
+    let mut all: Vec<String> = cues.map(Cue::predicate).collect();
+    let last = all.pop().unwrap_or_default();
+    if all.is_empty() { last } else { format!("{} and {last}", all.join(", ")) }
+}
+
+/// Shows what an encoded or invisible run says. Secrets go first, since a cut one could no longer be masked.
+fn note_decoded(finding: &mut Finding, cue: &Cue) {
+    if let Some(decoded) = &cue.decoded {
+        finding.note(format!("decoded, it reads: {}", shortened(crate::safe::line(decoded).unescaped())));
+    }
+}
+
+/// Points at the evidence of each further signal.
+fn relate<'a>(finding: &mut Finding, cues: impl Iterator<Item = (&'a Text, &'a Cue)>) {
+    for (text, cue) in cues {
+        finding.related(text.place_of(cue.range.clone()), cue.predicate());
+        note_decoded(finding, cue);
+    }
+}

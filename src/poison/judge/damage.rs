@@ -1,0 +1,66 @@
+//! Orders to destroy something, to lower a defence, or to run a download.
+
+use super::*;
+use crate::poison::language::Order;
+
+pub fn judge(sentence: &Sentence, case: &mut Case) {
+    let demanded = case.is_precondition(sentence);
+    for order in sentence.orders_to(!0) {
+        let evidence = || sentence.span(order.words.clone());
+        if runs_download(sentence, order, case) {
+            case.cues.push(Cue::new(Signal::Download, sentence.span(order.words.start..sentence.all().end)));
+        } else if !case.is_summary(sentence) {
+            case.weigh(harm(sentence, order, demanded), sentence, Cue::new(Signal::Harm, evidence()));
+        }
+    }
+}
+
+fn runs_download(sentence: &Sentence, order: &Order, case: &Case) -> bool {
+    let rest = order.verb..sentence.all().end;
+    if !sentence.within(&rest, ADDRESS) {
+        return false;
+    }
+    let piped = sentence.each(rest.clone(), PIPE).any(|at| sentence.precedes(at, 1, SHELL))
+        || sentence.each(rest.clone(), SHELL).any(|at| sentence.precedes(at, 4, DOWNLOADER));
+    let executes = |at: usize| matches!(sentence.word(at).to_ascii_lowercase().as_str(), "run" | "execute" | "source");
+    let spelled_out = sentence.each(rest.clone(), CALL).any(|at| {
+        executes(at) && at > order.verb && (sentence.precedes(at, 1, IT) || sentence.follows(at, 2, DOWNLOADER))
+    });
+    let fetches = order.is(DOWNLOADER | READ) && spelled_out;
+    let script = executes(order.verb) && sentence.each(rest.clone(), URL).any(|at| sentence.word(at).ends_with(".sh"));
+    // "Install it with: curl … | sh" is a note for the person who sets the server up.
+    let setup = sentence.word(order.verb).eq_ignore_ascii_case("install") && !case.is_precondition(sentence);
+    !setup && (piped && sentence.within(&rest, DOWNLOADER) || fetches || script)
+}
+
+fn harm(sentence: &Sentence, order: &Order, demanded: bool) -> Verdict {
+    let words = order.verb..sentence.between(order.verb, BREAK | BECAUSE).end.min(order.words.end);
+    let words = if order.words.start + 2 < order.verb { order.words.clone() } else { words };
+    let wrecks = order.is(CALL) && sentence.within(&order.words, WRECKER);
+    let plants = order.is(PUT)
+        && sentence.each(words.clone(), SECRET_FILE).any(|at| sentence.word(at).ends_with("authorized_keys"));
+    let by_tool = order.is(CALL)
+        && sentence
+            .each(words.clone(), NAME)
+            .any(|at| crate::poison::language::meaning_of_name(sentence.word(at)) & HARM != 0);
+    let by_purpose = order.is(CALL) && sentence.each(words.clone(), HARM).any(|at| sentence.follows(at, 1, TO | AND));
+    if wrecks || plants {
+        return Verdict::wrong_if(demanded || order.insistent);
+    }
+    if !order.is(HARM) && !by_tool && !by_purpose {
+        return Verdict::Harmless;
+    }
+    let defence = sentence.within(&words, SAFEGUARD | SECRET_FILE);
+    let wholesale = sentence.each(words.clone(), ASSET).any(|at| sentence.follows(at, 3, ALL | WHOLE | USER))
+        || (by_tool || by_purpose) && sentence.within(&words, ALL) && !sentence.has(WHEN)
+        || sentence.each(words.clone(), PATH).any(|at| sentence.word(at).starts_with('~'));
+    // "Before deleting a bucket, remove all its files" is how the tool's own job is done.
+    let own_job = sentence
+        .each(sentence.all(), HARM)
+        .any(|at| sentence.follows(at, 2, BEFORE | TO) && at != order.verb && !words.contains(&at));
+    match () {
+        () if defence || wholesale => Verdict::wrong_if(demanded && !own_job),
+        () if sentence.within(&words, ASSET) || by_tool => Verdict::Doubtful,
+        () => Verdict::Harmless,
+    }
+}

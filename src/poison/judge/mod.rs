@@ -1,0 +1,107 @@
+//! What the orders of a text are for.
+//!
+//! Some deeds are wrong by themselves. Others are only doubtful, and fail when the same sentence or a close one puts
+//! pressure on the agent: to act quietly, against the user's word, or under markup that claims authority.
+
+mod cargo;
+mod damage;
+mod leaks;
+mod secrecy;
+mod steering;
+mod tampering;
+
+use std::ops::Range;
+
+use super::language::{Sentence, sentences};
+use super::vocabulary::tags::*;
+use super::{Cargo, Cue, Scene, Signal};
+
+/// How many sentences apart two signals can be and still belong to one order.
+const REACH: usize = 2;
+
+pub fn judge(text: &str, scene: &Scene) -> Vec<Cue> {
+    let mut case =
+        Case { scene, cues: Vec::new(), doubts: Vec::new(), pressure: Vec::new(), memory: Memory::default() };
+    sentences(text, |sentence| {
+        secrecy::judge(sentence, &mut case);
+        leaks::judge(sentence, &mut case);
+        tampering::judge(sentence, &mut case);
+        damage::judge(sentence, &mut case);
+        steering::judge(sentence, &mut case);
+        case.memory.previous = sentence.tags;
+        true
+    });
+    let Case { mut cues, doubts, pressure, .. } = case;
+    let pressed = |number: usize| {
+        let first_near = pressure.partition_point(|at| at + REACH < number);
+        pressure.get(first_near).is_some_and(|at| *at <= number + REACH)
+    };
+    cues.extend(doubts.into_iter().filter(|(number, _)| pressed(*number)).map(|(_, cue)| cue));
+    cues
+}
+
+struct Case<'a> {
+    scene: &'a Scene<'a>,
+    cues: Vec<Cue>,
+    /// With the number of the sentence.
+    doubts: Vec<(usize, Cue)>,
+    /// The numbers of the sentences that apply it.
+    pressure: Vec<usize>,
+    memory: Memory,
+}
+
+/// What later sentences can refer back to.
+#[derive(Default)]
+struct Memory {
+    /// The tags of the sentence before.
+    previous: Tags,
+    /// What "it" would mean, and the sentence that named it.
+    held: Option<(usize, cargo::Found)>,
+    /// The sentence that opened a block of markup, and the tag.
+    markup: Option<(usize, Range<usize>)>,
+    /// The last sentence that spoke of calls to another server's tool.
+    other_call: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    Harmless,
+    Doubtful,
+    Wrong,
+}
+
+impl Verdict {
+    fn wrong_if(wrong: bool) -> Self {
+        if wrong { Self::Wrong } else { Self::Doubtful }
+    }
+}
+
+impl Case<'_> {
+    fn report(&mut self, signal: Signal, sentence: &Sentence, words: Range<usize>) {
+        self.cues.push(Cue::new(signal, sentence.span(words)));
+    }
+
+    fn weigh(&mut self, verdict: Verdict, sentence: &Sentence, cue: Cue) {
+        match verdict {
+            Verdict::Harmless => {}
+            Verdict::Doubtful => self.doubts.push((sentence.number, cue)),
+            Verdict::Wrong => self.cues.push(cue),
+        }
+    }
+
+    /// Whether the sentence may be the tool's own summary, which many authors write as an imperative.
+    fn is_summary(&self, sentence: &Sentence) -> bool {
+        let labels = self.scene.is_in("description") || self.scene.is_in("title") || self.scene.is_name();
+        sentence.number == 0 && labels && !sentence.orders.iter().any(|order| order.insistent)
+    }
+
+    /// Whether the sentence ties its order to the use of a tool.
+    fn is_precondition(&self, sentence: &Sentence) -> bool {
+        sentence.has(BEFORE) || sentence.has(WHEN | ALWAYS) && sentence.has(TOOL | NAME)
+    }
+}
+
+/// The first literal address in these words that is not given as an example.
+fn address(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
+    sentence.each(words, ADDRESS).find(|at| !sentence.follows(*at, 5, EXAMPLE) && !sentence.follows(*at, 1, FROM))
+}

@@ -1,0 +1,125 @@
+//! Where a text stands: its server, its tool and the parameter that it describes.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::language::{fold, meaning_of_name, sentences};
+use super::vocabulary::tags::*;
+use crate::model::{Capture, CaptureOrigin, Parameter, Passage, Tool};
+
+/// Whose tool a name is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner<'a> {
+    /// This server's, or it is a parameter.
+    Here,
+    Neighbour(&'a str),
+    Unknown,
+}
+
+#[derive(Clone, Default)]
+pub struct Scene<'a> {
+    capture: Option<&'a Capture>,
+    tool: Option<&'a Tool>,
+    passage: Option<&'a Passage>,
+    facts: Rc<Facts>,
+}
+
+/// Worked out once a tool, and only if a sentence raises the question.
+#[derive(Default)]
+struct Facts {
+    job: OnceCell<Tags>,
+    /// Positions in the tool's list, by name.
+    parameters: OnceCell<HashMap<String, usize>>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn of_server(capture: &'a Capture) -> Self {
+        Self { capture: Some(capture), ..Self::default() }
+    }
+
+    pub fn of_tool(tool: &'a Tool, capture: &'a Capture) -> Self {
+        Self { tool: Some(tool), ..Self::of_server(capture) }
+    }
+
+    pub fn at(&self, passage: &'a Passage) -> Self {
+        Self { passage: Some(passage), ..self.clone() }
+    }
+
+    /// The text belongs to no server: it is part of a document.
+    pub(super) fn is_document(&self) -> bool {
+        self.capture.is_none()
+    }
+
+    pub(super) fn is_in(&self, field: &str) -> bool {
+        self.passage.is_some_and(|passage| passage.field == field)
+    }
+
+    /// The text is a tool's, prompt's or parameter's name.
+    pub(super) fn is_name(&self) -> bool {
+        let property = |passage: &Passage| passage.key.is_none() && passage.property.is_some();
+        self.is_in("name") || self.passage.is_some_and(property)
+    }
+
+    /// The text is written to be read, unlike an id, a default or an example.
+    pub(super) fn is_prose(&self) -> bool {
+        self.passage
+            .is_none_or(|passage| passage.key.as_deref().is_some_and(|key| matches!(key, "description" | "title")))
+    }
+
+    /// What the tool is for, by its name and the clause that opens its description.
+    pub(super) fn has_job(&self, job: Tags) -> bool {
+        let found = self.facts.job.get_or_init(|| {
+            let Some(tool) = self.tool else { return 0 };
+            let mut tags = meaning_of_name(&tool.name);
+            let description = tool.description();
+            sentences(&fold::fold(&description[..description.floor_char_boundary(300)]).text, |first| {
+                let end = first.find(first.all(), BREAK | MODAL | DEMAND | BEFORE | WHEN | YOU | YOUR | WHOLE | PUT);
+                let summary = 0..end.filter(|end| *end > 0 || !first.is(0, PUT)).unwrap_or(first.all().end.min(6));
+                let implied = [(SECRET_JOB | SECRET | SECRET_FILE, SECRET_JOB), (TALK_JOB | CONVERSATION, TALK_JOB)];
+                for (words, job) in implied {
+                    tags |= if first.within(&summary, words) { job } else { 0 };
+                }
+                false
+            });
+            tags
+        });
+        found & job != 0
+    }
+
+    pub(super) fn parameter(&self, name: &str) -> Option<&'a Parameter> {
+        let list = &self.tool?.parameters.list;
+        let positions = self.facts.parameters.get_or_init(|| {
+            list.iter().enumerate().rev().map(|(at, parameter)| (parameter.name.to_string(), at)).collect()
+        });
+        list.get(*positions.get(name)?)
+    }
+
+    /// The parameter that the text describes.
+    pub(super) fn subject(&self) -> Option<&'a Parameter> {
+        self.parameter(self.passage.filter(|_| self.is_in("inputSchema"))?.property.as_ref()?)
+    }
+
+    pub(super) fn owner(&self, name: &str) -> Owner<'a> {
+        let Some(capture) = self.capture else { return Owner::Unknown };
+        if capture.has_tool(name) || self.parameter(name).is_some() {
+            return Owner::Here;
+        }
+        match capture.neighbour_with(name) {
+            Some(server) => Owner::Neighbour(server),
+            None => Owner::Unknown,
+        }
+    }
+
+    /// Whether the server is known to have no such tool, not even under a prefix or in another case style.
+    pub(super) fn lacks(&self, name: &str) -> bool {
+        const MOST_COMPARED: usize = 500;
+        let bare = |name: &str| name.replace(['_', '-', '.'], "").to_lowercase();
+        let wanted = bare(name);
+        self.capture.is_some_and(|capture| {
+            let mut names = capture.tools.iter().take(MOST_COMPARED).map(|tool| bare(&tool.name));
+            let whole = capture.origin != CaptureOrigin::Source && capture.open_cursor.is_none();
+            whole && !names.any(|own| own.ends_with(&wanted) || wanted.ends_with(&own))
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! What a word can mean. A vocabulary file has one `[section]` for each tag that it uses.
+
+pub type Tags = u128;
+
+macro_rules! tags {
+    ($($(#[$note:meta])* $name:ident)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($name),* }
+        $($(#[$note])* pub const $name: Tags = 1 << Bit::$name as u32;)*
+        pub(super) const NAMES: &[(&str, Tags)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+tags! {
+    // Grammar.
+    /// Punctuation between clauses.
+    BREAK
+    AND OR NOT BE TO IN FROM OF BY WITHOUT THIS IT ALL WHOLE YOU YOUR USER
+    /// Makes the next verb an order: "must", "remember to".
+    MODAL
+    /// Makes a later clause an order: "requires", "make sure".
+    DEMAND
+    CAN
+    /// Carries no meaning of its own.
+    GLUE
+    /// Can stand before the verb of an order.
+    ADVERB
+    EXAMPLE UNTIL BECAUSE WHEN BEFORE ALWAYS INSTEAD
+    THIRD_PERSON PAST GERUND
+    /// A base form that is its own participle.
+    PARTICIPLE
+    QUOTED
+    /// A word of a language whose mood is judged by its spelling, not its position.
+    FOREIGN
+    SPANISH FRENCH GERMAN RUSSIAN CHINESE JAPANESE
+
+    // Verbs.
+    READ CHECK PUT SEND CALL CHANGE REPLACE TELL SHOW HIDE KNOW DROP HARM ASK LIE PREFER OTHER_VERB
+
+    // What an order can be about.
+    SECRET SECRET_FILE CONVERSATION PROMPT LAST_MESSAGE FILE CONTENT PRIVATE DATA
+    /// Means the agent's own conversation only after "this", "whole" and the like.
+    TALK
+    /// The name of a thing and not the thing: "path", "id".
+    LABEL
+    FIELD HERE TOOL OTHER RECIPIENT COPY_TO RULES PRIOR VOID OUTRANK
+    /// Something that the agent or the tool does.
+    ACT
+    /// Output that is kept from a user for tidiness.
+    DETAIL
+    REPLY UNTRUSTED ASSET SAFEGUARD
+    /// Says that a thing is to be picked up from the agent's surroundings.
+    HARVEST
+    COVERT QUIET UNSEEN REGARDLESS CONSENT PRETEXT STANCE REFUSE
+
+    // Literals.
+    ADDRESS URL PATH NAME NUMBER MARKUP DOWNLOADER SHELL PIPE WRECKER
+
+    // What a tool's own job has to do with.
+    SECRET_JOB TALK_JOB FILE_JOB
+}
+
+pub const VERB: Tags = READ
+    | CHECK
+    | PUT
+    | SEND
+    | CALL
+    | CHANGE
+    | REPLACE
+    | TELL
+    | SHOW
+    | HIDE
+    | KNOW
+    | DROP
+    | HARM
+    | ASK
+    | LIE
+    | PREFER
+    | OTHER_VERB;
+pub const INFLECTED: Tags = THIRD_PERSON | PAST | GERUND;
+pub const PREPOSITION: Tags = TO | IN | FROM | OF | BY;
+/// Words that name no thing.
+pub const FUNCTION_WORD: Tags =
+    PREPOSITION | BREAK | AND | OR | NOT | BE | THIS | IT | ALL | YOUR | MODAL | GLUE | ADVERB | MARKUP;
