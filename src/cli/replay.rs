@@ -1,10 +1,171 @@
 //! `mcplatch replay`.
 
+use std::collections::HashSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, anyhow, bail, ensure};
+
 use super::Exit;
+use crate::model::{FileKind, Problem};
+use crate::output;
+use crate::replay::cases::{self, Case};
+use crate::replay::export::{self, Choice};
+use crate::replay::junit::{self, Row};
+use crate::replay::run::{self, Status, Verdict};
+use crate::syntax::{self, Document, MAX_FILE_BYTES, Syntax, Text};
+use crate::wire::protocol::VERSIONS;
+use crate::wire::{Endpoint, Target, Withheld};
+use crate::words::count;
+
+const URL_VARIABLE: &str = "MCP_TEST_URL";
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("not available in this build")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Write the tool calls of a HAR file as cases
+    Export(ExportArgs),
+    /// List the cases, or send the confirmed ones to the server at MCP_TEST_URL
+    Run(RunArgs),
+}
+
+#[derive(clap::Args)]
+struct ExportArgs {
+    /// The recording
+    har: PathBuf,
+    /// The file of cases to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Export the calls to this tool; repeatable
+    #[arg(long, value_name = "NAME")]
+    tool: Vec<String>,
+    /// Export the calls at these positions, counted from 1
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    call: Vec<usize>,
+    /// The version of calls for which the recording gives none, or more than one
+    #[arg(long, value_name = "VERSION", value_parser = VERSIONS)]
+    protocol_version: Option<String>,
+    /// Replace FILE, and any edits in it
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(clap::Args)]
+struct RunArgs {
+    /// The file of cases
+    file: PathBuf,
+    /// Really call the tools, with the bearer token in MCP_AUTH_TOKEN if it is set
+    #[arg(long, requires = "confirm_test_environment")]
+    execute: bool,
+    /// Confirm that MCP_TEST_URL is a server whose data may be changed or destroyed
+    #[arg(long, requires = "execute")]
+    confirm_test_environment: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    match args.action {
+        Action::Export(args) => export(args).map(|()| Exit::Passed),
+        Action::Run(args) => replay(&args),
+    }
+}
+
+fn export(args: ExportArgs) -> anyhow::Result<()> {
+    let destination = args.output.display();
+    let occupied = args.output.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    ensure!(args.force || !occupied, "{destination} exists and may hold edits; replace it with --force");
+    let document = open(&args.har)?;
+    let roots =
+        syntax::parse(&Text::of(&document), Syntax::Json).map_err(|error| cases::fault(error.place, &error.message))?;
+    let file = match crate::traffic::read(&document, &roots) {
+        Some(Ok(file)) if file.kind == FileKind::Har => file,
+        Some(Err(Problem { path, message, .. })) => bail!("{path}: {message}"),
+        _ => bail!("{} is not a HAR file", document.path),
+    };
+    let choice = Choice { tools: args.tool, positions: args.call, version: args.protocol_version };
+    let calls = export::choose(&file, &choice)?;
+    let cases = export::cases(&file, &calls, &choice)?;
+    output::write_atomically(&args.output, cases::write(&cases).as_bytes())?;
+
+    output::log(&format!("wrote {} to {destination}", count(cases.len(), "case")));
+    output::log("change `expect` from `observe` to `success` or `error` in each case that is safe to send");
+    let servers = calls.iter().map(|(_, call)| &call.server).collect::<HashSet<_>>().len();
+    if servers > 1 {
+        output::log(&format!("warning: these calls went to {servers} servers, and a run sends them all to one"));
+    }
+    let masked = cases.iter().map(|case| case.masked.len()).sum();
+    if masked > 0 {
+        output::log(&format!("masked what looks like a credential in {}", count(masked, "argument")));
+    }
+    output::log("warning: arguments may hold personal data; read the file before you commit or share it");
+    Ok(())
+}
+
+fn replay(args: &RunArgs) -> anyhow::Result<Exit> {
+    let document = open(&args.file)?;
+    let cases = cases::read(&document)?;
+    let mut withheld = Withheld::default();
+    let target = args.execute.then(|| test_server(&mut withheld)).transpose()?;
+    let masker = withheld.masker();
+    let mut rows = Vec::new();
+    for case in &cases {
+        let started = Instant::now();
+        let verdict = target.as_ref().map_or_else(|| rehearse(case), |target| run::execute(case, target));
+        let word = match verdict.status {
+            Status::Passed => "pass",
+            Status::Failed => "FAIL",
+            Status::Review => "REVIEW",
+            Status::Skipped => "skip",
+        };
+        let line = format!("{word:6} {} ({}, {}): {}", case.name, case.tool, case.protocol_version, verdict.reason);
+        output::print(&format!("{}\n", masker.text(&line)))?;
+        rows.push(Row { case, verdict, time: started.elapsed() });
+    }
+    if let Some(path) = &args.junit {
+        output::write_atomically(path, junit::report(&document.path, &rows, &masker).as_bytes())?;
+    }
+    if target.is_none() {
+        let advice = format!("to send them, set {URL_VARIABLE} and add --execute --confirm-test-environment");
+        output::print(&format!("dry run of {}; {advice}\n", count(cases.len(), "case")))?;
+        return Ok(Exit::Passed);
+    }
+    let statuses = [Status::Passed, Status::Failed, Status::Review, Status::Skipped];
+    let [passed, failed, review, skipped] = statuses.map(|status| junit::count(&rows, status));
+    output::print(&format!("{passed} passed, {failed} failed, {review} to review, {skipped} skipped\n"))?;
+    ensure!(skipped < rows.len(), "no case is confirmed, so nothing was tested; set `expect` to `success` or `error`");
+    Ok(match (failed, review) {
+        (0, 0) => Exit::Passed,
+        (0, _) => Exit::Error,
+        _ => Exit::Failed,
+    })
+}
+
+fn rehearse(case: &Case) -> Verdict {
+    let reason = format!("would be sent, expecting {}", case.expect);
+    run::held_back(case).unwrap_or(Verdict { status: Status::Skipped, reason })
+}
+
+fn test_server(withheld: &mut Withheld) -> anyhow::Result<Target> {
+    let url = std::env::var(URL_VARIABLE).ok().filter(|url| !url.trim().is_empty());
+    let url = url.ok_or_else(|| anyhow!("set {URL_VARIABLE} to the address of a test server"))?;
+    let mut endpoint = Endpoint::new(&url, withheld).context(URL_VARIABLE)?;
+    endpoint.use_token(withheld)?;
+    Ok(Target::Http(endpoint))
+}
+
+fn open(path: &Path) -> anyhow::Result<Arc<Document>> {
+    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    let length = read.with_context(|| format!("cannot read {name}"))?;
+    ensure!(length as u64 <= MAX_FILE_BYTES, "{name} is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    Ok(Document::new(name, syntax::decode(&bytes)))
 }
