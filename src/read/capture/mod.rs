@@ -28,11 +28,13 @@ pub fn read(roots: &[Node], named: bool) -> Option<Capture> {
     let mut pages = Vec::new();
     for root in roots {
         let is_page = |item: &Node| item.get_any(&["result", "tools", "jsonrpc"]).is_some() && !is_tool(item);
+        let outputs = root.get("output").map(Node::items).unwrap_or_default();
         if root.items().iter().any(is_page) {
-            pages.extend(root.items().iter().map(page));
+            pages.extend(root.items().iter().flat_map(pages_of));
         } else {
-            pages.push(page(root));
+            pages.extend(pages_of(root));
         }
+        pages.extend(outputs.iter().filter(|item| item.get("server_label").is_some()).cloned());
     }
     let stem = file_name.split('.').find(|part| !part.is_empty()).unwrap_or(file_name);
     let proven = pages.iter().any(|page| lists_tools(page, named));
@@ -45,10 +47,11 @@ pub fn read(roots: &[Node], named: bool) -> Option<Capture> {
 pub fn from_pages(pages: &[Node], server: &str, origin: CaptureOrigin) -> Option<Capture> {
     let lists: Vec<(&Node, &Member)> = pages.iter().filter_map(|page| Some((page, page.member("tools")?))).collect();
     let (last, _) = lists.last()?;
-    let entries: Vec<&Node> = lists.iter().flat_map(|(page, _)| page.all("tools")).flat_map(Node::items).collect();
+    let entries = lists.iter().flat_map(|(page, _)| page.all("tools")).flat_map(Node::items);
+    let entries: Vec<&Node> = entries.filter(|entry| !is_built_in(entry)).collect();
     let known = known_fields(pages, &entries);
     let read: Vec<_> = entries.par_iter().with_min_len(16).map(|entry| read_tool(entry, known)).collect();
-    let unread = entries.iter().zip(&read).filter(|(entry, tool)| tool.is_none() && !is_built_in(entry));
+    let unread = entries.iter().zip(&read).filter(|(_, tool)| tool.is_none());
     let malformed: Vec<Place> = unread.map(|(entry, _)| entry.place.clone()).collect();
 
     let identity = pages.iter().find_map(identity);
@@ -68,10 +71,18 @@ pub fn from_pages(pages: &[Node], server: &str, origin: CaptureOrigin) -> Option
     Some(capture)
 }
 
-/// One top-level value as an object with `tools`.
+/// The results that one top-level value holds. A bundle's stored results stand in for its bare list of names.
+fn pages_of(root: &Node) -> Vec<Node> {
+    let stored = |method| root.at(&["_meta", "com.microsoft.windows", "static_responses", method]);
+    match stored("tools/list") {
+        Some(list) => stored("initialize").into_iter().chain([list]).map(page).collect(),
+        None => vec![page(root)],
+    }
+}
+
+/// One result as an object with `tools`.
 fn page(root: &Node) -> Node {
-    let static_list = root.at(&["_meta", "com.microsoft.windows", "static_responses", "tools/list"]);
-    let inner = root.get("result").or(static_list).unwrap_or(root);
+    let inner = root.get("result").unwrap_or(root);
     let tools = match () {
         () if inner.is_array() => inner.clone(),
         () if is_tool(inner) && inner.get("tools").is_none() => Node::array(inner.place.clone(), vec![inner.clone()]),
@@ -91,7 +102,9 @@ fn is_tool(node: &Node) -> bool {
 
 /// A model provider's own tool, such as `{"type": "web_search"}`, which has no definition to read.
 fn is_built_in(entry: &Node) -> bool {
-    entry.text_of("type").is_some() && entry.members().len() == 1
+    let provided = entry.text_of("type").is_some_and(|kind| !matches!(kind.as_str(), "function" | "custom"));
+    provided
+        && entry.get_any(&["description", "title", "function", "parameters"]).or(entry.get_any(SCHEMA_KEYS)).is_none()
 }
 
 fn is_bundle_manifest(page: &Node) -> bool {
