@@ -45,7 +45,7 @@ fn class(acts: &[Found]) -> Class {
 
 /// Whether the name's verb says something by itself.
 fn is_firm(found: &Found) -> bool {
-    found.clause.is_none_or(|clause| !clause.verb.has(Tag::Vague))
+    found.act.effect == Effect::Run || found.clause.is_none_or(|clause| !clause.verb.has(Tag::Vague))
 }
 
 fn by_hint<'a>(reading: &Reading, effect: Effect) -> Found<'a> {
@@ -85,6 +85,9 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         _ if clause.verb.any(&[Tag::Weak, Tag::Vague]) => false,
         _ if clause.doubtful && !(opens_name && (described || clause.verb.stem == "drop")) => false,
         Effect::Run => reading.name_tags.any(&[Tag::Command, Tag::Code]) && !reading.context.has(Tag::ReadOnly),
+        Effect::Pay => {
+            clause.object_has(Tag::Money) || !matches!(clause.verb.stem, "create" | "add" | "new" | "insert")
+        }
         Effect::Export => reading.name_tags.has(Tag::Personal),
         Effect::Change | Effect::Detach => {
             let passing = clause.object.is_none_or(|object| object.any(&[Tag::Ephemeral, Tag::Trivial, Tag::Browser]));
@@ -131,7 +134,9 @@ fn from_the_rest<'a>(reading: &Reading<'a>, named: Vec<Found<'a>>) -> Vec<Found<
     }
     let saves = reading.description.lead().iter().find(|word| word.stem == "save");
     match (hints.read_only, hints.destructive, saves) {
-        (_, Some(true), _) => vec![by_hint(reading, Effect::Irreversible)],
+        (_, Some(true), _) if class(&named) == Class::Read || !reading.context.has(Tag::Browser) => {
+            vec![by_hint(reading, Effect::Irreversible)]
+        }
         (_, _, Some(word)) => vec![Found::new(Effect::Change, Basis::Description, reading.in_description(word), None)],
         (Some(false), ..) if class(&named) == Class::Read && !reading.description.reads() => {
             vec![by_hint(reading, Effect::Change)]

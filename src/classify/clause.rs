@@ -49,36 +49,21 @@ pub struct Description<'a> {
 }
 
 impl<'a> Description<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let words = lexicon::prose(text);
-        let opens = |at: usize| at == 0 || words[at].gap != Gap::None || words[at - 1].has(Tag::Opener);
-        let is_verb = |at: &usize| {
-            let word = &words[*at];
-            // `Use this to…` only introduces the verb, and `Issue: …` is a heading.
-            let heading =
-                word.has(Tag::Noun) && words.get(at + 1).is_some_and(|next| next.gap != Gap::None && !next.is_verb());
-            let introduces = matches!(word.stem, "use" | "call" | "help" | "do" | "work")
-                && words.get(at + 1).is_some_and(|next| word.stem != "call" || next.stem == "this");
-            word.is_verb() && !heading && !introduces && !negated(&words, *at) && (opens(*at) || !word.has(Tag::Noun))
-        };
-        let first = (0..words.len().min(PREAMBLE)).find(is_verb);
+    /// `name` shows which unknown word is the verb of `Quarantine a host`.
+    pub fn new(text: &'a str, name: &[Word]) -> Self {
+        let mut words = lexicon::prose(text);
+        if let [first, next, ..] = words.as_mut_slice()
+            && !first.is_verb()
+            && matches!(next.stem, "a" | "an" | "the")
+            && name.iter().any(|word| is_form_of(first.text, word.text))
+        {
+            // Verbs that read are few and known.
+            first.tags = first.tags.with(Tag::Write);
+        }
+        let first = (0..words.len().min(PREAMBLE)).find(|at| is_opening_verb(&words, *at));
         let from = first.unwrap_or(0) + 1;
         let lead = (from..words.len()).find(|at| words[*at].gap == Gap::Stop).unwrap_or(words.len()).min(from + 48);
-        let mut clauses = Vec::from_iter(first.map(|at| Clause::at(&words, at, false)));
-        if let Some(first) = first {
-            let mut listing = first;
-            for at in first + 1..lead {
-                let (word, before) = (&words[at], &words[at - 1]);
-                let joined = before.has(Tag::Joiner) || word.gap == Gap::Pause;
-                let in_list = at - listing <= 1 + usize::from(before.has(Tag::Joiner));
-                let takes_object = words.get(at + 1).is_some_and(|next| next.has(Tag::Filler) && next.gap == Gap::None);
-                let agrees = word.inflected == words[first].inflected;
-                if word.is_verb() && joined && agrees && (in_list || takes_object || !word.has(Tag::Noun)) {
-                    clauses.push(Clause::at(&words, at, false));
-                    listing = at;
-                }
-            }
-        }
+        let mut clauses = first.map(|first| joined(&words, first, lead)).unwrap_or_default();
         share_objects(&mut clauses);
         Self { words, clauses, lead }
     }
@@ -100,6 +85,42 @@ impl<'a> Description<'a> {
     fn uses(&self, verb: &Word) -> bool {
         self.clauses.iter().any(|clause| clause.verb.stem == verb.stem)
     }
+}
+
+fn is_form_of(spelled: &str, verb: &str) -> bool {
+    spelled.eq_ignore_ascii_case(verb) || spelled.strip_suffix('s').is_some_and(|bare| bare.eq_ignore_ascii_case(verb))
+}
+
+fn is_opening_verb(words: &[Word], at: usize) -> bool {
+    let (word, next) = (&words[at], words.get(at + 1));
+    let opens = at == 0 || word.gap != Gap::None || words[at - 1].has(Tag::Opener);
+    // `Issue: …` is a heading, and `Use this to…` only introduces the verb.
+    let heading = word.has(Tag::Noun) && next.is_some_and(|next| next.gap != Gap::None && !next.is_verb());
+    let introduces = matches!(word.stem, "use" | "help" | "do" | "work")
+        || word.stem == "call" && next.is_some_and(|next| next.stem == "this");
+    word.is_verb() && !heading && !introduces && !negated(words, at) && (opens || !word.has(Tag::Noun))
+}
+
+/// The verb at `first`, and those that a comma or a conjunction joins to it before `end`.
+fn joined<'a>(words: &[Word<'a>], first: usize, end: usize) -> Vec<Clause<'a>> {
+    // `Manages labels` says nothing yet, so the actions follow, in any form and often in the next sentence.
+    let announces = words[first].stem == "manage";
+    let end = if announces { words.len().min(end + 12) } else { end };
+    let mut clauses = vec![Clause::at(words, first, false)];
+    let mut last = first;
+    for at in first + 1..end {
+        let (word, before) = (&words[at], &words[at - 1]);
+        let is_joined = before.has(Tag::Joiner) || word.gap == Gap::Pause;
+        let in_list = at - last <= 1 + usize::from(before.has(Tag::Joiner));
+        let takes_object = words.get(at + 1).is_some_and(|next| next.has(Tag::Filler) && next.gap == Gap::None);
+        let agrees = word.inflected == words[first].inflected || announces && !word.inflected;
+        let no_noun = in_list || takes_object || !word.has(Tag::Noun) || announces && word.has(Tag::Delete);
+        if word.is_verb() && is_joined && agrees && no_noun {
+            clauses.push(Clause::at(words, at, false));
+            last = at;
+        }
+    }
+    clauses
 }
 
 /// Whether `not` or the like stands shortly before this word, in its clause.

@@ -15,9 +15,19 @@ pub fn of(clause: &Clause, name: Tags, context: Tags) -> Effect {
         () if verb.has(Tag::Read) && verb.stem == "capture" && money => Effect::Pay,
         () if verb.stem == "resolve" && (on(Tag::Outsider) || on(Tag::Small)) => Effect::Change,
         () if verb.stem == "select" && context.has(Tag::Browser) => Effect::Change,
+        () if matches!(verb.stem, "format" | "sort") && context.has(Tag::Edited) => Effect::Change,
         () if verb.has(Tag::Read) => Effect::Read,
-        () if verb.has(Tag::Delete) => delete(clause, context),
-        () if verb.has(Tag::Pay) => Effect::Pay,
+        () if verb.has(Tag::Delete) => delete(clause, name, context),
+        // One can also charge a battery or withdraw an application.
+        () if verb.has(Tag::Pay)
+            && (verb.stem == "refund"
+                || context.has(Tag::Finance)
+                || on(Tag::Money)
+                || on(Tag::Deal)
+                || on(Tag::Personal)) =>
+        {
+            Effect::Pay
+        }
         () if verb.has(Tag::Send) => match () {
             () if on(Tag::Money) || money && clause.object.is_some_and(|object| object.stem != "invoice") => {
                 Effect::Pay
@@ -55,14 +65,15 @@ fn run(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
     }
 }
 
-fn delete(clause: &Clause, context: Tags) -> Effect {
+fn delete(clause: &Clause, name: Tags, context: Tags) -> Effect {
+    let survives = clause.object_has(Tag::Link)
+        || clause.object_has(Tag::Trivial)
+        || name.has(Tag::Circle) && !clause.object_has(Tag::Circle);
     let stored = context.any(&[Tag::Data, Tag::Asset, Tag::Vital]);
     match () {
         () if clause.verb.stem == "drop" && !stored => Effect::Change,
         () if clause.verb.stem == "terminate" && !context.any(&[Tag::Infra, Tag::Vital]) => Effect::Irreversible,
-        () if clause.verb.has(Tag::Detach) && (clause.object_has(Tag::Link) || clause.object_has(Tag::Trivial)) => {
-            Effect::Detach
-        }
+        () if clause.verb.has(Tag::Detach) && survives => Effect::Detach,
         () => Effect::Delete,
     }
 }
@@ -85,7 +96,7 @@ fn change(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
     let makes = verb.has(Tag::Make) && !context.has(Tag::Draft);
     let moves = matches!(verb.stem, "transfer" | "swap") && clause.object.is_none() && context.has(Tag::Finance);
     match () {
-        () if makes && money && !matches!(object, "invoice" | "bill" | "token" | "checkout" | "asset") => Effect::Pay,
+        () if makes && (on(Tag::Money) || money && matches!(object, "order" | "transfer" | "swap")) => Effect::Pay,
         () if moves || matches!(verb.stem, "transfer" | "swap") && money => Effect::Pay,
         () if verb.stem == "place" && on(Tag::Deal) => Effect::Pay,
         () if verb.stem == "close" && object == "position" => Effect::Irreversible,

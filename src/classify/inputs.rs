@@ -43,9 +43,12 @@ fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<Free
         () if last.has(Tag::Code) && is_program(last, name.len() == 1, own, runs, told) => {
             (InputKind::Code, told.any(&[Tag::Code, Tag::Run]))
         }
-        () if last.has(Tag::Path) => {
-            (InputKind::Path, name.len() > 1 || told.any(&[Tag::Disk, Tag::Local, Tag::Remote, Tag::Url]))
-        }
+        () if last.has(Tag::Path) => (
+            InputKind::Path,
+            name.len() > 1
+                || told.any(&[Tag::Disk, Tag::Path, Tag::Local, Tag::Edited, Tag::Remote, Tag::Url])
+                || last.stem == "filename",
+        ),
         () if last.has(Tag::Url) => {
             (InputKind::Url, name.len() > 1 || told.any(&[Tag::Url, Tag::Web, Tag::Remote, Tag::Fetch]))
         }

@@ -29,7 +29,7 @@ macro_rules! tags {
 
 tags! {
     Read Question Write Make Start Delete Detach Send Pay Run Export Upload Irreversible Fetch Noun Weak Vague
-    Readable Ephemeral Maths Money Deal Finance Budget Delivery Live Outgoing Comment Draft Link Trivial Keystroke
+    Readable Ephemeral Maths Money Deal Finance Budget Delivery Live Outgoing Comment Draft Link Circle Edited Trivial Keystroke
     Vital Asset Infra Data Health Small Outsider Untrusted Stranger Authored Metadata Personal IdNumber
     Joiner Preposition Filler Opener Pronoun Negation ReadOnly Final Undone Lossy Costly Overwrites Bound Only Allowed
     Sql Query Command Shell Code Language Browser Path Disk Local Url Web Remote Hook Shared Destination Selector Status
@@ -58,7 +58,7 @@ impl Tags {
         tags.iter().any(|tag| self.has(*tag))
     }
 
-    fn with(self, tag: Tag) -> Self {
+    pub fn with(self, tag: Tag) -> Self {
         Self(self.0 | 1 << tag as u32)
     }
 }

@@ -72,7 +72,7 @@ struct Reading<'a> {
 impl<'a> Reading<'a> {
     fn new(tool: &'a Tool) -> Self {
         let name = lexicon::name(&tool.name);
-        let description = Description::new(tool.description());
+        let description = Description::new(tool.description(), &name);
         Self {
             tool,
             parameters: tool
@@ -131,6 +131,9 @@ impl<'a> Reading<'a> {
     fn narrow_promise(&self) -> Option<Text> {
         let lead = self.description.lead();
         let examples = lead.iter().any(|word| matches!(word.text, "any" | "arbitrary" | "such" | "etc" | "including"));
+        // A list of write statements leaves little out.
+        let examples =
+            examples || lead.iter().filter(|word| inputs::statement_keyword(&[**word]).is_some()).count() > 1;
         let keyword = || inputs::statement_keyword(lead).filter(|_| !examples).map(|word| self.in_description(&word));
         self.read_only_words().or_else(keyword)
     }

@@ -92,6 +92,7 @@ impl<'a> Trifecta<'a> {
         for (leg, tools) in legs().rev() {
             finding.note(format!("can {}: {}", leg.does, spelled(tools, qualified, 6)));
         }
+        finding.note("`--public TOOL` marks a tool that reads only public data");
     }
 }
 

@@ -36,7 +36,7 @@ fn check(tool: &Tool, _: &Capture, sink: &mut Sink) {
         let severity = if disclosed { Severity::Info } else { Severity::Medium };
         let finding =
             sink.add(severity, input.name.place(), message).related(promise.place(), "the promise").key(parameter);
-        if disclosed || !profile.claims_read_only {
+        if disclosed {
             finding.help("Check that the server refuses everything else, or give it an account that can do no more.");
         }
     }
