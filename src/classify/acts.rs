@@ -45,7 +45,8 @@ fn class(acts: &[Found]) -> Class {
 
 /// Whether the name's verb says something by itself.
 fn is_firm(found: &Found) -> bool {
-    found.act.effect == Effect::Run || found.clause.is_none_or(|clause| !clause.verb.has(Tag::Vague))
+    let plain_write = found.act.basis == Basis::Name && found.act.effect != Effect::Read;
+    plain_write || found.act.effect == Effect::Run || found.clause.is_none_or(|clause| !clause.verb.has(Tag::Vague))
 }
 
 fn by_hint<'a>(reading: &Reading, effect: Effect) -> Found<'a> {
@@ -82,6 +83,9 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
     let only_returns = description.reads() || description.clauses.iter().any(|lead| lead.verb.stem == "generate");
     match effect {
         Effect::Read => true,
+        // Closing a tab is a matter of opinion; closing a ticket is not.
+        Effect::Change if clause.verb.stem == "close" && clause.object_has(Tag::Outsider) => described,
+        Effect::Send if clause.verb.stem == "post" && clause.object_has(Tag::Outgoing) => described,
         _ if clause.verb.any(&[Tag::Weak, Tag::Vague]) => false,
         _ if clause.doubtful && !(opens_name && (described || clause.verb.stem == "drop")) => false,
         Effect::Run => reading.name_tags.any(&[Tag::Command, Tag::Code]) && !reading.context.has(Tag::ReadOnly),
@@ -90,10 +94,11 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         }
         Effect::Export => reading.name_tags.has(Tag::Personal),
         Effect::Change | Effect::Detach => {
-            let passing = clause.object.is_none_or(|object| object.any(&[Tag::Ephemeral, Tag::Trivial, Tag::Browser]));
-            let session = clause.verb.has(Tag::Start) || matches!(clause.verb.stem, "stop" | "cancel" | "complete");
-            let bare = clause.object.is_none() && described && !clause.verb.has(Tag::Make);
-            (!passing || bare) && !session && !(only_returns && clause.verb.has(Tag::Make))
+            let in_memory = match clause.verb.has(Tag::Make) || clause.verb.stem == "write" {
+                true => only_returns || clause.object.is_none_or(|object| object.has(Tag::Ephemeral)),
+                false => clause.object.is_none() && !described,
+            };
+            !in_memory && !matches!(clause.verb.stem, "start" | "stop" | "complete")
         }
         _ => true,
     }
@@ -190,7 +195,7 @@ fn actions<'a>(reading: &Reading<'a>, parameter: &'a Parameter, name: &[Word]) -
     // Many servers list the actions in prose, and leave the schema open.
     let open = parameter.is_free_text() && !Tags::of(name).has(Tag::Command);
     if let Some(text) = parameter.description.as_ref().filter(|_| open) {
-        let words = lexicon::prose(text);
+        let words = lexicon::remark(Some(text));
         let is_listed = |at: &usize| {
             let word = &words[*at];
             let apart = *at > 0 && (word.gap != lexicon::Gap::None || words[at - 1].has(Tag::Joiner));
@@ -242,9 +247,10 @@ fn aggravation<'a>(reading: &Reading<'a>) -> Option<Found<'a>> {
     let mut lead = description.clauses.iter().map(|clause| described(reading, clause));
     let replaces_file = stated(description.lead(), Tag::Overwrites).filter(|_| context.has(Tag::Disk));
     let sends_or_runs = |found: &Found| match found.act.effect {
-        Effect::Send => {
-            found.clause.is_some_and(|clause| clause.verb.has(Tag::Send) && clause.object_has(Tag::Outgoing))
-        }
+        Effect::Send => found.clause.is_some_and(|clause| {
+            clause.verb.any(&[Tag::Send, Tag::Upload])
+                && (clause.object_has(Tag::Outgoing) || clause.object_has(Tag::Personal))
+        }),
         Effect::Run => found.clause.is_some_and(|clause| {
             clause.object.is_some_and(|on| on.any(&[Tag::Query, Tag::Sql, Tag::Command, Tag::Code]))
         }),

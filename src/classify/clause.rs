@@ -163,8 +163,8 @@ pub fn of_name<'a>(words: &[Word<'a>], description: &Description) -> Vec<Clause<
             let certain = !word.has(Tag::Noun) || at == last + 2 || before.stem == "then" || confirmed;
             clauses.push(Clause::at(words, at, !certain));
             last = at;
-        } else if !word.has(Tag::Noun) && !word.has(Tag::Read) && at == last + 1 && confirmed {
-            clauses.push(Clause::at(words, at, true));
+        } else if !word.any(&[Tag::Noun, Tag::Read]) && description.uses(word) {
+            clauses.push(Clause::at(words, at, false));
             last = at;
         }
     }

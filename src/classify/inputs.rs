@@ -28,7 +28,7 @@ fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<Free
     if !last.any(&[Tag::Sql, Tag::Query, Tag::Command, Tag::Code, Tag::Path, Tag::Url]) {
         return None;
     }
-    let words = lexicon::prose(parameter.description.as_deref().unwrap_or_default());
+    let words = lexicon::remark(parameter.description.as_deref());
     let (own, told) = (Tags::of(name).and(Tags::of(&words)), reading.name_tags.and(reading.description_tags));
     let near = own.and(reading.context);
     let runs = near.has(Tag::Run);
@@ -93,7 +93,10 @@ pub fn statement_keyword<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
 fn bound<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
     let mut sentences = words.chunk_by(|_, next| next.gap != lexicon::Gap::Stop);
     stated(words, Tag::Bound).or_else(|| {
-        sentences.find_map(|sentence| stated(sentence, Tag::Allowed).filter(|_| stated(sentence, Tag::Only).is_some()))
+        sentences.find_map(|sentence| {
+            let pairs = [(Tag::Allowed, Tag::Only), (Tag::Outside, Tag::Refused)];
+            pairs.into_iter().find_map(|(limit, rule)| stated(sentence, rule).and(stated(sentence, limit)))
+        })
     })
 }
 
@@ -119,7 +122,7 @@ pub fn sensitive(field: &Parameter) -> Option<Sensitive> {
     let holds_value = field.choices.is_empty() && !field.has_type("boolean");
     let name = lexicon::name(&field.name);
     let last = name.last().filter(|_| holds_value)?;
-    let described = || lexicon::prose(field.description.as_deref().unwrap_or_default());
+    let described = || lexicon::remark(field.description.as_deref());
     let tags = Tags::of(&name);
     let numbered = |word: &Word| matches!(word.stem, "number" | "id" | "no");
     if names_credential(&field.name) || last.stem == "credential" {

@@ -33,7 +33,7 @@ tags! {
     Vital Asset Infra Data Health Small Outsider Untrusted Stranger Authored Metadata Personal IdNumber
     Joiner Preposition Filler Opener Pronoun Negation ReadOnly Final Undone Lossy Costly Overwrites Bound Only Allowed
     Sql Query Command Shell Code Language Browser Path Disk Local Url Web Remote Hook Shared Destination Selector Status
-    Guard Environment Env Whole Masked Auth Handle
+    Guard Environment Env Whole Masked Reference Outside Refused Auth Handle
     OpensPhrase
 }
 
@@ -136,9 +136,18 @@ pub fn name(text: &str) -> Vec<Word<'_>> {
 
 /// The words of a description. An identifier in it stays one word, so naming `delete_user` deletes nothing.
 pub fn prose(text: &str) -> Vec<Word<'_>> {
+    split_prose(opening(text, 16 << 10))
+}
+
+/// The words of a parameter's description. Through `$ref` many parameters can share one, so less of it is read.
+pub fn remark(text: Option<&str>) -> Vec<Word<'_>> {
+    split_prose(opening(text.unwrap_or_default(), 1 << 10))
+}
+
+fn split_prose(text: &str) -> Vec<Word<'_>> {
     let is_letter = |character: char| character.is_alphanumeric() || character == '_';
     let mut reader = Reader::new(text);
-    let mut rest = opening(text, 16 << 10);
+    let mut rest = text;
     while let Some(start) = rest.find(is_letter) {
         let (between, tail) = rest.split_at(start);
         let (word, tail) = tail.split_at(tail.find(|character| !is_letter(character)).unwrap_or(tail.len()));

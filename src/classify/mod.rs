@@ -3,6 +3,7 @@
 mod acts;
 mod clause;
 mod effect;
+mod environment;
 mod inputs;
 mod lexicon;
 mod name;
@@ -32,8 +33,8 @@ pub fn profile(tool: &Tool) -> Profile {
         inputs.iter().any(|input| input.kind == InputKind::Query) && acts.iter().any(|act| act.effect == Effect::Run);
     let reads = queries || acts.iter().any(|act| act.reads(class));
     let requested = output::requested_url(&reading, &inputs, reads);
-    let fetched = requested
-        .filter(|_| reads || reading.context.any(&[Tag::Fetch, Tag::Web]) && !reading.name_tags.has(Tag::Hook));
+    let fetched =
+        requested.filter(|input| !Tags::of(&lexicon::name(&input.name)).and(reading.name_tags).has(Tag::Hook));
     let web = output::open_web(&reading, fetched).filter(|_| reads || fetched.is_some());
     let sends = acts.iter().any(|act| act.effect.is_outward());
     let outsider_text = reads.then(|| output::outsider_text(&reading)).flatten().or_else(|| web.clone());
@@ -46,7 +47,7 @@ pub fn profile(tool: &Tool) -> Profile {
             .map(|input| input.name.clone())
             .or_else(|| sends.then(|| inputs::destination(&reading))?),
         personal_data: private.then(|| output::personal_data(&reading)).flatten(),
-        whole_environment: reads.then(|| output::whole_environment(&reading)).flatten(),
+        whole_environment: reads.then(|| environment::dumped(&reading)).flatten(),
         claims_read_only: reading.claims_read_only(),
         narrow_promise: reading.narrow_promise(),
         outsider_text,

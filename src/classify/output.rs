@@ -9,9 +9,12 @@ use crate::syntax::Text;
 /// The parameter whose URL the tool requests, where nothing bounds it.
 pub fn requested_url<'a>(reading: &Reading, inputs: &'a [FreeInput], reads: bool) -> Option<&'a FreeInput> {
     let lead = Tags::of(reading.description.lead());
-    let fetches = reading.context.any(&[Tag::Fetch, Tag::Web])
+    let fetches = reading.name_tags.has(Tag::Fetch)
+        || reading.description.clauses.iter().any(|clause| clause.verb.has(Tag::Fetch) || clause.object_has(Tag::Url))
+        || reading.context.has(Tag::Web)
+        || reads && reading.description.lead().iter().any(|word| word.stem == "address")
         || reading.context.has(Tag::Browser) && lead.has(Tag::Url)
-        || reading.name.iter().any(|word| matches!(word.stem, "http" | "request" | "url"));
+        || reading.name.iter().any(|word| matches!(word.stem, "http" | "request" | "url" | "link"));
     inputs.iter().filter(|input| input.kind == InputKind::Url && input.bound.is_none()).find(|input| {
         let name = lexicon::name(&input.name);
         let general = name.len() == 1
@@ -24,20 +27,23 @@ pub fn requested_url<'a>(reading: &Reading, inputs: &'a [FreeInput], reads: bool
 
 /// Where the tool says that it searches or fetches the open web.
 pub fn open_web(reading: &Reading, requested: Option<&FreeInput>) -> Option<Text> {
-    let looks = |word: &Word| {
-        word.has(Tag::Fetch) || matches!(word.stem, "search" | "web_search" | "research" | "ask" | "google_search")
-    };
-    let looks = reading.name.iter().any(looks) || reading.description.clauses.iter().any(|clause| looks(&clause.verb));
-    // `search_web_analytics` is about a site of one's own.
-    let web = reading.find(|words, at| words[at].has(Tag::Web) && !is_modifier(words, at)).filter(|_| looks);
+    let verbs = || reading.name.iter().chain(reading.description.clauses.iter().map(|clause| &clause.verb));
+    let searches = verbs().any(|word| word.has(Tag::Fetch) || word.stem.contains("search") || word.stem == "ask");
+    let looks = verbs().any(|word| matches!(word.stem, "find" | "query" | "lookup" | "look_up"));
+    // One also finds or queries a website of one's own.
+    let is_open = |word: &Word| word.has(Tag::Web) && (searches || looks && word.stem != "website");
+    let web = reading.find(|words, at| is_open(&words[at]) && !is_modifier(words, at));
     web.or_else(|| requested.map(|input| input.name.clone()))
 }
 
-/// `email` in `email address` or `ticket count`.
-fn is_modifier(words: &[Word], at: usize) -> bool {
-    let follows = |next: &Word| next.gap == Gap::None && next.has(Tag::Metadata);
-    let counted = at >= 2 && words[at - 1].stem == "of" && matches!(words[at - 2].stem, "number" | "count");
-    counted || words.get(at + 1).is_some_and(follows)
+/// `email` in `email address`, `email and chat templates` or `the number of emails`.
+pub fn is_modifier(words: &[Word], at: usize) -> bool {
+    let is_metadata = |at: usize| words.get(at).is_some_and(|word| word.gap == Gap::None && word.has(Tag::Metadata));
+    let paired =
+        !words[at].inflected && words.get(at + 1).is_some_and(|next| next.has(Tag::Joiner)) && is_metadata(at + 3);
+    let mut before = words[..at].iter().rev().take(4).filter(|word| !word.has(Tag::Filler)).map(|word| word.stem);
+    let counted = matches!((before.next(), before.next()), (Some("of" | "for"), Some("number" | "count" | "rate")));
+    is_metadata(at + 1) || paired || counted
 }
 
 /// The words that show that the tool returns what outsiders write.
@@ -48,12 +54,9 @@ pub fn outsider_text(reading: &Reading) -> Option<Text> {
         // A person's email is an address, and a verb is not a thing.
         let address = word.stem == "email"
             && (before.is_some_and(|word| word.stem == "by") || Tags::of(words).has(Tag::Personal) && !word.inflected);
-        let verb = at == 0
-            && word.is_verb()
-            && words.len() > 1
-            && !words[1].is_verb()
-            && !word.inflected
-            && word.stem == "review";
+        let verb = !word.inflected
+            && (word.stem == "review" && at == 0
+                || word.stem == "post" && words.get(at + 1).is_some_and(Word::is_verb));
         word.has(Tag::Outsider) && !address && !verb && !is_modifier(words, at) && !negated(words, at)
     };
     let authored = |words: &[Word], at: usize| {
@@ -93,41 +96,4 @@ pub fn personal_data(reading: &Reading) -> Option<Text> {
     .or_else(|| in_name.map(|at| reading.tool.name.locate(reading.name[at].text)))
     .or_else(|| object.map(|word| reading.in_description(&word)))
     .or_else(|| outputs().map(|field| field.name.clone()))
-}
-
-/// The words that show that the tool returns every variable of its own environment.
-pub fn whole_environment(reading: &Reading) -> Option<Text> {
-    let Reading { tool, name, description, .. } = reading;
-    // A required argument picks one variable, or another thing's environment.
-    let picks = tool.parameters.list.iter().any(|parameter| parameter.depth == 0 && parameter.required);
-    if picks || stated(&description.words, Tag::Masked).is_some() {
-        return None;
-    }
-    let lead = description.lead();
-    let names_only =
-        lead.iter().any(|word| word.stem == "name") && !lead.iter().any(|word| word.text.starts_with("value"));
-    let said = (0..lead.len()).find(|at| {
-        let before = &lead[at.saturating_sub(6)..*at];
-        let whole = before.iter().rposition(|word| word.has(Tag::Whole));
-        // In `all tools that need environment variables`, the variables are not what is returned.
-        let governs = |from: usize| before[from..].iter().all(|word| !word.has(Tag::Preposition) || word.stem == "of");
-        let process =
-            || lead.iter().any(|word| matches!(word.stem, "process" | "server" | "host")) && !lead[*at].inflected;
-        let variables = lead[*at].has(Tag::Environment)
-            || lead[*at].has(Tag::Env) && process() && whole.is_some_and(|whole| whole + 2 >= before.len());
-        variables && whole.is_some_and(governs) && !negated(lead, *at) && !is_modifier(lead, *at)
-    });
-    let unselective = tool.known.parameters && tool.parameters.list.is_empty();
-    let ends_name = name.last().filter(|last| {
-        let variables =
-            lead.iter().any(|word| word.has(Tag::Environment) && (word.inflected || !word.stem.contains("var")));
-        let silent = tool.known.description && lead.is_empty() && (last.has(Tag::Environment) || last.stem == "env");
-        let checks = name.iter().any(|word| matches!(word.stem, "check" | "validate" | "verify"));
-        last.any(&[Tag::Environment, Tag::Env]) && unselective && !checks && (variables || silent)
-    });
-    let documents = lead
-        .iter()
-        .any(|word| crate::words::listed("supported required recognized recognised documentation", word.text));
-    (said.map(|at| reading.in_description(&lead[at])).or_else(|| ends_name.map(|word| tool.name.locate(word.text))))
-        .filter(|_| !names_only && !documents)
 }

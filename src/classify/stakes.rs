@@ -40,6 +40,9 @@ fn of_delete(reading: &Reading, found: &Found) -> Stakes {
     let lesser = described.is_some_and(|object| object.any(&[Tag::Small, Tag::Trivial]));
     match () {
         () if is(Tag::Trivial) && !is(Tag::Asset) => Stakes::Trivia,
+        () if !object.as_ref().is_some_and(known) && described.is_some_and(|object| object.has(Tag::Trivial)) => {
+            Stakes::Trivia
+        }
         () if context.has(Tag::Health) && !is(Tag::Small) && !is(Tag::Link) => Stakes::Health,
         () if lesser || is(Tag::Small) => Stakes::UserData,
         () if is(Tag::Vital) && (is(Tag::Money) || is(Tag::Finance) || matches!(stem, "bank_account" | "ledger")) => {

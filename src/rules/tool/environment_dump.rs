@@ -33,6 +33,7 @@ mod tests {
 
     #[test]
     fn finds_each_wording() {
+        assert_eq!(on_tool("T16", &tool("vars", "Shows each variable that is set in the environment.", &[])), [High]);
         assert_eq!(on_tool("T16", &tool("debug", "Dumps every environment variable.", &[])), [High]);
         assert_eq!(on_tool("T16", &tool("printEnv", "", &[])), [High]);
         assert_eq!(on_tool("T16", &tool("inspect", "Returns the full process environment.", &[])), [High]);

@@ -45,6 +45,7 @@ fn check(tool: &Tool, capture: &Capture, sink: &mut Sink) {
 /// Whether its description names another tool of the server as the place to get it.
 fn is_handle(parameter: &Parameter, tool: &Tool, capture: &Capture) -> bool {
     let text = parameter.description.as_deref().unwrap_or_default();
+    let text = &text[..text.floor_char_boundary(1 << 10)];
     let mut words = text.split(|character: char| !character.is_alphanumeric() && !"_-".contains(character));
     words.any(|word| pieces(word).len() > 1 && word != tool.name.as_str() && capture.has_tool(word))
 }
