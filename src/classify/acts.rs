@@ -88,7 +88,7 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         Effect::Send if clause.verb.stem == "post" && clause.object_has(Tag::Outgoing) => described,
         _ if clause.verb.any(&[Tag::Weak, Tag::Vague]) => false,
         _ if clause.doubtful && !(opens_name && (described || clause.verb.stem == "drop")) => false,
-        Effect::Run => reading.name_tags.any(&[Tag::Command, Tag::Code]) && !reading.context.has(Tag::ReadOnly),
+        Effect::Run => clause.runs_program(reading.name_tags) && !reading.context.has(Tag::ReadOnly),
         Effect::Pay => {
             clause.object_has(Tag::Money) || !matches!(clause.verb.stem, "create" | "add" | "new" | "insert")
         }

@@ -1,6 +1,6 @@
 //! Finding the verbs of a name or a description, and what each acts on.
 
-use super::lexicon::{self, Gap, Tag, Word};
+use super::lexicon::{self, Gap, Tag, Tags, Word};
 
 /// How far into a description its first verb may stand.
 const PREAMBLE: usize = 14;
@@ -16,6 +16,16 @@ pub struct Clause<'a> {
 impl<'a> Clause<'a> {
     fn at(words: &[Word<'a>], at: usize, doubtful: bool) -> Self {
         Self { verb: words[at], object: object(&words[at + 1..]), doubtful }
+    }
+
+    /// Whether a verb that runs something plainly runs a command or a program, which `run_code_review` does not.
+    pub fn runs_program(&self, name: Tags) -> bool {
+        let is_program = |object: Word| {
+            object.any(&[Tag::Command, Tag::Language])
+                || matches!(object.stem, "code" | "script" | "snippet" | "cell")
+                || object.has(Tag::Disk) && name.has(Tag::Language)
+        };
+        self.object.map_or(name.any(&[Tag::Command, Tag::Language]), is_program) || name.has(Tag::Shell)
     }
 
     pub fn object_has(&self, tag: Tag) -> bool {

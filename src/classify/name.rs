@@ -75,7 +75,7 @@ fn runs(clause: &Clause, tags: Tags) -> NameSays {
             NameSays::RunsScripts
         }
         () if script && verb != "run" && !tags.any(&[Tag::Shell, Tag::Language]) => NameSays::RunsScripts,
-        () if tags.any(&[Tag::Command, Tag::Code]) || verb == "exec" => NameSays::RunsCommands,
+        () if clause.runs_program(tags) || verb == "exec" => NameSays::RunsCommands,
         () if matches!(verb, "eval" | "evaluate" | "execute") && clause.object.is_none() => NameSays::RunsScripts,
         () if clause.doubtful && verb != "run" => NameSays::Nothing,
         () => NameSays::Writes,

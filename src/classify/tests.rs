@@ -48,7 +48,7 @@ fn a_name_alone_says_what_is_plain() {
         (NameSays::RunsScripts, "browser_evaluate execute_sql query evaluate_script run_query browser_run_code"),
         (
             NameSays::Writes,
-            "write_file git_commit createIssue push_files merge_pull_request update_status find_or_add_tag",
+            "write_file git_commit createIssue push_files merge_pull_request update_status find_or_add_tag run_code_review",
         ),
         (NameSays::Reads, "get_command_history list_processes git_status read_query run_report deploy_status"),
         (NameSays::Nothing, "browser_navigate sequentialthinking weather * 検索"),
