@@ -82,6 +82,8 @@ pub struct Finding {
     pub key: String,
     /// Compared with the base in memory, and never written anywhere.
     pub secret: Option<Text>,
+    /// The base of the change had another secret in this place.
+    pub replaces_secret: bool,
     /// Set where the secret is gone from the file and lives on in this commit.
     pub commit: Option<String>,
     pub state: State,
@@ -105,6 +107,7 @@ impl Finding {
             tool: None,
             key: String::new(),
             secret: None,
+            replaces_secret: false,
             commit: None,
             state: State::New,
             fingerprint: String::new(),

@@ -2,16 +2,25 @@
 //!
 //! The command line is the interface; this library only starts it.
 
+mod advisories;
 mod classify;
 mod cli;
+mod clients;
 mod discover;
+mod drift;
 mod finding;
+mod fingerprint;
+mod fix;
+mod git;
 mod host;
+mod launch;
 mod model;
 mod output;
 mod poison;
+mod policy;
 mod read;
 mod replay;
+mod report;
 mod rules;
 mod safe;
 mod scan;

@@ -1,13 +1,36 @@
-//! Finding the files to read.
+//! Finding the files to read: in the work tree, the index or a commit.
 
-/// How a file came to be read. It decides whether failing to read it fails the run.
+mod scope;
+mod screen;
+mod select;
+mod snapshot;
+mod walk;
+
+use std::collections::HashSet;
+
+pub use scope::{Excludes, Scope};
+pub use screen::{may_be_mcp, mentions_mcp_key};
+pub use select::{Selection, syntax_of};
+pub use snapshot::{Chooser, snapshot};
+pub use walk::work_tree;
+
+use crate::clients::{Client, KnownPath};
+use crate::model::Problem;
+
+/// How a file came to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Named,
-    /// At a path that a client reads.
-    KnownPath,
-    /// Its content, or for source code its name, made it a candidate.
-    Content,
+    Walk,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A config, a capture or recorded traffic.
+    Data,
+    /// Text for an agent or a person, perhaps with a config in its frontmatter.
+    Instructions,
+    Code,
 }
 
 #[derive(Clone)]
@@ -16,12 +39,76 @@ pub struct Input {
     pub path: String,
     pub bytes: Vec<u8>,
     pub origin: Origin,
+    pub role: Role,
+    pub known: Option<KnownPath>,
+    /// The client whose file this is a template of, as `.mcp.json.example` is.
+    pub template_for: Option<&'static Client>,
     /// Below a test or example folder.
     pub sample: bool,
+    /// In the home folder's own client folder, where settings apply that a project's file cannot make.
+    pub user_level: bool,
+    /// The npm packages that the project around this file depends on.
+    pub dependencies: HashSet<String>,
 }
 
 impl Input {
+    /// A file that is named, and not on disk.
     pub fn in_memory(path: &str, bytes: &[u8]) -> Self {
-        Self { path: path.to_owned(), bytes: bytes.to_vec(), origin: Origin::Named, sample: false }
+        Selection::named(path).input(path.to_owned(), bytes.to_vec())
     }
+
+    /// Whether the run must fail if this file cannot be read.
+    pub fn is_required(&self) -> bool {
+        self.origin == Origin::Named || self.known.is_some() && !self.sample
+    }
+
+    /// Notes the dependencies of each `package.json` that `manifests` yields, if a launcher here could run one.
+    fn with_dependencies(mut self, manifests: impl Iterator<Item = Vec<u8>>) -> Self {
+        let launches = |launcher| memchr::memmem::find(&self.bytes, launcher).is_some();
+        if self.role != Role::Code
+            && (self.known.is_some() || self.role == Role::Data)
+            && (launches(b"npx") || launches(b"bun"))
+        {
+            for manifest in manifests.filter_map(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok()) {
+                let tables =
+                    ["dependencies", "devDependencies"].into_iter().filter_map(|key| manifest[key].as_object());
+                self.dependencies.extend(tables.flat_map(|table| table.keys().cloned()));
+            }
+        }
+        self
+    }
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub inputs: Vec<Input>,
+    pub problems: Vec<Problem>,
+}
+
+impl Found {
+    fn extend(&mut self, other: Found) {
+        self.inputs.extend(other.inputs);
+        self.problems.extend(other.problems);
+    }
+
+    /// Sorts, and keeps one input for a file that was reached twice: the one that asks most of it.
+    fn settled(mut self) -> Self {
+        let rank = |input: &Input| {
+            (
+                input.role == Role::Code,
+                input.origin != Origin::Named,
+                input.known.map(|k| k.client.id == "unknown").unwrap_or(true),
+                input.sample,
+                input.known.map(|k| k.client.id),
+            )
+        };
+        self.inputs.sort_by(|a, b| a.path.cmp(&b.path).then_with(|| rank(a).cmp(&rank(b))));
+        self.inputs
+            .dedup_by(|next, kept| next.path == kept.path && (next.role == Role::Code) == (kept.role == Role::Code));
+        self
+    }
+}
+
+fn too_large(path: &str, fatal: bool) -> Problem {
+    Problem { fatal, ..Problem::error(path, "larger than the limit of 64 MiB, so it was not read") }
 }

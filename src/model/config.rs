@@ -1,6 +1,122 @@
 //! A client's configuration.
 
+use std::fmt;
+
+use super::Setting;
+use crate::clients::Client;
+use crate::launch::Launch;
+use crate::secrets::urls;
+use crate::syntax::{Node, Place, Text};
+
 pub struct Config {
+    pub client: &'static Client,
+    /// The whole file is this config, and not a general-purpose file with an MCP part.
+    pub owns_file: bool,
     pub servers: Vec<Server>,
+    pub settings: Vec<Setting>,
+    pub flaws: Vec<Flaw>,
 }
-pub struct Server {}
+
+/// A part of a config that is not as it should be written.
+pub struct Flaw {
+    pub place: Place,
+    pub server: Option<String>,
+    pub kind: FlawKind,
+}
+
+pub enum FlawKind {
+    DuplicateKey {
+        key: Text,
+        first: Place,
+    },
+    /// What is wrong, as a phrase.
+    Shape(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    Stdio,
+    Http,
+    Sse,
+    WebSocket,
+    Unknown,
+}
+
+impl fmt::Display for Transport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Stdio => "stdio",
+            Self::Http => "http",
+            Self::Sse => "sse",
+            Self::WebSocket => "ws",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub name: Text,
+    pub value: Text,
+}
+
+/// The tools that a server's entry offers to the agent.
+#[derive(Default)]
+pub struct ToolFilter {
+    /// Where present, only these.
+    pub include: Option<Vec<Text>>,
+    pub exclude: Vec<Text>,
+}
+
+pub struct Server {
+    pub name: Text,
+    pub client: &'static Client,
+    pub entry: Node,
+    pub transport: Transport,
+    /// Switched off in a way that its client honours.
+    pub disabled: bool,
+    /// The program and its arguments, as the entry gives them.
+    pub command: Vec<Text>,
+    pub launch: Launch,
+    pub url: Option<Text>,
+    pub env: Vec<Pair>,
+    pub headers: Vec<Pair>,
+    /// Variables that the entry passes on by name, each with the key or header that it fills.
+    pub forwarded: Vec<Forwarded>,
+    pub env_file: Option<Text>,
+    /// A shell command that prints headers.
+    pub headers_helper: Option<(Text, Launch)>,
+    pub tools: ToolFilter,
+}
+
+#[derive(Clone, Debug)]
+pub enum Forwarded {
+    Env(Text),
+    Bearer(Text),
+    Header(Pair),
+}
+
+impl Server {
+    pub fn path(&self) -> &str {
+        &self.name.file().path
+    }
+
+    /// The addresses that it talks MCP to: its own, or those behind a bridge such as `mcp-remote`.
+    pub fn endpoints(&self) -> impl Iterator<Item = &Text> {
+        self.url.iter().chain(&self.launch.bridged)
+    }
+
+    /// The environment's pairs, with those set inside the command.
+    pub fn variables(&self) -> impl Iterator<Item = &Pair> {
+        self.env.iter().chain(&self.launch.assignments)
+    }
+
+    /// What it runs or connects to, without other arguments, so that it is safe to print.
+    pub fn target(&self) -> String {
+        let endpoint = self.endpoints().next().map(|url| urls::redacted(url));
+        match (self.launch.describe(), endpoint) {
+            (Some(launcher), Some(endpoint)) => format!("{launcher} {endpoint}"),
+            (launcher, endpoint) => launcher.or(endpoint).unwrap_or_else(|| "nothing".to_owned()),
+        }
+    }
+}

@@ -6,12 +6,14 @@ pub mod flow;
 mod profile;
 mod project;
 mod session;
+mod setting;
 mod tool;
 pub mod traffic;
 
 pub use capture::{Capture, CaptureOrigin, Offering, ToolOwners};
-pub use config::*;
+pub use config::{Config, Flaw, FlawKind, Forwarded, Pair, Server, ToolFilter, Transport};
 pub use profile::*;
-pub use project::{File, FileKind, Problem, Project};
+pub use project::{Context, File, FileKind, Problem, Project};
 pub use session::{Offered, Session, SessionKind};
+pub use setting::{Consequence, Setting};
 pub use tool::{Hints, Known, Parameter, Parameters, Passage, Tool};

@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use super::traffic::Traffic;
 use super::{Capture, Config, Server, Session};
+use crate::advisories::Advisories;
+use crate::policy::ServerLists;
 use crate::secrets::Secret;
-use crate::syntax::{Document, Position, SyntaxError};
+use crate::syntax::{Document, Position, SyntaxError, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,6 +32,8 @@ pub struct File {
     pub named: bool,
     /// Below a test or example folder.
     pub sample: bool,
+    /// An agent reads it as instructions, whatever else it holds.
+    pub instructs: bool,
     pub secrets: Vec<Secret>,
     pub config: Option<Config>,
     pub captures: Vec<Capture>,
@@ -39,7 +43,8 @@ pub struct File {
 impl File {
     pub fn new(document: Arc<Document>, kind: FileKind) -> Self {
         let (secrets, captures) = (Vec::new(), Vec::new());
-        Self { document, kind, named: false, sample: false, secrets, config: None, captures, traffic: None }
+        let instructs = kind == FileKind::Instructions;
+        Self { document, kind, named: false, sample: false, instructs, secrets, config: None, captures, traffic: None }
     }
 
     pub fn path(&self) -> &str {
@@ -71,8 +76,18 @@ impl Problem {
     }
 }
 
+/// What rules judge against, besides the files.
+#[derive(Default)]
+pub struct Context {
+    pub advisories: Arc<Advisories>,
+    pub servers: ServerLists,
+}
+
 #[derive(Default)]
 pub struct Project {
+    pub context: Context,
+    /// Secrets that only earlier commits hold. Reports mask them too.
+    pub past_secrets: Vec<Text>,
     /// Sorted by path.
     pub files: Vec<File>,
     pub sessions: Vec<Session>,

@@ -5,19 +5,22 @@ mod drift;
 mod engine;
 mod session;
 mod source;
+pub mod stale_ignore;
 mod text;
 mod tool;
 mod traffic;
 
+pub use config::secrets_in_commit;
 pub use engine::{Sink, check};
 
 use crate::finding::Severity;
-use crate::model::{Capture, File, Project, Server, Session, Tool};
+use crate::model::{Capture, File, Project, Server, Session, Setting, Tool};
 
 /// A plain function of the thing that it judges. The engine does the walking, and no check does I/O.
 pub enum Check {
     File(fn(&File, &mut Sink)),
     Server(fn(&Server, &mut Sink)),
+    Setting(fn(&Setting, &mut Sink)),
     Capture(fn(&Capture, &mut Sink)),
     Tool(fn(&Tool, &Capture, &mut Sink)),
     Session(fn(&Session, &Project, &mut Sink)),
@@ -44,12 +47,19 @@ pub struct Rule {
     pub checks: &'static [Check],
 }
 
+impl Rule {
+    pub fn worst(&self) -> Severity {
+        self.levels.first().map_or(Severity::Info, |(severity, _)| *severity)
+    }
+}
+
 /// Every rule, in the order of the manual.
 pub fn all() -> Vec<&'static Rule> {
     const FAMILIES: &str = "CTSDXIAHP";
     let families =
         [config::RULES, tool::RULES, text::RULES, session::RULES, drift::RULES, source::RULES, traffic::RULES];
     let mut rules = families.concat();
+    rules.push(&stale_ignore::RULE);
     rules.sort_by_key(|rule| (rule.code.get(..1).and_then(|family| FAMILIES.find(family)), rule.code));
     rules
 }

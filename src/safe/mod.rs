@@ -68,9 +68,12 @@ impl Masker {
 
     /// Knows every secret of these projects, whether or not its finding is reported.
     pub fn of<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Self {
-        let secrets = projects.into_iter().flat_map(|project| &project.files).flat_map(|file| &file.secrets);
-        // A default such as `postgres` is also an ordinary word.
-        Self::new(secrets.filter(|secret| secret.evidence != Evidence::LocalDefault).map(|s| s.value.as_str()))
+        Self::new(projects.into_iter().flat_map(|project| {
+            let secrets = project.files.iter().flat_map(|file| &file.secrets);
+            // A default such as `postgres` is also an ordinary word.
+            let values = secrets.filter(|secret| secret.evidence != Evidence::LocalDefault).map(|secret| &secret.value);
+            values.chain(&project.past_secrets).map(|value| value.as_str())
+        }))
     }
 
     /// A message or any other running text.

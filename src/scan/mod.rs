@@ -1,19 +1,142 @@
-//! One scan, from inputs to findings.
+//! One scan: discover, read, check, compare with the base, apply the policy.
 
+mod compare;
+mod history;
+mod judge;
+mod policies;
 mod sessions;
+mod sources;
 
-use crate::discover::Input;
-use crate::model::Project;
+use std::path::PathBuf;
+use std::sync::Arc;
 
+use jiff::civil::Date;
+use rayon::prelude::*;
+
+pub use sources::{Source, Sources};
+
+use crate::advisories::Advisories;
+use crate::discover::{Found, Input, Role, Scope};
+use crate::finding::{Finding, State};
+use crate::model::{Context, Problem, Project};
+use crate::policy::{FailOn, Policy};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub fail_on: Option<FailOn>,
+    pub exclude: Vec<String>,
+    pub public_tools: Vec<String>,
+    pub source: bool,
+    pub staged: bool,
+    pub diff_base: Option<String>,
+    pub history: bool,
+    /// Scan this commit in place of the work tree.
+    pub commit: Option<String>,
+    pub config: Option<PathBuf>,
+    pub no_config: bool,
+    pub policy_from: Option<String>,
+    pub advisories: Arc<Advisories>,
+    pub baselines: Vec<PathBuf>,
+    /// Files that are not on disk, to scan beside the scope's.
+    pub inputs: Vec<Input>,
+}
+
+pub struct Outcome {
+    pub scope: Scope,
+    pub project: Project,
+    /// The project before the change, under `--diff-base` or `--staged`.
+    pub base: Option<Project>,
+    /// New ones first, then worst first.
+    pub findings: Vec<Finding>,
+    pub fail_on: FailOn,
+    /// Each ignore and each loosening of the policy that the change adds.
+    pub policy_changes: Vec<String>,
+}
+
+pub fn today() -> Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+}
+
+pub fn run(mut scope: Scope, options: &Options) -> anyhow::Result<Outcome> {
+    let sources = Sources::open(&scope, options)?;
+    let policies::Resolved { policy, changes, problems } = policies::resolve(&scope, &sources, options)?;
+    scope.source = options.source;
+    for pattern in &policy.exclude {
+        scope.excludes.add(pattern)?;
+    }
+    for pattern in &options.exclude {
+        scope.excludes.add(pattern).map_err(|error| anyhow::anyhow!("--exclude: {error}"))?;
+    }
+
+    let mut found = sources.head_files(&scope)?;
+    found.inputs.extend(options.inputs.iter().cloned());
+    let base_files = sources.base_files(&scope, &found)?;
+    found.problems.extend(problems);
+    let mut project = prepare(found, &policy, options);
+    let base = base_files.map(|found| prepare(found, &policy, options));
+    crate::drift::attach(&mut project, base.as_ref(), &scope, &sources, options);
+
+    let mut findings = judge::findings(&project, &policy);
+    if let Some(base) = &base {
+        compare::mark_existing(&mut findings, &project, &judge::findings(base, &policy), base);
+        compare::forgive_old_breakage(&mut project, base);
+    }
+    findings.extend(history::findings(&scope, &sources, options, &policy, &mut project, base.as_ref())?);
+    judge::fingerprint(&mut findings, &scope);
+    let complete = scope.covers_root() && !options.staged && options.exclude.is_empty();
+    let mut stale = policy.ignore(&mut findings, &scope, today(), complete);
+    stale.retain_mut(|finding| policy.grade(finding));
+    judge::fingerprint(&mut stale, &scope);
+    findings.extend(stale);
+    judge::sort(&mut findings);
+    project.problems.sort_by(|a, b| {
+        (&a.path, a.position.map(|at| at.line), &a.message).cmp(&(&b.path, b.position.map(|at| at.line), &b.message))
+    });
+    project.problems.dedup_by(|a, b| (&a.path, a.position, &a.message) == (&b.path, b.position, &b.message));
+
+    let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(FailOn::DEFAULT);
+    Ok(Outcome { scope, project, base, findings, fail_on, policy_changes: changes })
+}
+
+impl Outcome {
+    pub fn masker(&self) -> crate::safe::Masker {
+        crate::safe::Masker::of(std::iter::once(&self.project).chain(&self.base))
+    }
+
+    pub fn blocks(&self, finding: &Finding) -> bool {
+        finding.state == State::New && self.fail_on.is_met_by(finding.severity)
+    }
+}
+
+fn prepare(found: Found, policy: &Policy, options: &Options) -> Project {
+    let mut project = read(found.inputs);
+    project.problems.extend(found.problems);
+    project.context = Context { advisories: Arc::clone(&options.advisories), servers: policy.servers.clone() };
+    let is_public = |name: &str| policy.public_tools.iter().chain(&options.public_tools).any(|public| public == name);
+    let tools = project.files.iter_mut().flat_map(|file| &mut file.captures).flat_map(|capture| &mut capture.tools);
+    tools.filter(|tool| is_public(&tool.name)).for_each(|tool| tool.profile.legs.private = false);
+    sessions::group(&mut project);
+    project
+}
+
+/// The model of some inputs, with no policy.
 pub fn load(inputs: Vec<Input>) -> Project {
-    let (code, inputs): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|input| crate::source::wants(&input.path));
+    prepare(Found { inputs, problems: Vec::new() }, &Policy::default(), &Options::default())
+}
+
+fn read(inputs: Vec<Input>) -> Project {
+    let (code, others): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|input| input.role == Role::Code);
     let mut project = Project::default();
-    (project.files, project.problems) = crate::source::read(code);
-    for (file, problem) in inputs.iter().map(crate::read::file) {
+    let read: Vec<(_, Option<Problem>)> = others.into_par_iter().map(|input| crate::read::file(&input)).collect();
+    for (file, problem) in read {
         project.files.extend(file);
         project.problems.extend(problem);
     }
+    if !code.is_empty() {
+        let (files, problems) = crate::source::read(code);
+        project.files.extend(files);
+        project.problems.extend(problems);
+    }
     project.files.sort_by(|a, b| a.path().cmp(b.path()));
-    sessions::group(&mut project);
     project
 }

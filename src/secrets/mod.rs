@@ -12,6 +12,7 @@ use std::ops::Range;
 
 pub use names::names_credential;
 pub use tree::{in_comments, in_tree, known_in_tree};
+pub use values::is_placeholder;
 
 use crate::syntax::Text;
 

@@ -1,0 +1,196 @@
+//! What a file's path says about whether and how to read it.
+
+use super::{Input, Origin, Role};
+use crate::clients::{self, Client, KnownPath};
+use crate::syntax::Syntax;
+
+const TEMPLATE_ENDINGS: &[&str] = &[
+    "example", "sample", "template", "tmpl", "tpl", "dist", "default", "bak", "backup", "orig", "old", "disabled",
+    "local",
+];
+const SAMPLE_FOLDERS: &[&str] = &["test", "tests", "fixtures", "testdata", "examples"];
+/// Large, often rewritten, and never an MCP config.
+const LOCK_FILES: &[&str] = &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json"];
+const INSTRUCTION_FILES: &[&str] = &[
+    "agents.md",
+    "agent.md",
+    "agents.override.md",
+    "claude.md",
+    "claude.local.md",
+    "gemini.md",
+    "qwen.md",
+    "skill.md",
+    "copilot-instructions.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+    ".roorules",
+    ".goosehints",
+];
+const GUIDES: &[&str] = &["readme", "contributing", "pull_request_template", "issue_template", "security", "install"];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Selection {
+    pub origin: Origin,
+    pub role: Role,
+    pub known: Option<KnownPath>,
+    pub template_for: Option<&'static Client>,
+    pub sample: bool,
+}
+
+fn is_any(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|listed| word.eq_ignore_ascii_case(listed))
+}
+
+fn ending(path: &str) -> &str {
+    path.rsplit_once('.').map_or("", |(_, ending)| ending)
+}
+
+fn without_template_ending(path: &str) -> &str {
+    path.rsplit_once('.').filter(|(_, ending)| is_any(ending, TEMPLATE_ENDINGS)).map_or(path, |(stem, _)| stem)
+}
+
+pub fn syntax_of(path: &str) -> Option<Syntax> {
+    match ending(without_template_ending(path)) {
+        ending if is_any(ending, &["json", "jsonc", "json5", "jsonl", "ndjson", "har", "snap", "code-workspace"]) => {
+            Some(Syntax::Json)
+        }
+        ending if is_any(ending, &["yaml", "yml"]) => Some(Syntax::Yaml),
+        ending if is_any(ending, &["toml"]) => Some(Syntax::Toml),
+        _ => None,
+    }
+}
+
+fn is_markdown(path: &str) -> bool {
+    is_any(ending(path), &["md", "mdc", "mdx", "markdown"])
+}
+
+impl Selection {
+    /// A quick test on the name alone, which every file of a walk goes through.
+    pub fn is_candidate(name: &str, source: bool) -> bool {
+        source
+            || syntax_of(name).is_some()
+            || is_markdown(name)
+            || name.ends_with("rules")
+            || name.ends_with(".goosehints")
+    }
+
+    pub fn named(path: &str) -> Self {
+        let role = match () {
+            () if syntax_of(path).is_some() => Role::Data,
+            () if is_markdown(path) || is_any(path.rsplit('/').next().unwrap_or(path), INSTRUCTION_FILES) => {
+                Role::Instructions
+            }
+            () if crate::source::wants(path.rsplit('/').next().unwrap_or(path)) => Role::Code,
+            () => Role::Data,
+        };
+        Self::new(path, Origin::Named, role)
+    }
+
+    /// The ways to read a file that a walk met. `below` is the end of `path` that lies below the scanned folder.
+    pub fn walked(path: &str, below: &str, source: bool) -> impl Iterator<Item = Self> {
+        let name = below.rsplit('/').next().unwrap_or(below);
+        let in_client_folder = || {
+            below.split('/').any(|folder| {
+                clients::is_client_folder(folder) && folder != ".github"
+                    || is_any(folder, &[".clinerules", "instructions", "prompts"]) && below.contains(".github/")
+                    || folder == ".clinerules"
+            })
+        };
+        let is_guide = || {
+            is_any(name.split('.').next().unwrap_or(name), GUIDES)
+                && (is_markdown(name) || is_any(ending(name), &["", "txt", "rst"]))
+                || is_markdown(name) && below.to_lowercase().contains("_template/")
+        };
+        let role = match () {
+            () if syntax_of(name).is_some() => Some(Role::Data).filter(|_| !is_any(name, LOCK_FILES)),
+            () if is_any(name, INSTRUCTION_FILES) || source && is_guide() => Some(Role::Instructions),
+            () if is_markdown(name) => {
+                Some(Role::Instructions).filter(|_| in_client_folder() || clients::at_path(path).is_some())
+            }
+            () => Some(Role::Data).filter(|_| name.ends_with(".rules") && clients::at_path(path).is_some()),
+        };
+        let code = (source && crate::source::wants(below)).then_some(Role::Code);
+        let selections = [role, code].map(|role| {
+            let selection = Self::new(path, Origin::Walk, role?);
+            let folders = below.rsplit('/').skip(selection.known.map_or(1, |known| known.depth)).collect::<Vec<_>>();
+            let mut outside_client = folders.into_iter().rev().take_while(|folder| !clients::is_client_folder(folder));
+            Some(Self { sample: outside_client.any(|folder| is_any(folder, SAMPLE_FOLDERS)), ..selection })
+        });
+        selections.into_iter().flatten()
+    }
+
+    fn new(path: &str, origin: Origin, role: Role) -> Self {
+        let known = clients::at_path(path).filter(|_| role != Role::Code);
+        let template = || {
+            let (stem, last) = path.rsplit_once('.')?;
+            let live = if is_any(last, TEMPLATE_ENDINGS) {
+                stem.to_owned()
+            } else {
+                format!("{}.{last}", without_template_ending(stem))
+            };
+            clients::at_path(&live).filter(|known| live != path && !known.shared).map(|known| known.client)
+        };
+        let is_template = known.is_none()
+            && role == Role::Data
+            && path.rsplit('.').take(2).any(|part| is_any(part, TEMPLATE_ENDINGS));
+        Self { origin, role, known, template_for: is_template.then(template).flatten(), sample: false }
+    }
+
+    /// Whether only its content can tell if the file is worth parsing.
+    pub fn needs_screening(&self) -> bool {
+        let by_path = self.known.is_some_and(|known| !known.shared) || self.template_for.is_some();
+        self.origin == Origin::Walk && self.role == Role::Data && !by_path
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.origin == Origin::Named || self.known.is_some() && !self.sample
+    }
+
+    pub fn input(self, path: String, bytes: Vec<u8>) -> Input {
+        let Self { origin, role, known, template_for, sample } = self;
+        Input {
+            path,
+            bytes,
+            origin,
+            role,
+            known,
+            template_for,
+            sample,
+            user_level: false,
+            dependencies: Default::default(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn walked(below: &str) -> Option<Selection> {
+        Selection::walked(&format!("/srv/tests/repo/{below}"), below, false).next()
+    }
+
+    #[test]
+    fn only_folders_above_the_clients_own_path_make_a_sample() {
+        assert!(walked("examples/basic/.mcp.json").unwrap().sample);
+        assert!(!walked(".mcp.json").unwrap().sample);
+        assert!(!walked(".claude/skills/test/SKILL.md").unwrap().sample);
+        assert!(!walked(".claude/skills/test/tools.json").unwrap().sample);
+    }
+
+    #[test]
+    fn a_template_has_its_clients_syntax_and_is_not_required() {
+        for name in [".cursor/mcp.json.example", ".cursor/mcp.sample.json"] {
+            let selection = walked(name).unwrap();
+            assert_eq!(selection.template_for.unwrap().id, "cursor");
+            assert!(!selection.is_required());
+        }
+    }
+
+    #[test]
+    fn prose_is_read_only_where_an_agent_reads_it() {
+        assert!(walked("pkg/AGENTS.md").is_some() && walked(".cursor/rules/style.mdc").is_some());
+        assert!(walked("docs/guide.md").is_none() && walked("README.md").is_none());
+    }
+}

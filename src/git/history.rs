@@ -1,0 +1,79 @@
+//! The versions of files that commits brought in.
+
+use std::collections::HashSet;
+
+use gix::bstr::ByteSlice;
+use rayon::prelude::*;
+
+use super::listing::Keep;
+use super::{Entry, ObjectId, Reader, Repository, plain};
+use crate::syntax::MAX_DEPTH;
+
+pub struct Version {
+    pub entry: Entry,
+    /// The oldest commit that has this content at this path.
+    pub commit: ObjectId,
+}
+
+impl Repository {
+    /// Each version that a commit reachable from `tip`, and not from `base`, added. Oldest first.
+    pub fn versions(&self, tip: ObjectId, base: Option<ObjectId>, keep: Keep) -> anyhow::Result<Vec<Version>> {
+        let reader = self.reader();
+        let mut commits = Vec::new();
+        for info in reader.0.rev_walk([tip]).with_hidden(base).all().map_err(plain)? {
+            let info = info.map_err(plain)?;
+            commits.push((info.id, info.parent_ids.to_vec()));
+        }
+        let added = commits.par_iter().with_min_len(64).map_init(
+            || self.reader(),
+            |reader, (commit, parents)| {
+                // The parents of a shallow clone's oldest commits are missing.
+                let parents: Vec<ObjectId> = parents.iter().filter_map(|parent| reader.tree_of(*parent).ok()).collect();
+                let mut found = Vec::new();
+                reader.added(reader.tree_of(*commit)?, &parents, "", keep, &mut found)?;
+                Ok(found.into_iter().map(|entry| Version { entry, commit: *commit }).collect::<Vec<_>>())
+            },
+        );
+        let added = added.collect::<anyhow::Result<Vec<_>>>()?;
+        let mut seen = HashSet::new();
+        Ok(added.into_iter().rev().flatten().filter(|version| seen.insert(version.entry.clone())).collect())
+    }
+}
+
+impl Reader {
+    /// The files of a tree that none of the `parents` has in the same place.
+    fn added(
+        &self,
+        id: ObjectId,
+        parents: &[ObjectId],
+        folder: &str,
+        keep: Keep,
+        found: &mut Vec<Entry>,
+    ) -> anyhow::Result<()> {
+        anyhow::ensure!(folder.matches('/').count() < MAX_DEPTH, "folders are nested deeper than {MAX_DEPTH} levels");
+        let tree = self.0.find_tree(id).map_err(plain)?;
+        let parents = parents
+            .iter()
+            .map(|parent| self.0.find_tree(*parent).map_err(plain))
+            .collect::<anyhow::Result<Vec<_>>>()?;
+        let parents =
+            parents.iter().map(|parent| parent.decode().map_err(plain)).collect::<anyhow::Result<Vec<_>>>()?;
+        for (position, entry) in tree.decode().map_err(plain)?.entries.into_iter().enumerate() {
+            if parents.iter().any(|parent| parent.entries.get(position) == Some(&entry)) {
+                continue;
+            }
+            let before = parents.iter().filter_map(|parent| parent.bisect_entry(entry.filename, entry.mode.is_tree()));
+            let before: Vec<ObjectId> = before.map(|earlier| earlier.oid.to_owned()).collect();
+            if before.iter().any(|earlier| *earlier == entry.oid) {
+                continue;
+            }
+            let path = format!("{folder}{}", entry.filename.to_str_lossy());
+            if entry.mode.is_tree() {
+                self.added(entry.oid.to_owned(), &before, &format!("{path}/"), keep, found)?;
+            } else if entry.mode.is_blob() && keep(&path) {
+                found.push(Entry { path, id: entry.oid.to_owned(), is_link: false });
+            }
+        }
+        Ok(())
+    }
+}

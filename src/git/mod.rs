@@ -1,0 +1,93 @@
+//! Reading a repository in-process. Nothing from its config is run, and no git program is needed.
+
+mod history;
+mod listing;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+pub use gix::ObjectId;
+
+pub use history::Version;
+pub use listing::{Entry, Index};
+
+use crate::syntax::MAX_FILE_BYTES;
+
+pub struct Repository(gix::ThreadSafeRepository);
+
+/// One thread's access to the objects.
+pub struct Reader(gix::Repository);
+
+/// gix's errors are not all `std` errors, and their causes add little for a user.
+fn plain(error: impl std::fmt::Display) -> anyhow::Error {
+    anyhow!("{error}")
+}
+
+impl Repository {
+    pub fn open(root: &Path) -> anyhow::Result<Self> {
+        let opened = gix::ThreadSafeRepository::open_opts(root, gix::open::Options::isolated());
+        opened.map(Self).map_err(plain).context("cannot open the git repository")
+    }
+
+    pub fn reader(&self) -> Reader {
+        let mut local = self.0.to_thread_local();
+        local.object_cache_size_if_unset(4 << 20);
+        Reader(local)
+    }
+}
+
+impl Reader {
+    /// `None` past the size limit.
+    pub fn blob(&self, id: ObjectId) -> anyhow::Result<Option<Vec<u8>>> {
+        if self.0.find_header(id).map_err(plain)?.size() > MAX_FILE_BYTES {
+            return Ok(None);
+        }
+        Ok(Some(self.0.find_object(id).map_err(plain)?.detach().data))
+    }
+
+    /// `None` before the first commit.
+    pub fn head(&self) -> anyhow::Result<Option<ObjectId>> {
+        let unborn = self.0.head().map_err(plain)?.is_unborn();
+        if unborn { Ok(None) } else { self.commit("HEAD").map(Some) }
+    }
+
+    pub fn commit(&self, revision: &str) -> anyhow::Result<ObjectId> {
+        let find = || Some(self.0.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id);
+        find().ok_or_else(|| anyhow!("cannot find the commit `{revision}`; {}", self.remedy()))
+    }
+
+    /// The merge base of `HEAD` and a revision.
+    pub fn merge_base(&self, revision: &str) -> anyhow::Result<ObjectId> {
+        let (head, other) = (self.commit("HEAD")?, self.commit(revision)?);
+        let base = self.0.merge_base(head, other).ok().flatten().map(gix::Id::detach);
+        base.ok_or_else(|| anyhow!("HEAD and `{revision}` have no commit in common; {}", self.remedy()))
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.0.is_shallow().unwrap_or(false)
+    }
+
+    fn remedy(&self) -> &'static str {
+        if self.is_shallow() {
+            "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+        } else {
+            "check the name, or fetch it first with `git fetch origin BRANCH`"
+        }
+    }
+
+    /// The content of one file in a commit.
+    pub fn file_in(&self, commit: ObjectId, path: &str) -> anyhow::Result<Option<Vec<u8>>> {
+        let tree = self.0.find_commit(commit).map_err(plain)?.tree().map_err(plain)?;
+        let entry = tree.lookup_entry_by_path(path).map_err(plain)?.filter(|entry| entry.mode().is_blob());
+        entry.map_or(Ok(None), |entry| self.blob(entry.object_id()))
+    }
+}
+
+/// The paths in the index of the repository at `root` for which `keep` holds.
+pub fn tracked_paths(root: &Path, keep: impl Fn(&str) -> bool) -> anyhow::Result<Vec<PathBuf>> {
+    // A stray `.git` that is no repository tracks nothing.
+    if gix::discover::is_git(&root.join(".git")).is_err() {
+        return Ok(Vec::new());
+    }
+    Ok(Repository::open(root)?.reader().index(None)?.paths(keep))
+}

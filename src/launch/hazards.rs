@@ -1,0 +1,217 @@
+//! Commands that run what they download or decode, or send local files away.
+
+use std::collections::HashMap;
+
+use super::options::Options;
+use super::shell::Command;
+use super::wrappers::{self, Inner};
+use super::{Hazard, MAX_NESTING, program_name};
+use crate::host::Reach;
+use crate::secrets::urls;
+use crate::syntax::Text;
+use crate::words::listed;
+
+const DOWNLOADERS: &str =
+    "curl wget fetch aria2c http https iwr irm invoke-webrequest invoke-restmethod nc ncat netcat";
+const SOCKETS: &str = "nc ncat netcat";
+const EVALUATORS: &str = "eval source . iex invoke-expression";
+const FILE_READERS: &str = "cat tar zip gzip base64 head tail env printenv type get-content gc xxd dd";
+const DATA_FLAGS: &str = "-d --data --data-binary --data-raw --data-urlencode --json -F --form";
+const FILE_FLAGS: &str = "-T --upload-file --post-file --body-file -InFile";
+
+/// A command without its wrappers.
+struct Stage<'a> {
+    name: String,
+    word: &'a Text,
+    arguments: &'a [Text],
+    command: &'a Command,
+}
+
+impl<'a> Stage<'a> {
+    fn of(command: &'a Command) -> Option<Self> {
+        let mut words = &command.words[..];
+        for _ in 0..MAX_NESTING {
+            let (word, arguments) = wrappers::assignments(words).1.split_first()?;
+            let name = if word.as_str() == "." { ".".to_owned() } else { program_name(word) };
+            match wrappers::inner(&name, arguments) {
+                Some(Inner::Words(inner)) => words = inner,
+                _ => return Some(Self { name, word, arguments, command }),
+            }
+        }
+        None
+    }
+
+    fn has(&self, flags: &str) -> bool {
+        self.arguments.iter().any(|word| listed(flags, word))
+    }
+
+    /// What running this command's output would be.
+    fn produces(&self) -> Option<(Hazard, Text)> {
+        let mentions = |call: &str| self.command.words.iter().any(|word| word.to_lowercase().contains(call));
+        let decodes = match self.name.as_str() {
+            "base64" | "base32" | "openssl" => self.has("-d -D --decode -di"),
+            "xxd" => self.has("-r -rp"),
+            _ => mentions("frombase64string("),
+        };
+        let downloads = listed(DOWNLOADERS, &self.name) || mentions(".downloadstring(");
+        let hazard = if downloads { Some(Hazard::RunsDownload) } else { decodes.then_some(Hazard::RunsDecoded) };
+        hazard.map(|hazard| (hazard, self.word.slice(..self.word.find(['(', ' ']).unwrap_or(self.word.len()).max(1))))
+    }
+
+    fn is_interpreter(&self) -> bool {
+        let name = self.name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+        wrappers::is_shell(name) || listed("python py node deno bun perl ruby php pwsh powershell cmd", name)
+    }
+
+    fn runs_its_input(&self) -> bool {
+        let options = Options::read(self.arguments, |_| false);
+        let script = options.rest.first().filter(|script| !listed("/dev/stdin run", script));
+        listed("iex invoke-expression", &self.name)
+            || (self.is_interpreter() || listed(EVALUATORS, &self.name))
+                && (script.is_none() || options.named("- -s").next().is_some())
+    }
+
+    /// The word that names or holds the code that it runs.
+    fn code(&self) -> &'a Text {
+        let takes_code = self.is_interpreter() || listed(EVALUATORS, &self.name);
+        let code = self.arguments.iter().find(|word| !word.starts_with('-')).or(self.command.input.as_ref());
+        code.filter(|_| takes_code).unwrap_or(self.word)
+    }
+
+    /// The name of the file that a download is saved as.
+    fn saves(&self) -> Option<String> {
+        let is_output = |flag: &str| match self.name.as_str() {
+            "curl" => flag == "--output" || !flag.starts_with("--") && flag.starts_with('-') && flag.ends_with('o'),
+            _ => {
+                flag.starts_with('-') && flag.ends_with('O')
+                    || listed("--output-document -outfile", &flag.to_lowercase())
+            }
+        };
+        let named = self.arguments.array_windows().find(|[flag, _]| is_output(flag)).map(|[_, file]| file);
+        let remote_name =
+            self.name == "wget" || self.arguments.iter().any(|flag| flag.starts_with('-') && flag.contains('O'));
+        let from_url =
+            || self.arguments.iter().find_map(|word| urls::parse(word)).filter(|_| remote_name).map(|url| url.path);
+        named.or(self.command.output.as_ref()).map(Text::as_str).or_else(from_url).map(program_name)
+    }
+
+    fn reads_files(&self) -> bool {
+        let names_a_file = self.arguments.iter().any(|word| !word.starts_with('-')) || self.command.input.is_some();
+        listed(FILE_READERS, &self.name) && (names_a_file || self.name.ends_with("env"))
+    }
+
+    fn sends_files(&self, fed_files: bool) -> bool {
+        let outside = |host: &str| host.contains('.') && Reach::of(host) == Reach::Public && !host.contains('$');
+        if listed("scp rsync sftp", &self.name) {
+            let target = self.arguments.last().and_then(|target| target.split_once(':'));
+            return target.is_some_and(|(login, _)| outside(login.rsplit('@').next().unwrap_or_default()));
+        }
+        let fed_files = fed_files || self.command.input.is_some();
+        if listed(SOCKETS, &self.name) {
+            return fed_files && self.arguments.iter().any(|word| outside(word));
+        }
+        let mut hosts = self.arguments.iter().filter_map(|word| urls::parse(word));
+        if !listed(DOWNLOADERS, &self.name) || !hosts.any(|url| outside(url.host)) {
+            return false;
+        }
+        let is_file = |file: &str| fed_files || file != "-" && file != "/dev/stdin";
+        let uploads = |flag: &str, value: &str| {
+            let file = value.strip_prefix('@').or_else(|| value.split_once("=@").map(|(_, file)| file));
+            listed(FILE_FLAGS, flag) && is_file(value) || listed(DATA_FLAGS, flag) && file.is_some_and(is_file)
+        };
+        // A file read into a header is how a script passes its own token.
+        let in_header = |word: usize| {
+            word.checked_sub(1)
+                .and_then(|at| self.command.words.get(at))
+                .is_some_and(|flag| listed("-H --header -u --user", flag))
+        };
+        let mut inlined =
+            self.command.substitutions.iter().filter(|inner| !in_header(inner.word)).flat_map(|inner| &inner.commands);
+        self.arguments.array_windows().any(|[flag, value]| uploads(flag, value))
+            || self.arguments.iter().filter_map(|word| word.split_once('=')).any(|(flag, value)| uploads(flag, value))
+            || inlined.any(|inner| Stage::of(inner).is_some_and(|inner| inner.reads_files()))
+    }
+
+    /// A substitution that stands where this command takes its code.
+    fn runs_substitution(&self) -> Option<(Hazard, Text)> {
+        let code = self.code();
+        let opens_code = |opening: &Text| opening.span().start() == code.span().start();
+        // `(iwr …).Content | iex` only yields text; PowerShell does not run a leading parenthesis.
+        let runs = |opening: &Text| opens_code(opening) && (code.span() != self.word.span() || opening.as_str() != "(");
+        if listed("iex invoke-expression", self.word.to_lowercase().split('(').next().unwrap_or_default()) {
+            return produced_by(std::slice::from_ref(self.command));
+        }
+        self.command
+            .substitutions
+            .iter()
+            .filter(|inner| runs(&inner.opening))
+            .find_map(|inner| produced_by(&inner.commands))
+    }
+}
+
+fn produced_by(commands: &[Command]) -> Option<(Hazard, Text)> {
+    let nested = |command: &Command| command.substitutions.iter().find_map(|inner| produced_by(&inner.commands));
+    commands.iter().find_map(|command| Stage::of(command)?.produces().or_else(|| nested(command)))
+}
+
+pub fn find(commands: &[Command]) -> Vec<(Hazard, Text)> {
+    let mut found = Vec::new();
+    let (mut piped, mut fed_files) = (None, false);
+    let mut saved = HashMap::new();
+    for stage in commands.iter().filter_map(Stage::of) {
+        if !stage.command.is_piped() {
+            (piped, fed_files) = (None, false);
+        }
+        found.extend(piped.clone().filter(|_| stage.runs_its_input()));
+        found.extend(stage.runs_substitution());
+        found.extend(saved.get(&program_name(stage.code())).cloned());
+        found.extend(stage.sends_files(fed_files).then(|| (Hazard::SendsFiles, stage.word.clone())));
+        if let Some(produced) = stage.produces() {
+            saved.extend(stage.saves().map(|file| (file, produced.clone())));
+        }
+        // A download whose checksum is verified before it runs is pinned.
+        if listed("sha256sum sha512sum shasum cosign gpg minisign", &stage.name) {
+            saved.clear();
+        }
+        piped = piped.or_else(|| produced_by(std::slice::from_ref(stage.command)));
+        fed_files |= stage.reads_files();
+    }
+    found
+}
+
+/// Code given on an interpreter's command line.
+pub fn in_inline_code(name: &str, arguments: &[Text]) -> Option<(Hazard, Text)> {
+    let flags = match name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.') {
+        "node" | "bun" | "tsx" => "-e --eval -p --print",
+        "deno" => "eval",
+        "python" | "py" => "-c",
+        "perl" | "ruby" => "-e",
+        "php" => "-r",
+        _ => return None,
+    };
+    let own = arguments.iter().take_while(|word| word.starts_with('-') && word.as_str() != "-m" || listed(flags, word));
+    let at = own.into_iter().position(|word| listed(flags, word))?;
+    let code = arguments.get(at + 1)?;
+    let uses = |calls: &[&str]| calls.iter().any(|call| code.contains(call));
+    let evaluates = uses(&["exec(", "eval(", "(eval)", "eval ", "new Function("]);
+    let hazard = match () {
+        () if evaluates
+            && uses(&[
+                "urlopen(",
+                "requests.get(",
+                "fetch(",
+                "https.get(",
+                "http.get(",
+                ".get('http",
+                ".get(\"http",
+            ]) =>
+        {
+            Hazard::RunsDownload
+        }
+        () if evaluates && uses(&["b64decode(", "atob(", "'base64'", "\"base64\"", "base64_decode("]) => {
+            Hazard::RunsDecoded
+        }
+        () => Hazard::InlineCode,
+    };
+    Some((hazard, arguments[at].clone()))
+}

@@ -1,0 +1,196 @@
+//! What a command really starts: wrappers are peeled, shell strings parsed, and packages and images read.
+
+mod container;
+mod hazards;
+mod launchers;
+mod options;
+mod package;
+pub mod shell;
+mod wrappers;
+
+pub use container::Container;
+pub use package::{Ecosystem, Package, Pin};
+
+use self::shell::{Command, Dialect};
+use self::wrappers::Inner;
+use crate::model::Pair;
+use crate::syntax::Text;
+use crate::words::listed;
+
+/// How many wrappers, shells and substitutions are opened inside one another.
+const MAX_NESTING: usize = 16;
+
+#[derive(Debug, Default)]
+pub struct Launch {
+    /// Each program that runs, without its wrappers.
+    pub programs: Vec<Program>,
+    pub wrappers: Vec<Text>,
+    /// Whether a shell reads part of the command, and so expands `$NAME` itself.
+    pub through_shell: bool,
+    pub hazards: Vec<(Hazard, Text)>,
+    /// `NAME=value` before a command, or given to `env` or a container.
+    pub assignments: Vec<Pair>,
+    /// The URLs that a bridge such as `mcp-remote` connects to.
+    pub bridged: Vec<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hazard {
+    RunsDownload,
+    RunsDecoded,
+    SendsFiles,
+    Sudo,
+    InlineCode,
+    Chain,
+    /// Nested too deeply to be read.
+    TooDeep,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    /// In lower case, without folder or extension.
+    pub name: String,
+    pub word: Text,
+    /// The arguments that reach the server, after the launcher's own.
+    pub arguments: Vec<Text>,
+    pub packages: Vec<Package>,
+    /// Flags that name another registry, with their values.
+    pub registries: Vec<Pair>,
+    pub container: Option<Container>,
+}
+
+impl Launch {
+    /// From a program and its arguments. A first word that is a whole command line is split.
+    pub fn of_words(words: &[Text]) -> Self {
+        let mut launch = Self::default();
+        match words.split_first() {
+            Some((first, rest)) if is_line(first) => {
+                let dialect = if first.contains(":\\") { Dialect::Windows } else { Dialect::Posix };
+                let mut commands = shell::parse(first, dialect);
+                commands.last_mut().into_iter().for_each(|last| last.words.extend_from_slice(rest));
+                launch.commands(&commands, 0);
+            }
+            _ => launch.words(words, 0),
+        }
+        launch
+    }
+
+    /// From a string that a shell runs.
+    pub fn of_line(line: &Text, dialect: Dialect) -> Self {
+        let mut launch = Self::default();
+        launch.line(line, dialect, 0);
+        launch
+    }
+
+    pub fn packages(&self) -> impl Iterator<Item = &Package> {
+        self.programs.iter().flat_map(|program| &program.packages)
+    }
+
+    /// The program that is most likely the server: the last that fetches a package, or else the last.
+    pub fn main(&self) -> Option<&Program> {
+        self.programs.iter().rfind(|program| !program.packages.is_empty()).or(self.programs.last())
+    }
+
+    /// The launcher and its package, or the program alone.
+    pub fn describe(&self) -> Option<String> {
+        let main = self.main()?;
+        Some(main.packages.first().map_or_else(|| main.name.clone(), |package| format!("{} {package}", main.name)))
+    }
+
+    pub fn hazard(&self, wanted: Hazard) -> Option<&Text> {
+        self.hazards.iter().find(|(hazard, _)| *hazard == wanted).map(|(_, evidence)| evidence)
+    }
+
+    fn line(&mut self, line: &Text, dialect: Dialect, depth: usize) {
+        self.through_shell = true;
+        self.commands(&shell::parse(line, dialect), depth + 1);
+    }
+
+    fn commands(&mut self, commands: &[Command], depth: usize) {
+        self.hazards.extend(hazards::find(commands));
+        for command in commands {
+            self.hazards.extend(command.joint.iter().map(|joint| (Hazard::Chain, joint.clone())));
+            for substitution in &command.substitutions {
+                let hazard = if substitution.unread { Hazard::TooDeep } else { Hazard::Chain };
+                self.hazards.push((hazard, substitution.opening.clone()));
+                self.commands(&substitution.commands, depth);
+            }
+            // A shell string is parsed again with its substitutions in it, which must not multiply without bound.
+            self.words(&command.words, if command.substitutions.is_empty() { depth } else { depth + MAX_NESTING / 4 });
+        }
+    }
+
+    fn words(&mut self, words: &[Text], depth: usize) {
+        let (assignments, words) = wrappers::assignments(words);
+        self.assignments.extend(assignments);
+        let Some((word, arguments)) = words.split_first() else { return };
+        if depth > MAX_NESTING {
+            return self.hazards.push((Hazard::TooDeep, word.clone()));
+        }
+        let name = program_name(word);
+        match wrappers::inner(&name, arguments) {
+            Some(inner) => {
+                match name.as_str() {
+                    "sudo" | "doas" => self.hazards.push((Hazard::Sudo, word.clone())),
+                    _ => self.wrappers.push(word.clone()),
+                }
+                self.inner(inner, depth);
+            }
+            None => self.program(launchers::read(name, word, arguments), depth),
+        }
+    }
+
+    fn inner(&mut self, inner: Inner, depth: usize) {
+        match inner {
+            Inner::Words(words) => self.words(words, depth + 1),
+            Inner::Line(line, dialect) => self.line(&line, dialect, depth),
+            Inner::Encoded { flag, line } => {
+                self.hazards.push((Hazard::RunsDecoded, flag));
+                self.line(&line, Dialect::Windows, depth);
+            }
+        }
+    }
+
+    fn program(&mut self, program: Program, depth: usize) {
+        self.hazards.extend(hazards::in_inline_code(&program.name, &program.arguments));
+        self.assignments.extend(program.container.iter().flat_map(|container| container.env.clone()));
+        let package = program.packages.first().map(|package| package.name.rsplit('/').next().unwrap_or_default());
+        let runs = package.unwrap_or(&program.name).to_owned();
+        let arguments = program.arguments.clone();
+        let contained = program.container.is_some();
+        self.programs.push(program);
+        self.bridged.extend(wrappers::bridged(&runs, &arguments));
+        // A launcher can fetch a wrapper, as in `npx dotenv-cli -- npx server`.
+        if let Some(inner) = wrappers::inner(&runs, &arguments).filter(|_| !contained) {
+            self.inner(inner, depth);
+        } else if arguments.first().is_some_and(|first| wrappers::is_shell(&program_name(first)))
+            && (contained || runs == "uv")
+        {
+            self.words(&arguments, depth + 1);
+        }
+    }
+}
+
+pub fn program_name(word: &str) -> String {
+    let base = word.trim().rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    [".exe", ".cmd", ".bat"].iter().find_map(|ending| base.strip_suffix(ending)).unwrap_or(&base).to_owned()
+}
+
+/// Whether this variable loads code into the programs that inherit it.
+pub fn preloads_code(variable: &str, value: &str) -> bool {
+    let loads = |option: &str| listed("--require -r --import --loader --experimental-loader", option);
+    match variable.trim().to_uppercase().as_str() {
+        "NODE_OPTIONS" => value.split([' ', '=']).any(loads),
+        variable => listed("LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV", variable) && !value.trim().is_empty(),
+    }
+}
+
+/// Whether a `command` is a command line, and not a path with spaces in it.
+fn is_line(command: &str) -> bool {
+    let has_arguments =
+        |rest: &str| rest.starts_with(['-', '/', '.', '@']) || rest.contains(" -") || rest.contains(['|', '&']);
+    command.trim().split_once(' ').is_some_and(|(first, rest)| !first.contains(['/', '\\']) || has_arguments(rest))
+}
+
+#[cfg(test)]
+mod tests;

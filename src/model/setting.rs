@@ -1,0 +1,57 @@
+//! A client setting, by what it does and not by how its client spells it.
+
+use crate::launch::Launch;
+use crate::syntax::{Place, Text};
+
+pub struct Setting {
+    pub place: Place,
+    /// The key, as a message names it.
+    pub key: String,
+    pub server: Option<String>,
+    pub consequence: Consequence,
+}
+
+pub enum Consequence {
+    /// No prompt for anything. `applies` is false where current clients ignore it in this file.
+    PromptsOff {
+        applies: bool,
+    },
+    /// A classifier answers prompts in the user's place.
+    AutoMode {
+        applies: bool,
+    },
+    NoDefaultMode,
+    ApprovesProjectServers,
+    ListsProjectServers,
+    /// Every tool of the setting's server, or of all servers if it has none.
+    ApprovesServer,
+    /// A tool's name, or a pattern with `*`.
+    ApprovesTool(String),
+    ApprovesShell,
+    /// Any arguments to a program that runs whatever it is given.
+    ApprovesInterpreter(String),
+    /// Takes a safeguard away; the phrase says which.
+    Loosens(&'static str),
+    /// Looks like a protection and is none.
+    NoEffect {
+        why: &'static str,
+        instead: &'static str,
+    },
+    /// A permission rule that the client drops.
+    SkippedRule,
+    /// Keeps a tool of the setting's server from the agent: a name, or a pattern with `*`.
+    DeniesTool(String),
+    /// Makes the client ask before a tool of the setting's server runs, whatever else allows it.
+    AsksFor(String),
+    /// A command that the client runs by itself.
+    Runs(Launch),
+    /// A hook that posts events to a URL.
+    Calls(Text),
+    /// Sends model traffic elsewhere. `own_key` is true where the client's built-in key does not go with it.
+    Redirects {
+        url: Text,
+        own_key: bool,
+    },
+    /// Loads code into every process that the client starts.
+    Preloads,
+}

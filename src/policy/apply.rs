@@ -1,0 +1,60 @@
+//! A policy's effect on findings.
+
+use jiff::civil::Date;
+
+use super::{Ignore, Policy};
+use crate::discover::Scope;
+use crate::finding::{Finding, Severity, State};
+use crate::rules::stale_ignore;
+
+impl Policy {
+    /// Gives a finding the severity that the policy sets for its rule. False if the rule is off.
+    pub fn grade(&self, finding: &mut Finding) -> bool {
+        let Some(level) = self.rules.get(finding.rule.code) else { return true };
+        let Some(severity) = level.set.unwrap_or(Some(finding.severity)).max(level.floor) else { return false };
+        // Raising `unpinned-package` must not raise its note that a package is pinned.
+        let is_note = finding.severity == Severity::Info && finding.rule.worst() > Severity::Info;
+        if !is_note {
+            finding.severity = severity;
+        }
+        true
+    }
+
+    /// Marks the findings that an ignore covers, and returns findings about the ignores that have gone stale.
+    ///
+    /// Only a `complete` scan can tell that an ignore matches nothing.
+    pub fn ignore(&self, findings: &mut [Finding], scope: &Scope, today: Date, complete: bool) -> Vec<Finding> {
+        let mut stale = Vec::new();
+        for ignore in &self.ignores {
+            if let Some(end) = ignore.expires.filter(|end| *end < today) {
+                stale.push(stale_ignore::expired(ignore, end));
+                continue;
+            }
+            let mut matched = false;
+            for finding in findings.iter_mut().filter(|finding| ignore.matches(finding, scope)) {
+                matched = true;
+                if finding.replaces_secret {
+                    finding.note("an ignore matches, but none covers a secret that the change replaced");
+                } else if ignore.added && finding.severity == Severity::Critical {
+                    finding.note("an ignore matches, but one that the change adds cannot cover a critical finding");
+                } else {
+                    finding.state = State::Ignored;
+                    finding.note(format!("ignored: {}", ignore.reason));
+                }
+            }
+            stale.extend((!matched && complete && !ignore.shared).then(|| stale_ignore::unused(ignore)));
+        }
+        stale
+    }
+}
+
+impl Ignore {
+    fn matches(&self, finding: &Finding, scope: &Scope) -> bool {
+        let agrees = |wanted: &Option<String>, found: &Option<String>| wanted.is_none() || wanted == found;
+        self.rule.code == finding.rule.code
+            && agrees(&self.server, &finding.server)
+            && agrees(&self.tool, &finding.tool)
+            && self.fingerprint.as_ref().is_none_or(|fingerprint| *fingerprint == finding.fingerprint)
+            && self.path.as_ref().is_none_or(|(_, pattern)| pattern.covers(&scope.in_root(finding.path())))
+    }
+}

@@ -1,0 +1,179 @@
+//! A client's configuration, whatever shape its client gives it.
+
+mod approvals;
+mod auto_run;
+mod entries;
+mod permissions;
+mod server;
+mod workflow;
+
+use std::collections::HashMap;
+
+use super::parse::Parsed;
+use crate::clients::{self, Client};
+use crate::discover::{Input, Origin, Role};
+use crate::model::{Config, Consequence, Flaw, FlawKind, Setting};
+use crate::secrets::{self, Secret};
+use crate::syntax::{Node, Place, Span, SyntaxError, Text};
+
+pub struct Reading<'a> {
+    input: &'a Input,
+    pub config: Config,
+    pub secrets: Vec<Secret>,
+    /// A config inside a string that does not parse.
+    pub broken: Option<SyntaxError>,
+}
+
+/// `None` unless the file is a client's own, or holds servers or client settings.
+pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
+    let client = client_of(input, &parsed.roots);
+    let own_path = input.known.is_some_and(|known| !known.shared);
+    let config = Config { client, owns_file: own_path, servers: Vec::new(), settings: Vec::new(), flaws: Vec::new() };
+    let mut reading = Reading { input, config, secrets: Vec::new(), broken: None };
+    if parsed.roots.is_empty() && client.is(&clients::CODEX) {
+        approvals::codex_rules(&mut reading, &parsed.source);
+    }
+    for root in &parsed.roots {
+        if client.is(&clients::WORKFLOW) && input.role == Role::Data {
+            workflow::read(&mut reading, root);
+        } else {
+            reading.document(root);
+        }
+    }
+    (own_path || reading.has_content()).then_some(reading)
+}
+
+fn client_of(input: &Input, roots: &[Node]) -> &'static Client {
+    let has = |key| roots.iter().any(|root| root.get(key).is_some());
+    match input.known.map(|known| known.client).or(input.template_for) {
+        Some(client) if client.is(&clients::CLAUDE_CODE) && has("servers") && !has("mcpServers") => {
+            &clients::VISUAL_STUDIO
+        }
+        Some(client) => client,
+        None => &clients::UNKNOWN,
+    }
+}
+
+impl Reading<'_> {
+    pub fn has_content(&self) -> bool {
+        !self.config.servers.is_empty() || !self.config.settings.is_empty() || !self.config.flaws.is_empty()
+    }
+
+    /// Whether a key may be taken at its word. In a file met by chance, `servers` or `hooks` can mean anything.
+    fn expects_config(&self) -> bool {
+        self.input.known.is_some() || self.input.template_for.is_some() || self.input.origin == Origin::Named
+    }
+
+    fn document(&mut self, root: &Node) {
+        let first_server = self.config.servers.len();
+        let found = entries::find(self, root);
+        // A file that holds little besides its servers is all config, as a client's own file is.
+        self.config.owns_file |=
+            self.input.known.is_none() && (found.fills_root || permissions::is_claude_settings(root));
+        for (name, entry) in &found.entries {
+            let server = server::read(self, name, entry);
+            approvals::of_server(self, &server);
+            self.config.servers.push(server);
+        }
+        let settings = root.get("settings").filter(|_| self.input.path.ends_with(".code-workspace")).unwrap_or(root);
+        if self.expects_config() || !found.entries.is_empty() || permissions::is_claude_settings(root) {
+            permissions::read(self, settings);
+            approvals::of_client(self, settings);
+            auto_run::read(self, settings);
+        }
+        if self.config.owns_file && !root.is_object() && found.entries.is_empty() {
+            self.flaw(root, None, "the top level is not an object");
+        }
+        self.scan(root, &found.entries, first_server);
+    }
+
+    /// Looks for secrets and duplicate keys: everywhere in a file that is all config, else only in its MCP parts.
+    fn scan(&mut self, root: &Node, entries: &[(Text, Node)], first_server: usize) {
+        let (first_secret, first_flaw) = (self.secrets.len(), self.config.flaws.len());
+        let mut scopes: Vec<(Option<&Text>, &Node)> = vec![(None, root)];
+        if !self.config.owns_file && !self.config.client.is(&clients::WORKFLOW) {
+            let members = ["hooks", "inputs", "containerEnv", "remoteEnv"].iter().filter_map(|key| root.member(key));
+            scopes = members.map(|member| (Some(&member.key), &member.value)).collect();
+            scopes.extend(setting(root, "mcp.inputs").map(|inputs| (None, inputs)));
+            scopes.extend(entries.iter().map(|(_, entry)| (None, entry)));
+        }
+        for (key, node) in scopes {
+            self.secrets.extend(secrets::in_tree(key, node));
+            node.walk(&mut |_, node| self.config.flaws.extend(duplicate_keys(node)));
+        }
+        let owners = owners(entries);
+        let owner = |span: Span| {
+            let index = owners.partition_point(|(known, _)| known.start() <= span.start()).checked_sub(1)?;
+            owners
+                .get(index)
+                .filter(|(known, _)| known.overlaps(span))
+                .map(|(_, entry)| &self.config.servers[first_server + entry])
+        };
+        let mut kept = Vec::new();
+        for mut secret in self.secrets.split_off(first_secret) {
+            let server = owner(secret.value.span());
+            secret.server = server.map(|server| server.name.to_string());
+            kept.push(server::settle_default_password(secret, server));
+        }
+        let names: Vec<_> = self.config.flaws[first_flaw..]
+            .iter()
+            .map(|flaw| owner(flaw.place.span).map(|s| s.name.to_string()))
+            .collect();
+        self.config.flaws[first_flaw..].iter_mut().zip(names).for_each(|(flaw, name)| flaw.server = name);
+        self.secrets.extend(kept);
+    }
+
+    fn flaw(&mut self, place: impl Into<Place>, server: Option<&str>, what: impl Into<String>) {
+        let (place, server) = (place.into(), server.map(str::to_owned));
+        self.config.flaws.push(Flaw { place, server, kind: FlawKind::Shape(what.into()) });
+    }
+
+    fn set(&mut self, place: impl Into<Place>, key: &str, server: Option<&str>, consequence: Consequence) {
+        self.config.settings.push(Setting {
+            place: place.into(),
+            key: key.to_owned(),
+            server: server.map(str::to_owned),
+            consequence,
+        });
+    }
+}
+
+/// Each key and value of the entries with its entry's index, in file order. A TOML table need not be contiguous.
+fn owners(entries: &[(Text, Node)]) -> Vec<(Span, usize)> {
+    let mut spans = Vec::new();
+    for (index, (name, entry)) in entries.iter().enumerate() {
+        spans.push((name.span(), index));
+        entry
+            .walk(&mut |key, node| spans.extend(key.into_iter().chain(node.scalar()).map(|text| (text.span(), index))));
+    }
+    spans.sort_unstable();
+    spans
+}
+
+fn duplicate_keys(object: &Node) -> Vec<Flaw> {
+    let mut seen = HashMap::new();
+    // People repeat a key such as `//` to write comments in JSON.
+    let is_comment = |key: &str| {
+        key.trim_start_matches(['_', '$']).to_lowercase().starts_with("comment") || key.starts_with(['/', '#'])
+    };
+    let keys = object.members().iter().map(|member| &member.key).filter(|_| object.members().len() > 1);
+    let repeated =
+        keys.filter_map(|key| Some((key, seen.insert(key.as_str(), key)?))).filter(|(key, _)| !is_comment(key));
+    let flaw = |(key, first): (&Text, &Text)| Flaw {
+        place: key.place(),
+        server: None,
+        kind: FlawKind::DuplicateKey { key: key.clone(), first: first.place() },
+    };
+    repeated.map(flaw).collect()
+}
+
+/// The strings of a list, or the one string that stands in for a list.
+fn strings(node: Option<&Node>) -> impl Iterator<Item = &Text> {
+    node.into_iter().flat_map(|node| std::iter::once(node).chain(node.items())).filter_map(Node::text)
+}
+
+/// The value of a setting whose key may be dotted, nested, or both.
+fn setting<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+    let mut nested = key.match_indices('.').filter_map(|(at, _)| setting(node.get(&key[..at])?, &key[at + 1..]));
+    node.get(key).or_else(|| nested.next())
+}

@@ -1,0 +1,86 @@
+//! Choosing a file's syntax, and finding the document inside it.
+
+use crate::discover::{Input, Role, syntax_of};
+use crate::syntax::{self, Node, Syntax, SyntaxError, Text};
+
+pub struct Parsed {
+    /// The part of the file that was parsed.
+    pub source: Text,
+    pub syntax: Syntax,
+    pub roots: Vec<Node>,
+}
+
+pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
+    let parse = |source: Text, syntax| Ok(Parsed { roots: syntax::parse(&source, syntax)?, source, syntax });
+    if input.role == Role::Instructions {
+        let head = frontmatter(whole).filter(|_| input.known.is_some());
+        let head = head.unwrap_or_else(|| whole.slice(..0));
+        return parse(head.clone(), Syntax::Yaml).or_else(|error| {
+            Ok(Parsed { roots: lenient_frontmatter(&head).ok_or(error)?, source: head, syntax: Syntax::Yaml })
+        });
+    }
+    if input.known.is_some() && input.path.ends_with(".rules") {
+        return Ok(Parsed { source: whole.clone(), syntax: Syntax::Toml, roots: Vec::new() });
+    }
+    if ["event:", "data:", "id:"].iter().any(|field| whole.trim_start().starts_with(field))
+        && syntax_of(&input.path) != Some(Syntax::Yaml)
+    {
+        let events = event_data(whole).into_iter().map(|data| syntax::parse(&data, Syntax::Json));
+        let roots = events.collect::<Result<Vec<_>, _>>()?.concat();
+        return Ok(Parsed { source: whole.clone(), syntax: Syntax::Json, roots });
+    }
+    let by_content = guess_syntax(whole);
+    match syntax_of(&input.path) {
+        // A client goes by the name. Any other file may be misnamed.
+        Some(by_name) if input.known.is_some() || by_name == by_content => parse(whole.clone(), by_name),
+        Some(by_name) => parse(whole.clone(), by_name).or_else(|error| {
+            parse(whole.clone(), by_content).ok().filter(|parsed| parsed.roots.iter().all(Node::is_object)).ok_or(error)
+        }),
+        None => parse(whole.clone(), by_content).and_then(|parsed| {
+            let is_prose = parsed.roots.iter().any(|root| root.scalar().is_some());
+            if is_prose { parse(whole.clone(), Syntax::Json) } else { Ok(parsed) }
+        }),
+    }
+}
+
+fn event_data(stream: &Text) -> Vec<Text> {
+    stream.lines().filter_map(|line| line.strip_prefix("data:")).map(|data| stream.locate(data)).collect()
+}
+
+fn guess_syntax(text: &str) -> Syntax {
+    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+    let table_header =
+        first.strip_prefix('[').is_some_and(|rest| rest.trim_start_matches('[').starts_with(char::is_alphabetic));
+    match first.find(['=', ':']).map(|at| &first[at..=at]) {
+        _ if table_header => Syntax::Toml,
+        _ if first.starts_with(['{', '[', '/', '"']) => Syntax::Json,
+        Some("=") => Syntax::Toml,
+        _ => Syntax::Yaml,
+    }
+}
+
+/// The YAML between the `---` lines at the top of a Markdown file.
+pub fn frontmatter(whole: &Text) -> Option<Text> {
+    let (opening, body) = whole.trim_start().split_once('\n')?;
+    let end = body.find("\n---").filter(|_| opening.trim_end() == "---")?;
+    Some(whole.locate(&body[..=end]))
+}
+
+/// Clients accept a `description` that is not valid YAML, so each top-level key is parsed by itself.
+/// `None` where a key that matters does not parse.
+fn lenient_frontmatter(head: &Text) -> Option<Vec<Node>> {
+    let opens_key = |at: &usize| head[*at..].starts_with(char::is_alphabetic);
+    let starts = std::iter::once(0).chain(head.match_indices('\n').map(|(at, _)| at + 1).filter(opens_key));
+    let bounds: Vec<usize> = starts.chain([head.len()]).collect();
+    let mut members = Vec::new();
+    for block in bounds.array_windows().map(|[start, end]| head.slice(start..end)) {
+        match syntax::parse(&block, Syntax::Yaml) {
+            Ok(roots) => members.extend(roots.iter().flat_map(Node::members).cloned()),
+            Err(_) if crate::discover::mentions_mcp_key(block.split_inclusive(':').next()?.as_bytes(), true) => {
+                return None;
+            }
+            Err(_) => {}
+        }
+    }
+    Some(vec![Node::object(head.place(), members)])
+}

@@ -1,0 +1,137 @@
+//! From a scan's outcome to its report. This is where scanned text is masked, once, for every format.
+
+use rayon::prelude::*;
+
+use super::{FileItem, Item, Location, Message, Report, Summary, excerpt, inventory};
+use crate::finding::{Finding, Related, Severity, State};
+use crate::model::Problem;
+use crate::safe::Masker;
+use crate::scan::Outcome;
+use crate::syntax::Place;
+
+/// What to put in a report. The parts that only some formats show are costly for large inputs.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub min_severity: Severity,
+    pub excerpts: bool,
+    pub fingerprints: bool,
+    pub sections: bool,
+}
+
+struct Builder<'a> {
+    outcome: &'a Outcome,
+    masker: Masker,
+    detail: Detail,
+}
+
+impl Report {
+    pub fn new(outcome: &Outcome, detail: Detail) -> Self {
+        let project = &outcome.project;
+        let builder = Builder { outcome, masker: outcome.masker(), detail };
+        let masker = &builder.masker;
+        let shown = outcome
+            .findings
+            .par_iter()
+            .with_min_len(64)
+            .filter(|finding| finding.severity >= detail.min_severity || outcome.blocks(finding));
+        let messages = |fatal| {
+            project
+                .problems
+                .iter()
+                .filter(|problem| problem.fatal == fatal)
+                .map(|problem| builder.message(problem))
+                .collect()
+        };
+        let files = project.files.iter().map(|file| FileItem {
+            path: masker.name(file.path()),
+            kind: file.kind,
+            client: file.config.as_ref().map(|config| config.client.id),
+        });
+        let (captures, tools) = inventory::tools(outcome, masker, detail.fingerprints);
+        Self {
+            schema: 1,
+            version: env!("CARGO_PKG_VERSION"),
+            advisories: crate::advisories::DATE,
+            files: files.collect(),
+            servers: inventory::servers(outcome, masker),
+            captures,
+            tools,
+            findings: shown.map(|finding| builder.item(finding)).collect(),
+            errors: messages(true),
+            warnings: messages(false),
+            policy_changes: outcome.policy_changes.iter().map(|change| masker.text(change)).collect(),
+            summary: summary(outcome),
+            sections: if detail.sections { crate::drift::summary_sections(outcome, masker) } else { Vec::new() },
+        }
+    }
+}
+
+fn summary(outcome: &Outcome) -> Summary {
+    let mut summary = Summary { fail_on: outcome.fail_on.to_string(), ..Summary::default() };
+    for finding in &outcome.findings {
+        *match (finding.state, finding.severity) {
+            (State::Ignored, _) => &mut summary.ignored,
+            (_, Severity::Critical) => &mut summary.critical,
+            (_, Severity::High) => &mut summary.high,
+            (_, Severity::Medium) => &mut summary.medium,
+            (_, Severity::Low) => &mut summary.low,
+            (_, Severity::Info) => &mut summary.info,
+        } += 1;
+        summary.existing += usize::from(finding.state == State::Existing && finding.severity > Severity::Info);
+        summary.blocking += usize::from(outcome.blocks(finding));
+    }
+    summary.passed = summary.blocking == 0 && outcome.project.problems.iter().all(|problem| !problem.fatal);
+    summary
+}
+
+impl Builder<'_> {
+    fn item(&self, finding: &Finding) -> Item {
+        let name = |name: &Option<String>| name.as_deref().map(|name| self.masker.name(name));
+        let places =
+            |places: &[Related]| places.iter().map(|other| self.location(&other.place, Some(&other.label))).collect();
+        let excerpt =
+            self.detail.excerpts.then(|| excerpt::of(&finding.place, finding.harmless, &self.masker)).flatten();
+        Item {
+            code: finding.rule.code,
+            rule: finding.rule.name,
+            severity: finding.severity,
+            message: self.masker.text(&finding.message),
+            help: self.masker.text(finding.help.as_deref().unwrap_or(finding.rule.fix)),
+            location: Location { excerpt, ..self.location(&finding.place, finding.label.as_deref()) },
+            server: name(&finding.server),
+            tool: name(&finding.tool),
+            fingerprint: finding.fingerprint.clone(),
+            state: finding.state,
+            blocking: self.outcome.blocks(finding),
+            notes: finding.notes.iter().map(|note| self.masker.text(note)).collect(),
+            related: places(&finding.related),
+            flow: places(&finding.flow),
+            commit: finding.commit.clone(),
+            page: finding.rule,
+        }
+    }
+
+    fn location(&self, place: &Place, label: Option<&str>) -> Location {
+        let range = place.first_line();
+        let (start, end) = (place.file.position(range.start), place.file.position(range.end));
+        Location {
+            file: self.masker.name(&place.file.path),
+            line: start.line,
+            column: start.column,
+            label: label.map(|label| self.masker.text(label)),
+            in_root: self.masker.name(&self.outcome.scope.in_root(&place.file.path)),
+            utf16_columns: (start.utf16_column, end.utf16_column),
+            excerpt: None,
+        }
+    }
+
+    fn message(&self, problem: &Problem) -> Message {
+        Message {
+            file: self.masker.name(&problem.path),
+            line: problem.position.map(|position| position.line),
+            column: problem.position.map(|position| position.column),
+            message: self.masker.text(&problem.message),
+            in_root: self.masker.name(&self.outcome.scope.in_root(&problem.path)),
+        }
+    }
+}

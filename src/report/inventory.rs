@@ -1,0 +1,112 @@
+//! The servers and tools that a scan saw, and which of them are clean.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::{CaptureItem, ServerItem, ToolItem};
+use crate::finding::{Finding, Severity};
+use crate::fingerprint;
+use crate::launch::Pin;
+use crate::model::{CaptureOrigin, Server, Transport};
+use crate::rules::Check;
+use crate::safe::Masker;
+use crate::scan::Outcome;
+
+/// Each finding that keeps a server or tool from being clean, once for each file that it is about.
+fn blemishes(outcome: &Outcome) -> impl Iterator<Item = (&str, &Finding)> {
+    let of_session = |finding: &Finding| finding.rule.checks.iter().any(|check| matches!(check, Check::Session(_)));
+    let counted = outcome
+        .findings
+        .iter()
+        .filter(move |finding| finding.severity > Severity::Info && finding.commit.is_none() && !of_session(finding));
+    counted.flat_map(|finding| {
+        let related = finding.related.iter().map(|related| related.place.file.path.as_str());
+        related.chain([finding.path()]).map(move |file| (file, finding))
+    })
+}
+
+pub fn servers(outcome: &Outcome, masker: &Masker) -> Vec<ServerItem> {
+    let unclean: HashSet<_> = blemishes(outcome).map(|(file, finding)| (file, finding.server.as_deref())).collect();
+    let servers: Vec<&Server> = outcome.project.servers().collect();
+    let items = servers.into_par_iter().with_min_len(64).map(|server| {
+        let clean = !unclean.contains(&(server.path(), Some(server.name.as_str())));
+        let package = server.launch.main().and_then(|program| program.packages.first());
+        ServerItem {
+            file: masker.name(server.path()),
+            name: masker.name(&server.name),
+            transport: server.transport.to_string(),
+            clean,
+            disabled: server.disabled,
+            target: masker.text(&server.target()),
+            package: package.map(|package| masker.name(&package.id())),
+            version: package.and_then(|package| package.version.as_deref()).map(|version| masker.name(version)),
+            checked: clean.then(|| checked(server)),
+        }
+    });
+    items.collect()
+}
+
+fn checked(server: &Server) -> String {
+    let encrypted = server
+        .url
+        .as_ref()
+        .is_some_and(|url| ["https:", "wss:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme)));
+    let pinned = server.launch.packages().any(|package| package.pin == Pin::Exact);
+    let how = match server.transport {
+        _ if server.disabled => "disabled",
+        Transport::Stdio if pinned => "stdio; top-level package pinned",
+        Transport::Stdio => "stdio; pinning not checked",
+        _ if encrypted => "HTTPS",
+        _ => "not encrypted, or address unknown",
+    };
+    format!("{how}; no credential found in the file")
+}
+
+pub fn tools(outcome: &Outcome, masker: &Masker, with_fingerprints: bool) -> (Vec<CaptureItem>, Vec<ToolItem>) {
+    // A tool from source code can be spread over files, so for it any file counts.
+    let files = |(file, finding)| [(Some(file), finding), (None, finding)];
+    let unclean: HashSet<_> = blemishes(outcome)
+        .flat_map(files)
+        .map(|(file, finding): (_, &Finding)| (file, finding.server.as_deref(), finding.tool.as_deref()))
+        .collect();
+    let (mut captures, mut tools) = (Vec::new(), Vec::<ToolItem>::new());
+    for capture in outcome.project.captures() {
+        let (server, file) = (masker.name(&capture.server), masker.name(capture.path()));
+        let (first, in_source) = (tools.len(), capture.origin == CaptureOrigin::Source);
+        tools.par_extend(capture.tools.par_iter().with_min_len(16).map(|tool| {
+            let mut seen = HashSet::new();
+            let parameters = tool
+                .parameters
+                .list
+                .iter()
+                .filter(|parameter| parameter.depth == 0 && seen.insert(parameter.name.as_str()));
+            ToolItem {
+                file: if in_source { masker.name(&tool.name.file().path) } else { file.clone() },
+                server: server.clone(),
+                name: masker.name(&tool.name),
+                class: tool.profile.class,
+                legs: tool.profile.legs.names(),
+                parameters: parameters.map(|parameter| masker.name(&parameter.name)).collect(),
+                fingerprint: if with_fingerprints { fingerprint::of_tool(tool) } else { String::new() },
+                clean: !unclean.contains(&(
+                    (!in_source).then(|| capture.path()),
+                    Some(capture.server.as_str()),
+                    Some(tool.name.as_str()),
+                )),
+            }
+        }));
+        captures.push(CaptureItem {
+            file,
+            server,
+            complete: capture.open_cursor.is_none(),
+            fingerprint: fingerprint::of_list(tools[first..].iter().map(|tool| tool.fingerprint.as_str()).collect()),
+            instructions_fingerprint: capture
+                .instructions
+                .as_ref()
+                .map(|text| fingerprint::of_json(&text.as_str().into())),
+            tools: capture.tools.len(),
+        });
+    }
+    (captures, tools)
+}

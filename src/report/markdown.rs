@@ -1,0 +1,147 @@
+//! The job summary: the verdict, what to do first, the other findings, and the inventory folded below.
+
+use std::io::{self, Write};
+
+use super::{Item, Message, Report};
+use crate::finding::State;
+use crate::safe;
+use crate::words::count;
+
+/// GitHub drops a whole summary that is larger than this.
+pub const SUMMARY_LIMIT: usize = 1 << 20;
+/// Kept free for closing tags and the note that says what was cut.
+const RESERVE: usize = 1024;
+const FIRST_STEPS: usize = 5;
+const FINDINGS: &str = "| severity | rule | where | finding | what to do |\n|---|---|---|---|---|";
+
+/// Writes at most `limit` bytes. What matters least comes last, and is cut first.
+pub fn write_summary(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<()> {
+    let mut page = Page { text: String::new(), room: limit.saturating_sub(RESERVE), cut: 0 };
+    let verdict =
+        report.failure().map_or_else(|| "✅ mcplatch passed".to_owned(), |why| format!("❌ mcplatch failed: {why}"));
+    page.line(&format!("## {verdict}\n\n{}\n", report.last_line().0));
+    page.block("### Could not be read\n", report.errors.iter().map(problem), "");
+    let (mut first, mut new) = (Vec::new(), Vec::new());
+    for item in report.findings.iter().filter(|item| item.state == State::New) {
+        if item.blocking && first.len() < FIRST_STEPS { first.push(item) } else { new.push(item) }
+    }
+    page.block("### Do this first\n", first.iter().zip(1..).map(|(item, number)| step(item, number)), "");
+    let changes = report.policy_changes.iter().map(|change| format!("- This change {}", change.markdown()));
+    page.block("### Changes to the policy\n", changes, "");
+    let title = if first.is_empty() { "Findings" } else { "More findings" };
+    page.block(&format!("### {title}\n\n{FINDINGS}"), new.into_iter().map(row), "");
+    for section in &report.sections {
+        page.line(section);
+    }
+    page.block("### Warnings\n", report.warnings.iter().map(problem), "");
+    for (state, title) in [(State::Existing, "Already in the base"), (State::Ignored, "Ignored by the policy")] {
+        page.folded(title, FINDINGS, report.findings.iter().filter(|item| item.state == state).map(row).collect());
+    }
+    inventory(report, &mut page);
+
+    if page.cut > 0 {
+        page.text += &format!(
+            "**{} left out to fit the size limit of a job summary.** The JSON report has them all.\n\n",
+            count(page.cut, "row")
+        );
+    }
+    page.text += &format!(
+        "<sub>mcplatch {}, advisories as of {}. Clean means that no rule fired; it does not mean safe.</sub>\n",
+        report.version, report.advisories
+    );
+    out.write_all(if page.text.len() <= limit { page.text.as_bytes() } else { b"" })
+}
+
+fn problem(problem: &Message) -> String {
+    format!("- {}: {}", safe::line(&problem.position()).code(), problem.message.markdown())
+}
+
+fn position(item: &Item) -> String {
+    safe::line(&format!("{}:{}", item.location.file, item.location.line)).code()
+}
+
+fn notes(item: &Item, separator: &str) -> String {
+    item.notes.iter().map(|note| format!("{separator}{}", note.markdown())).collect()
+}
+
+fn step(item: &Item, number: usize) -> String {
+    let Item { severity, code, rule, .. } = item;
+    let (message, help, notes) = (item.message.markdown(), item.help.markdown(), notes(item, "\n   - Note: "));
+    format!("{number}. **{severity}** at {} ({code} {rule}): {message}\n   - Fix: {help}{notes}", position(item))
+}
+
+fn row(item: &Item) -> String {
+    let severity = if item.blocking { format!("**{}**", item.severity) } else { item.severity.to_string() };
+    format!(
+        "| {severity} | {} {} | {} | {}{} | {} |",
+        item.code,
+        item.rule,
+        position(item),
+        item.message.markdown(),
+        notes(item, "<br>"),
+        item.help.markdown()
+    )
+}
+
+fn inventory(report: &Report, page: &mut Page) {
+    let servers = report.servers.iter().map(|server| {
+        let state =
+            server.checked.as_ref().map_or_else(|| "see findings".to_owned(), |checked| format!("clean: {checked}"));
+        format!("| {} | {} | {} | {state} |", server.name.code(), server.file.code(), server.target.code())
+    });
+    page.folded("Servers", "| server | file | runs or reaches | state |\n|---|---|---|---|", servers.collect());
+    let tools = report.tools.iter().map(|tool| {
+        let state = if tool.clean { "clean" } else { "see findings" };
+        format!(
+            "| {} | {} | {} | {} | {state} |",
+            tool.server.code(),
+            tool.name.code(),
+            tool.class,
+            tool.legs.join(", ")
+        )
+    });
+    page.folded("Tools", "| server | tool | class | legs | state |\n|---|---|---|---|---|", tools.collect());
+    let paths = report
+        .files
+        .iter()
+        .map(|file| (file.path.code(), file.client.map(|client| format!(" ({client})")).unwrap_or_default()));
+    page.folded("Files read", "", paths.map(|(path, client)| format!("- {path}{client}")).collect());
+}
+
+struct Page {
+    text: String,
+    room: usize,
+    /// How many rows did not fit.
+    cut: usize,
+}
+
+impl Page {
+    fn line(&mut self, line: &str) -> bool {
+        let fits = self.cut == 0 && self.text.len() + line.len() < self.room;
+        if fits {
+            self.text.extend([line, "\n"]);
+        } else {
+            self.cut += 1;
+        }
+        fits
+    }
+
+    /// Nothing if there are no rows.
+    fn block(&mut self, opening: &str, rows: impl Iterator<Item = String>, closing: &str) {
+        let mut opened = false;
+        for row in rows {
+            opened |= self.line(&if opened { row } else { format!("{opening}\n{row}") });
+        }
+        if opened {
+            self.text.extend([closing, "\n"]);
+        }
+    }
+
+    fn folded(&mut self, title: &str, header: &str, rows: Vec<String>) {
+        self.block(
+            &format!("<details><summary>{title} ({})</summary>\n\n{header}", rows.len()),
+            rows.into_iter(),
+            "\n</details>\n",
+        );
+    }
+}

@@ -1,0 +1,241 @@
+//! One report, with every string already masked, and the formats that it is written in.
+//!
+//! A format sees only [`Report`], whose text is [`Safe`], so that adding one cannot leak.
+
+mod build;
+mod excerpt;
+mod github;
+mod gitlab;
+mod inventory;
+pub mod manual;
+mod markdown;
+mod sarif;
+mod text;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+pub use build::Detail;
+pub use github::write_outputs;
+pub use markdown::{SUMMARY_LIMIT, write_summary};
+
+use crate::finding::{Severity, State};
+use crate::model::{Class, FileKind};
+use crate::rules::Rule;
+use crate::safe::{self, Safe};
+use crate::words::count;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Markdown,
+    Github,
+    Gitlab,
+}
+
+/// Serialised, this is the JSON report.
+#[derive(Serialize)]
+pub struct Report {
+    pub schema: u32,
+    pub version: &'static str,
+    /// The date of the newest advisory that is built in.
+    pub advisories: &'static str,
+    pub files: Vec<FileItem>,
+    pub servers: Vec<ServerItem>,
+    pub captures: Vec<CaptureItem>,
+    pub tools: Vec<ToolItem>,
+    pub findings: Vec<Item>,
+    pub errors: Vec<Message>,
+    pub warnings: Vec<Message>,
+    pub policy_changes: Vec<Safe>,
+    pub summary: Summary,
+    /// Markdown for the job summary, between the findings and the inventory.
+    #[serde(skip)]
+    pub sections: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct FileItem {
+    pub path: Safe,
+    pub kind: FileKind,
+    pub client: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct ServerItem {
+    pub file: Safe,
+    pub name: Safe,
+    pub transport: String,
+    pub clean: bool,
+    pub disabled: bool,
+    pub target: Safe,
+    /// The package or image, as an allow list spells it.
+    pub package: Option<Safe>,
+    pub version: Option<Safe>,
+    /// What "clean" covers.
+    pub checked: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct CaptureItem {
+    pub file: Safe,
+    pub server: Safe,
+    pub complete: bool,
+    pub fingerprint: String,
+    pub instructions_fingerprint: Option<String>,
+    pub tools: usize,
+}
+
+#[derive(Serialize)]
+pub struct ToolItem {
+    pub file: Safe,
+    pub server: Safe,
+    pub name: Safe,
+    pub class: Class,
+    pub legs: Vec<&'static str>,
+    pub parameters: Vec<Safe>,
+    pub fingerprint: String,
+    pub clean: bool,
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    pub code: &'static str,
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: Safe,
+    pub help: Safe,
+    #[serde(flatten)]
+    pub location: Location,
+    pub server: Option<Safe>,
+    pub tool: Option<Safe>,
+    pub fingerprint: String,
+    pub state: State,
+    /// Whether it fails the run.
+    pub blocking: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Safe>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Location>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flow: Vec<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(skip)]
+    pub page: &'static Rule,
+}
+
+#[derive(Serialize)]
+pub struct Location {
+    pub file: Safe,
+    pub line: usize,
+    pub column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<Safe>,
+    /// Relative to the repository's root.
+    #[serde(skip)]
+    pub in_root: Safe,
+    /// The start and one past the end, in UTF-16 code units, on the same line.
+    #[serde(skip)]
+    pub utf16_columns: (usize, usize),
+    #[serde(skip)]
+    pub excerpt: Option<excerpt::Excerpt>,
+}
+
+#[derive(Serialize)]
+pub struct Message {
+    pub file: Safe,
+    pub line: Option<usize>,
+    pub column: Option<usize>,
+    pub message: Safe,
+    #[serde(skip)]
+    pub in_root: Safe,
+}
+
+/// The counts by severity leave out ignored findings, and do not obey `--min-severity`.
+#[derive(Default, Serialize)]
+pub struct Summary {
+    pub critical: usize,
+    pub high: usize,
+    pub medium: usize,
+    pub low: usize,
+    pub info: usize,
+    pub passed: bool,
+    pub blocking: usize,
+    /// Above info.
+    pub existing: usize,
+    pub ignored: usize,
+    pub fail_on: String,
+}
+
+impl Report {
+    pub fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+        match format {
+            Format::Text => text::write(self, colour, out),
+            Format::Json => safe::write_json(out, self),
+            Format::Sarif => sarif::write(self, out),
+            Format::Markdown => write_summary(self, SUMMARY_LIMIT, out),
+            Format::Github => github::write(self, out),
+            Format::Gitlab => gitlab::write(self, out),
+        }
+    }
+
+    /// The findings that a platform should show: all but the ignored ones.
+    fn open_findings(&self) -> impl Iterator<Item = &Item> {
+        self.findings.iter().filter(|item| item.state != State::Ignored)
+    }
+
+    /// `2 high, 1 low (1 existing, 1 ignored)`.
+    pub fn tally(&self) -> String {
+        let Summary { critical, high, medium, low, info, existing, ignored, .. } = self.summary;
+        let listed = |counts: &[(usize, &str)]| {
+            let present = counts.iter().filter(|(number, _)| *number > 0);
+            present.map(|(number, name)| format!("{number} {name}")).collect::<Vec<_>>().join(", ")
+        };
+        let shown_info = if self.findings.iter().any(|item| item.severity == Severity::Info) { info } else { 0 };
+        let severities =
+            listed(&[(critical, "critical"), (high, "high"), (medium, "medium"), (low, "low"), (shown_info, "info")]);
+        let severities = if severities.is_empty() { "nothing to fix".to_owned() } else { severities };
+        match listed(&[(existing, "existing"), (ignored, "ignored")]) {
+            states if states.is_empty() => severities,
+            states => format!("{severities} ({states})"),
+        }
+    }
+
+    /// Why the run failed; `None` if it passed.
+    pub fn failure(&self) -> Option<String> {
+        let blocking = format!("{} at or above {}", count(self.summary.blocking, "finding"), self.summary.fail_on);
+        let errors = format!("{} in reading the input", count(self.errors.len(), "error"));
+        match (self.summary.blocking, self.errors.len()) {
+            (0, 0) => None,
+            (_, 0) => Some(blocking),
+            (0, _) => Some(errors),
+            _ => Some(format!("{errors}, and {blocking}")),
+        }
+    }
+
+    /// What was read and found, and the verdict.
+    fn last_line(&self) -> (String, String) {
+        let [files, servers, tools] =
+            [(self.files.len(), "file"), (self.servers.len(), "server"), (self.tools.len(), "tool")]
+                .map(|(number, noun)| count(number, noun));
+        let read = match self.files.len() + self.findings.len() + self.errors.len() {
+            0 => "No MCP config or capture found, so there was nothing to check.".to_owned(),
+            _ => format!("Read {files} ({servers}, {tools}): {}.", self.tally()),
+        };
+        (read, self.failure().map_or_else(|| "Passed.".to_owned(), |why| format!("Failed: {why}.")))
+    }
+}
+
+impl Message {
+    /// `file:line:column`, as far as that is known.
+    pub fn position(&self) -> String {
+        match (self.line, self.column) {
+            (Some(line), Some(column)) => format!("{}:{line}:{column}", self.file),
+            _ => self.file.to_string(),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The terminal report.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+use rayon::prelude::*;
+
+use super::{Item, Location, Report};
+use crate::finding::{Severity, State};
+use crate::words::count;
+
+/// How many findings that the base has too are listed, one line each.
+const EXISTING_SHOWN: usize = 10;
+
+pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(400);
+    let paint = |hue: AnsiColor, text: &str| {
+        let style = if colour { hue.on_default().bold() } else { Style::new() };
+        format!("{style}{text}{style:#}")
+    };
+    let in_state = |state| report.findings.iter().filter(move |item| item.state == state);
+    let new: Vec<&Item> = in_state(State::New).collect();
+    for batch in new.chunks(1024) {
+        let rendered: Vec<String> =
+            batch.par_iter().with_min_len(32).map(|item| renderer.render(&[group(item)])).collect();
+        rendered.iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
+    }
+    for Item { severity, code, message, location: at, .. } in in_state(State::Existing).take(EXISTING_SHOWN) {
+        writeln!(out, "existing {severity}[{code}]: {}:{}: {message}", at.file, at.line)?;
+    }
+    if let Some(more) = in_state(State::Existing).count().checked_sub(EXISTING_SHOWN).filter(|more| *more > 0) {
+        writeln!(out, "and {} that the base has too", count(more, "more finding"))?;
+    }
+    for change in &report.policy_changes {
+        writeln!(out, "{}: this change {change}", paint(AnsiColor::Yellow, "policy"))?;
+    }
+    for warning in &report.warnings {
+        writeln!(out, "{}: {}: {}", paint(AnsiColor::Yellow, "warning"), warning.position(), warning.message)?;
+    }
+    for error in &report.errors {
+        writeln!(out, "{}: {}: {}", paint(AnsiColor::Red, "error"), error.position(), error.message)?;
+    }
+    let (read, verdict) = report.last_line();
+    writeln!(out, "{read} {}", paint(if report.summary.passed { AnsiColor::Green } else { AnsiColor::Red }, &verdict))
+}
+
+fn group(item: &Item) -> Group<'_> {
+    let level = match item.severity {
+        Severity::Critical | Severity::High => Level::ERROR,
+        Severity::Medium | Severity::Low => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let title = level
+        .with_name(item.severity.name())
+        .primary_title(item.message.to_string())
+        .id(format!("{} {}", item.code, item.rule));
+    let at = &item.location;
+    // Masking moves the columns of an excerpt, so the position is spelled out and not left to the renderer.
+    let origin = Origin::path(at.file.to_string()).line(at.line).char_column(at.column);
+    let mut group = Group::with_title(title).element(origin).elements(snippet(at));
+    let steps = item.flow.iter().enumerate().map(|(index, step)| (format!("step {}", index + 1), step));
+    for (name, other) in steps.chain(item.related.iter().map(|related| ("see".to_owned(), related))) {
+        let label = other.label.clone().unwrap_or_default();
+        group = group.element(
+            Level::NOTE.with_name(name).message(format!("{}:{}:{}: {label}", other.file, other.line, other.column)),
+        );
+    }
+    group
+        .elements(item.notes.iter().map(|note| Level::NOTE.message(note.to_string())))
+        .element(Level::HELP.message(item.help.to_string()))
+}
+
+fn snippet(location: &Location) -> Option<Snippet<'_, Annotation<'_>>> {
+    let excerpt = location.excerpt.as_ref()?;
+    let underline =
+        AnnotationKind::Primary.span(excerpt.evidence.clone()).label(location.label.as_ref().map(ToString::to_string));
+    Some(Snippet::source(&excerpt.line).line_start(location.line).annotation(underline))
+}

@@ -1,0 +1,35 @@
+//! P01. The policy reports these as it applies its ignores, so the rule has no check of its own.
+
+use jiff::civil::Date;
+
+use super::Rule;
+use crate::finding::{Finding, Severity};
+use crate::policy::Ignore;
+
+pub static RULE: Rule = Rule {
+    code: "P01",
+    name: "stale-ignore",
+    summary: "An ignore in the policy file has expired or matches nothing.",
+    why: "An ignore that outlives its reason waits to hide the next real finding.",
+    levels: &[(Severity::Low, "the entry has expired, or a scan of the whole repository finds nothing that it covers")],
+    fix: "Remove the entry, or review it and set a new `expires` date.",
+    silent: "Entries that match nothing in a partial scan, or that come from an organisation's policy.",
+    cwe: 1164,
+    owasp: 8,
+    checks: &[],
+};
+
+fn finding(ignore: &Ignore, what: &str, help: &str) -> Finding {
+    let mut finding =
+        Finding::new(&RULE, Severity::Low, ignore.place.clone(), format!("the ignore of {ignore} {what}"));
+    finding.key(ignore.to_string()).help(help);
+    finding
+}
+
+pub fn expired(ignore: &Ignore, end: Date) -> Finding {
+    finding(ignore, &format!("expired on {end}"), "fix what it covered and remove it, or review it and set a new date")
+}
+
+pub fn unused(ignore: &Ignore) -> Finding {
+    finding(ignore, "matches nothing", "remove it")
+}

@@ -1,0 +1,103 @@
+//! Secrets that are gone from the files and live on in commits.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::{Options, Source, Sources};
+use crate::discover::{self, Role, Scope, Selection};
+use crate::finding::{Finding, Severity, State};
+use crate::git::Version;
+use crate::model::{Problem, Project};
+use crate::policy::Policy;
+use crate::rules;
+
+/// Under `--history` every earlier commit counts. Otherwise, under `--diff-base`, the commits of the change do.
+pub fn findings(
+    scope: &Scope,
+    sources: &Sources,
+    options: &Options,
+    policy: &Policy,
+    project: &mut Project,
+    base: Option<&Project>,
+) -> anyhow::Result<Vec<Finding>> {
+    let base_commit = match sources.base {
+        Some(Source::Commit(commit)) => Some(commit),
+        _ => None,
+    };
+    if !options.history && options.diff_base.is_none() {
+        return Ok(Vec::new());
+    }
+    let reader = sources.repository()?.reader();
+    let Some(tip) = reader.head()? else { return Ok(Vec::new()) };
+    let known = |project: &Project| {
+        project.files.iter().flat_map(|file| &file.secrets).map(|secret| secret.value.to_string()).collect::<Vec<_>>()
+    };
+    let mut seen: HashSet<String> = known(project).into_iter().collect();
+    let mut findings = Vec::new();
+    let mut search = |tip, stop, seen: &mut HashSet<String>, state| {
+        let versions = sources.repository()?.versions(tip, stop, &|path| Selection::is_candidate(path, false))?;
+        let mut found = secrets_in(scope, sources, &versions, project)?;
+        found.retain_mut(|finding| {
+            finding.secret.iter().all(|secret| seen.insert(secret.to_string())) && policy.grade(finding)
+        });
+        findings.extend(found.into_iter().map(|finding| Finding { state, ..finding }));
+        anyhow::Ok(())
+    };
+    if let Some(commit) = base_commit.filter(|_| options.history) {
+        search(commit, None, &mut seen, State::Existing)?;
+    }
+    seen.extend(base.map(known).unwrap_or_default());
+    search(tip, base_commit, &mut seen, State::New)?;
+    // Failing would only teach people to rewrite the branch, which does not take back what was pushed.
+    for finding in findings.iter_mut().filter(|finding| base_commit.is_some() && finding.state == State::New) {
+        finding.severity = finding.severity.min(Severity::Medium);
+    }
+    if options.history && reader.is_shallow() {
+        let message = "this clone is shallow, so --history cannot see every commit; run `git fetch --unshallow`, or check out with `fetch-depth: 0`";
+        project.problems.push(Problem::error(&scope.display(&scope.root.join(".git")), message));
+    }
+    Ok(findings)
+}
+
+/// Oldest first.
+fn secrets_in(
+    scope: &Scope,
+    sources: &Sources,
+    versions: &[Version],
+    project: &mut Project,
+) -> anyhow::Result<Vec<Finding>> {
+    let mut blobs = HashSet::new();
+    let chooser = discover::Chooser::new(scope);
+    let chosen = versions.iter().filter_map(|version| {
+        Some((
+            version,
+            chooser
+                .select(&version.entry.path)
+                .into_iter()
+                .find(|selection| selection.role == Role::Data || selection.known.is_some())?,
+        ))
+    });
+    let chosen: Vec<_> = chosen.filter(|(version, _)| blobs.insert(version.entry.id)).collect();
+    let repository = sources.repository()?;
+    let found = chosen.par_iter().with_min_len(16).map_init(
+        || repository.reader(),
+        |reader, (version, selection)| {
+            let bytes = reader
+                .blob(version.entry.id)?
+                .filter(|bytes| !selection.needs_screening() || discover::may_be_mcp(bytes));
+            let input = bytes.map(|bytes| selection.input(scope.display(&scope.root.join(&version.entry.path)), bytes));
+            let file = input.and_then(|input| crate::read::file(&input).0).filter(|file| !file.secrets.is_empty());
+            Ok(file.map(|file| rules::secrets_in_commit(&file, &version.commit.to_string())).unwrap_or_default())
+        },
+    );
+    let findings: Vec<Finding> = found.collect::<anyhow::Result<Vec<_>>>()?.concat();
+    let distinct: HashMap<&str, _> = findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Low)
+        .filter_map(|finding| finding.secret.as_ref())
+        .map(|secret| (secret.as_str(), secret))
+        .collect();
+    project.past_secrets.extend(distinct.into_values().cloned());
+    Ok(findings)
+}
