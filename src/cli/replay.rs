@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 
 use super::Exit;
 use crate::model::{FileKind, Problem};
@@ -17,7 +17,7 @@ use crate::replay::junit::{self, Row};
 use crate::replay::run::{self, Status, Verdict};
 use crate::syntax::{self, Document, MAX_FILE_BYTES, Syntax, Text};
 use crate::wire::protocol::VERSIONS;
-use crate::wire::{Endpoint, Target, Withheld};
+use crate::wire::{Endpoint, Target, Withheld, variable};
 use crate::words::count;
 
 const URL_VARIABLE: &str = "MCP_TEST_URL";
@@ -155,8 +155,7 @@ fn rehearse(case: &Case) -> Verdict {
 }
 
 fn test_server(withheld: &mut Withheld) -> anyhow::Result<Target> {
-    let url = std::env::var(URL_VARIABLE).ok().filter(|url| !url.trim().is_empty());
-    let url = url.ok_or_else(|| anyhow!("set {URL_VARIABLE} to the address of a test server"))?;
+    let url = variable(URL_VARIABLE).with_context(|| format!("set {URL_VARIABLE} to the address of a test server"))?;
     let mut endpoint = Endpoint::new(&url, withheld).context(URL_VARIABLE)?;
     endpoint.use_token(withheld)?;
     Ok(Target::Http(endpoint))

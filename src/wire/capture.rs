@@ -88,7 +88,7 @@ impl Request {
             ("schema", SCHEMA.into()),
             ("server", in_order(server.into())),
             ("protocolVersion", version.into()),
-            ("capturedAt", jiff::Timestamp::now().strftime("%F").to_string().into()),
+            ("capturedAt", crate::scan::today().to_string().into()),
             ("capabilities", in_order(opening["capabilities"].clone())),
             ("clientCapabilities", client::capabilities()),
             ("instructions", opening["instructions"].clone()),

@@ -44,7 +44,7 @@ impl Endpoint {
 
     /// Sends the token in [`TOKEN_VARIABLE`], unless it is unset or another `Authorization` header is. Says whether.
     pub fn use_token(&mut self, withheld: &mut Withheld) -> anyhow::Result<bool> {
-        let token = std::env::var(TOKEN_VARIABLE).unwrap_or_default();
+        let token = super::variable(TOKEN_VARIABLE).unwrap_or_default();
         let token = token.trim().trim_start_matches("Bearer ");
         if token.is_empty() || self.headers.contains_key(header::AUTHORIZATION) {
             return Ok(false);

@@ -2,6 +2,7 @@
 
 pub mod capture;
 mod client;
+pub mod configured;
 mod connect;
 mod endpoint;
 mod error;
@@ -54,6 +55,11 @@ trait Transport {
 
     /// The next message from the server.
     fn receive(&mut self, deadline: Instant) -> Result<Value, Error>;
+}
+
+/// An empty variable counts as unset: that is what CI gives for a secret that it withholds.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn time_left(deadline: Instant) -> Result<Duration, Error> {

@@ -12,7 +12,7 @@ use super::process::{GRACE, Process};
 use super::{Error, Headers, Launch, Transport};
 
 const LOG_BYTES: usize = 16 << 10;
-const LOG_LINES: usize = 12;
+const LOG_LINES: usize = 8;
 
 pub struct Stdio {
     /// Declared before `process`, so that the server sees its input close before it is stopped.
@@ -51,7 +51,7 @@ impl Stdio {
     }
 }
 
-/// Whole lines only: a value that was cut in two could no longer be recognised and masked.
+/// Without stack frames, and whole lines only: a value that was cut in two could no longer be recognised and masked.
 fn last_lines(mut stream: impl Read) -> String {
     let (mut kept, mut chunk, mut cut) = (VecDeque::new(), [0; 4096], false);
     while let Ok(length @ 1..) = stream.read(&mut chunk) {
@@ -59,7 +59,8 @@ fn last_lines(mut stream: impl Read) -> String {
         cut |= kept.drain(..kept.len().saturating_sub(LOG_BYTES)).len() > 0;
     }
     let text = String::from_utf8_lossy(kept.make_contiguous());
-    let lines: Vec<&str> = text.lines().skip(cut.into()).filter(|line| !line.trim().is_empty()).collect();
+    let says_something = |line: &&str| line.contains(char::is_alphanumeric) && !line.trim_start().starts_with("at ");
+    let lines: Vec<&str> = text.lines().skip(cut.into()).filter(says_something).collect();
     lines[lines.len().saturating_sub(LOG_LINES)..].join("\n")
 }
 

@@ -24,7 +24,11 @@ impl Withheld {
         let token = value.split_once(' ').filter(|(_, token)| !token.contains(' ') && token.len() >= SHORTEST_SETTING);
         let encoded = url::form_urlencoded::byte_serialize(value.as_bytes()).collect::<String>();
         let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
-        let spellings = [value, &encoded, &decoded].into_iter().chain(token.map(|(_, token)| token));
+        let quoted = value.escape_default().to_string();
+        // Only the last lines of a server's log are shown, which may be a part of a key file.
+        let lines = value.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_SETTING);
+        let spellings =
+            [value, &encoded, &decoded, &quoted].into_iter().chain(token.map(|(_, token)| token)).chain(lines);
         self.values.extend(spellings.filter(|value| value.len() >= SHORTEST_CREDENTIAL).map(str::to_owned));
         self.values.sort_by_key(|value| Reverse(value.len()));
         self.values.dedup();

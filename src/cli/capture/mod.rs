@@ -1,28 +1,42 @@
 //! `mcplatch capture`.
 
+mod entries;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
 use super::Exit;
 use crate::syntax::{Document, Text};
 use crate::wire::capture::{self, DEFAULT_TIMEOUT_SECONDS, Request};
 use crate::wire::protocol::VERSIONS;
-use crate::wire::{Endpoint, Launch, Target, Withheld};
+use crate::wire::{Endpoint, Launch, TOKEN_VARIABLE, Target, Withheld, variable};
 use crate::words::count;
 use crate::{output, secrets};
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("source").required(true).args(["url", "command"]))]
+#[command(group = clap::ArgGroup::new("source").required(true).args(["url", "server", "all_remote", "command"]))]
 pub struct Args {
     /// A remote server: HTTPS, or HTTP on loopback. A bearer token is read from MCP_AUTH_TOKEN
     #[arg(long)]
     url: Option<String>,
+    /// The entry of this name in the repository's config
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
+    /// Every enabled remote entry in the repository's configs
+    #[arg(long, conflicts_with_all = ["header_env", "env"])]
+    all_remote: bool,
+    /// Take entries from this config only
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "command"])]
+    from: Option<PathBuf>,
+    /// Run an entry's command, or send it your variables, without asking
+    #[arg(short, long)]
+    yes: bool,
     /// A stdio server's command and arguments
     #[arg(last = true, value_name = "CMD")]
     command: Vec<String>,
-    /// Where to write [default: standard output]
+    /// Where to write; a folder with --all-remote [default: NAME.tools.json for an entry, else standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Send a header whose value is in the environment variable of this name; repeatable
@@ -48,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             withheld.credentials_in(&arguments.join(" "));
             Target::Stdio(Launch { program: program.clone(), arguments: arguments.to_vec(), ..Launch::default() })
         }
-        (None, None) => bail!("name a server"),
+        (None, None) => return entries::run(&args),
     };
     let mut request = Request::new(target, withheld);
     args.apply(&mut request)?;
@@ -74,8 +88,9 @@ impl Args {
                     endpoint.set_header(header, &value)?;
                     used.push(name.to_owned());
                 }
-                if endpoint.use_token(&mut request.withheld)? {
-                    used.push(crate::wire::TOKEN_VARIABLE.to_owned());
+                // The token is for one server, not for every host that a config names.
+                if !self.all_remote && endpoint.use_token(&mut request.withheld)? {
+                    used.push(TOKEN_VARIABLE.to_owned());
                 }
             }
             Target::Stdio(launch) => {
@@ -91,10 +106,6 @@ impl Args {
         }
         Ok(used)
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn save(request: &Request, path: Option<&Path>) -> anyhow::Result<()> {
