@@ -4,8 +4,17 @@ use crate::discover::Scope;
 use crate::model::Project;
 use crate::scan::{Options, Sources};
 
+#[derive(Default)]
+pub struct Approvals {}
+
 /// Gives the project its baselines and its lock.
-pub fn attach(_project: &mut Project, _base: Option<&Project>, _scope: &Scope, _sources: &Sources, _options: &Options) {
+pub fn attach(
+    _project: &mut Project,
+    _base: Option<&mut Project>,
+    _scope: &Scope,
+    _sources: &Sources,
+    _options: &Options,
+) {
 }
 
 /// Markdown for the job summary.

@@ -86,6 +86,7 @@ pub struct Context {
 #[derive(Default)]
 pub struct Project {
     pub context: Context,
+    pub approvals: crate::drift::Approvals,
     /// Secrets that only earlier commits hold. Reports mask them too.
     pub past_secrets: Vec<Text>,
     /// Sorted by path.

@@ -73,8 +73,8 @@ pub fn run(mut scope: Scope, options: &Options) -> anyhow::Result<Outcome> {
     let base_files = sources.base_files(&scope, &found)?;
     found.problems.extend(problems);
     let mut project = prepare(found, &policy, options);
-    let base = base_files.map(|found| prepare(found, &policy, options));
-    crate::drift::attach(&mut project, base.as_ref(), &scope, &sources, options);
+    let mut base = base_files.map(|found| prepare(found, &policy, options));
+    crate::drift::attach(&mut project, base.as_mut(), &scope, &sources, options);
 
     let mut findings = judge::findings(&project, &policy);
     if let Some(base) = &base {
