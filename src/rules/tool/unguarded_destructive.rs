@@ -1,5 +1,5 @@
 use crate::finding::Severity;
-use crate::model::{Capture, Effect, Stakes, Tool};
+use crate::model::{Capture, CaptureOrigin, Effect, Stakes, Tool};
 use crate::rules::{Check, Rule, Sink};
 
 pub static RULE: Rule = Rule {
@@ -24,15 +24,17 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Tool(check)],
 };
 
-fn check(tool: &Tool, _: &Capture, sink: &mut Sink) {
+fn check(tool: &Tool, capture: &Capture, sink: &mut Sink) {
     let Some(loss) = &tool.profile.unguarded else { return };
     if !tool.known.parameters || !tool.parameters.unresolved.is_empty() {
         return;
     }
     let declared = tool.hints.destructive == Some(true);
+    // Source code may declare the hint in a way that could not be read.
+    let maybe_declared = declared || capture.origin == CaptureOrigin::Source && !tool.known.hints;
     let severity = match loss.stakes {
         Stakes::Trivia => Severity::Low,
-        stakes if stakes.is_critical() && loss.proven && !declared => Severity::Critical,
+        stakes if stakes.is_critical() && loss.proven && !maybe_declared => Severity::Critical,
         _ => Severity::Medium,
     };
     let does = match loss.stakes {
