@@ -148,7 +148,9 @@ pub fn sensitive(field: &Parameter) -> Option<Sensitive> {
             return Some(Sensitive::IdNumber);
         }
     }
-    let personal = last.has(Tag::Personal) || matches!(last.stem, "email" | "address") || tags.has(Tag::Health);
+    let identifies = tags.has(Tag::Personal) && (numbered(last) || last.stem == "name");
+    let personal =
+        identifies || last.has(Tag::Personal) || matches!(last.stem, "email" | "address") || tags.has(Tag::Health);
     personal.then_some(Sensitive::Personal)
 }
 

@@ -52,7 +52,7 @@ fn check(session: &Session, project: &Project, sink: &mut Sink) {
     }
     if let Some(trifecta) = Trifecta::among(&tools).filter(|_| servers.len() > 1) {
         let names = some_of(servers.keys().map(|server| format!("`{server}`")), 4);
-        let message = format!("together, {names} let one agent {ALL_THREE}");
+        let message = format!("the servers {names} together let one agent {ALL_THREE}");
         trifecta.report(severity, message, None, sink);
     }
     for (server, trifecta) in servers.iter().filter_map(|(server, found)| Some((server, found.as_ref()?))) {

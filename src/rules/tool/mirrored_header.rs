@@ -47,6 +47,7 @@ mod tests {
         };
         assert_eq!(mirrored("userEmail"), [Medium]);
         assert_eq!(mirrored("api_key"), [Medium]);
+        assert_eq!(mirrored("patient_id"), [Medium]);
         assert_eq!(mirrored("region"), []);
     }
 }
