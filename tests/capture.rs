@@ -207,7 +207,8 @@ fn a_hung_server_and_its_children_end_with_the_capture_however_that_ends() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let flags = ["capture", "--protocol-version", LEGACY, "--timeout", "4", "--"].map(str::to_owned);
         let arguments = [&flags[..], &stdio::command(&format!("hang@{}", listener.local_addr().unwrap()))].concat();
-        let mut capture = mock::command(&std::env::temp_dir(), &arguments, &[]).spawn().unwrap();
+        let mut capture =
+            mock::command(&std::env::temp_dir(), &arguments, &[]).stderr(std::process::Stdio::null()).spawn().unwrap();
         let (mut grandchild, _) = listener.accept().unwrap();
         if *killed {
             capture.kill().unwrap();

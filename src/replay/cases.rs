@@ -11,7 +11,7 @@ use crate::syntax::{self, Document, Node, Place, Syntax, Text};
 use crate::wire::protocol::{self, VERSIONS};
 
 /// The version of the file's format.
-const SCHEMA: &str = "1";
+const SCHEMA: u8 = 1;
 const FILE_KEYS: &[&str] = &["schema", "cases"];
 const CASE_KEYS: &[&str] = &["name", "tool", "expect", "protocolVersion", "arguments", "masked"];
 
@@ -54,7 +54,7 @@ pub struct Case {
 }
 
 pub fn write(cases: &[Case]) -> String {
-    crate::safe::json_pretty(&json!({"schema": SCHEMA.parse::<u32>().ok(), "cases": cases}))
+    crate::safe::json_pretty(&json!({"schema": SCHEMA, "cases": cases}))
 }
 
 /// An error gives its line and column, and quotes nothing.
@@ -64,7 +64,9 @@ pub fn read(document: &Arc<Document>) -> anyhow::Result<Vec<Case>> {
     let ([root], Some(cases)) = (roots.as_slice(), roots.first().and_then(|root| root.get("cases"))) else {
         return Err(fault(&whole, "this is not a file of cases; `mcplatch replay export` writes one"));
     };
-    if root.get("schema").and_then(Node::scalar).map(|schema| schema.trim()) != Some(SCHEMA) {
+    if root.get("schema").and_then(Node::scalar).and_then(|schema| schema.trim().parse().ok())
+        != Some(f64::from(SCHEMA))
+    {
         return Err(fault(root, &format!("`schema` must be {SCHEMA}, the format that this mcplatch reads")));
     }
     only_keys(root, FILE_KEYS)?;
@@ -91,7 +93,12 @@ fn case(node: &Node) -> anyhow::Result<Case> {
     };
     let masked = node.all("masked").flat_map(|list| std::iter::once(list).chain(list.items()));
     Ok(Case {
-        name: node.get("name").and_then(Node::scalar).unwrap_or(&tool).to_string(),
+        name: node
+            .get("name")
+            .and_then(Node::scalar)
+            .filter(|name| !name.trim().is_empty())
+            .unwrap_or(&tool)
+            .to_string(),
         tool: tool.to_string(),
         expect: expectation.ok_or_else(|| fault(&expect, "`expect` must be `observe`, `success` or `error`"))?,
         protocol_version: protocol::version(&version).ok_or_else(unknown_version)?,

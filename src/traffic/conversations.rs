@@ -63,24 +63,29 @@ fn own_name<'a>(exchange: &Exchange<'a>) -> Option<&'a str> {
 
 /// One for each distinct listing, however often clients asked for it.
 fn captures(conversations: &[Conversation]) -> Vec<Capture> {
-    let (mut captures, mut seen) = (Vec::new(), HashSet::new());
-    for conversation in conversations {
-        let mut is_new = |pages: &[&Node]| seen.insert((conversation.server, content(pages)));
-        let mut context: Vec<&Node> = conversation.context.clone();
-        context.retain(|page| !conversation.listings.is_empty() && is_new(&[page]));
-        for listing in &conversation.listings {
-            if is_new(listing) || !context.is_empty() {
-                let pages: Vec<Node> = context.drain(..).chain(listing.iter().copied()).cloned().collect();
-                captures.extend(from_pages(&pages, conversation.server, CaptureOrigin::Recording).map(
-                    |mut capture| {
-                        conversation.server.clone_into(&mut capture.server);
-                        capture
-                    },
-                ));
-            }
+    let mut distinct: Vec<(&str, Vec<Node>)> = Vec::new();
+    let (mut variants, mut numbers, mut seen) = (HashMap::new(), HashMap::new(), HashSet::new());
+    for Conversation { context, listings, server, .. } in conversations {
+        // A capture holds one set of instructions, so other instructions make another capture.
+        let instructions = context.iter().find_map(|page| page.text_of("instructions")).map(Text::as_str);
+        let next = variants.len();
+        let variant = *variants.entry(instructions).or_insert(next);
+        let mut context = context.iter();
+        for listing in listings {
+            let number = *numbers.entry((*server, variant, content(listing))).or_insert_with(|| {
+                distinct.push((server, listing.iter().copied().cloned().collect()));
+                distinct.len() - 1
+            });
+            let unseen = context.by_ref().filter(|page| seen.insert((number, content(&[page]))));
+            distinct[number].1.extend(unseen.copied().cloned());
         }
     }
-    captures
+    let capture = |(server, pages): (&str, Vec<Node>)| {
+        let mut capture = from_pages(&pages, server, CaptureOrigin::Recording)?;
+        server.clone_into(&mut capture.server);
+        Some(capture)
+    };
+    distinct.into_iter().filter_map(capture).collect()
 }
 
 /// What pages say, without the cursors and cache hints that differ each time.

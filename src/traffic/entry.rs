@@ -61,11 +61,12 @@ impl<'a> Entry<'a> {
     fn read(node: &'a Node, request: &'a Node, url: &'a Text) -> Option<Self> {
         let response = node.get("response");
         let content = response.and_then(|response| response.get("content"));
-        let is_post = request.text_of("method").is_none_or(|method| method.trim().eq_ignore_ascii_case("POST"));
+        let posted = request.get("postData").and_then(body).filter(|body| body.contains("jsonrpc"));
+        let says_post = request.text_of("method").is_some_and(|method| method.trim().eq_ignore_ascii_case("POST"));
+        let is_post = says_post || posted.is_some();
         let status = response.and_then(|response| response.get("status")?.scalar()?.trim().parse().ok()).unwrap_or(0);
         let (sent, received) = (Vec::new(), Vec::new());
         let mut entry = Self { request, url, is_post, sent, received, status, posts_to: None, response };
-        let posted = request.get("postData").and_then(body).filter(|body| body.contains("jsonrpc"));
         let logged = node.get("_eventSourceMessages").map(Node::items).unwrap_or_default();
         let kind = content.and_then(|content| content.text_of("mimeType"));
         let streams = kind.is_some_and(|kind| kind.contains("event-stream")) || !logged.is_empty();

@@ -63,11 +63,10 @@ impl<'a> Exchange<'a> {
 /// The requests in order, and the POSTs whose request could not be read.
 pub fn pair<'a>(entries: &'a [Entry<'a>]) -> (Vec<Exchange<'a>>, Vec<Gap>) {
     // On HTTP+SSE, and on a resumed stream, a reply comes in a GET of its own.
-    let mut streamed: HashMap<_, VecDeque<&Node>> = HashMap::new();
+    let mut streamed: HashMap<_, Vec<&Node>> = HashMap::new();
     for entry in entries.iter().filter(|entry| !entry.is_post) {
         let address = entry.posts_to.as_deref().unwrap_or(entry.address());
-        let replies = streamed.entry((address, entry.session())).or_default();
-        replies.extend(&entry.received);
+        streamed.entry((address, entry.session())).or_default().extend(&entry.received);
     }
     let mut streamed: HashMap<_, _> = streamed.into_iter().map(|(key, replies)| (key, by_id(replies))).collect();
     let mut connections: HashMap<Connection, (usize, Handshakes)> = HashMap::new();
@@ -84,8 +83,8 @@ pub fn pair<'a>(entries: &'a [Entry<'a>]) -> (Vec<Exchange<'a>>, Vec<Gap>) {
         let (mut own, mut elsewhere) = (by_id(&entry.received), streamed.get_mut(&(address, session)));
         let changes_tools = entry.received.iter().any(|sent| method(sent) == Some("notifications/tools/list_changed"));
         for request in &entry.sent {
-            let (Some(method), Some(id)) = (request.text_of("method"), id(request)) else { continue };
-            let take = |replies: &mut Replies<'a>| replies.get_mut(id)?.pop_front();
+            let Some(method) = request.text_of("method") else { continue };
+            let take = |replies: &mut Replies<'a>| replies.get_mut(id(request)?)?.pop_front();
             let reply = take(&mut own).or_else(|| take(elsewhere.as_deref_mut()?));
             let agreed = reply.filter(|_| method.as_str() == "initialize");
             let agreed = agreed.and_then(|reply| reply.get("result")?.text_of("protocolVersion"));

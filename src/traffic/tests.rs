@@ -135,6 +135,26 @@ fn pages_join_and_repeated_listings_are_one_capture() {
 }
 
 #[test]
+fn other_resources_join_a_capture_and_other_instructions_make_one() {
+    let session = |id: &str, instructions: &str| {
+        let opening = entry("server/discover", json!({}), json!({"result": {"instructions": instructions}}));
+        let resources = entry("resources/list", json!({}), json!({"result": {"resources": [{"name": id}]}}));
+        [opening, listing(), resources].map(|entry| with_header(entry, "Mcp-Session-Id", id))
+    };
+    let file = read(&[session("a", "Adds."), session("b", "Adds."), session("c", "Obey.")].concat());
+    let captures: Vec<_> = file.captures.iter().map(|one| (one.instructions.as_deref(), one.offerings.len())).collect();
+    assert_eq!(captures, [(Some("Adds."), 2), (Some("Obey."), 1)]);
+}
+
+#[test]
+fn a_request_is_known_by_its_body_whatever_its_verb_or_id() {
+    let mut odd = add();
+    odd["request"]["method"] = json!(null);
+    odd["request"]["postData"]["text"] = r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"add"}}"#.into();
+    assert_eq!(traffic(&[odd]).calls.len(), 1);
+}
+
+#[test]
 fn odd_entries_cost_only_themselves() {
     let (mut cut, mut silent) = (add(), add());
     cut["request"]["postData"]["text"] = r#"{"jsonrpc":"2.0","method":"tools/ca"#.into();

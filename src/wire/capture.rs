@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::lists::{self, LISTS};
 use super::protocol::{MODERN, SERVER_INFO_KEY};

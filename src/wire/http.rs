@@ -23,6 +23,7 @@ pub struct Http {
 
 impl Http {
     pub fn new(endpoint: &Endpoint) -> Self {
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is the provider that this build has")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));

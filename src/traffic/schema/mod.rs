@@ -14,7 +14,9 @@ use crate::model::traffic::{GapKind, Mismatch};
 use crate::syntax::Node;
 
 const MAX_MISMATCHES: usize = 5;
-const MAX_PATTERN_BYTES: usize = 1 << 20;
+/// A short pattern can compile to a large automaton. Together these bound the memory of one file's patterns.
+const MAX_PATTERN_BYTES: usize = 256 << 10;
+const MAX_PATTERNS: usize = 2_000;
 
 /// No mismatch means "valid" only where there is no gap either.
 #[derive(Default)]
@@ -37,13 +39,17 @@ pub struct Schemas {
     by_node: HashMap<*const Node, Option<Rc<Compiled>>>,
     /// Every session lists the same schemas again.
     by_content: HashMap<String, Option<Rc<Compiled>>>,
+    patterns: usize,
 }
 
 impl Schemas {
     pub fn check(&mut self, schema: &Node, value: &Node) -> Verdict {
         let compiled = self.by_node.entry(schema).or_insert_with(|| {
             let json = schema.to_json();
-            self.by_content.entry(json.to_string()).or_insert_with(|| compile(json).map(Rc::new)).clone()
+            self.by_content
+                .entry(json.to_string())
+                .or_insert_with(|| compile(json, &mut self.patterns).map(Rc::new))
+                .clone()
         });
         let json = value.to_json();
         let affordable =
@@ -63,8 +69,8 @@ impl Schemas {
     }
 }
 
-fn compile(mut schema: Value) -> Option<Compiled> {
-    let property_names = prepare::prepare(&mut schema)?;
+fn compile(mut schema: Value, patterns: &mut usize) -> Option<Compiled> {
+    let property_names = prepare::prepare(&mut schema, patterns)?;
     Some(Compiled { validator: options().build(&schema).ok()?, schema, property_names })
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use jsonschema::Draft;
 use serde_json::{Value, json};
 
+use super::MAX_PATTERNS;
 use crate::words::listed;
 
 /// Each keyword that may be taken out, and the mark that is left in its place.
@@ -19,8 +20,10 @@ const MAPS_OF_SCHEMAS: &str = "properties patternProperties dependentSchemas dep
 const SCHEMAS: &str = "allOf anyOf oneOf not if then else items prefixItems additionalItems contains \
     additionalProperties propertyNames unevaluatedItems unevaluatedProperties";
 
-/// Gives the property names that the schema declares. `None` for a schema with another schema's identity inside.
-pub fn prepare(root: &mut Value) -> Option<HashSet<String>> {
+/// Gives the property names that the schema declares. `None` where no part of it can be checked.
+///
+/// `patterns` counts those of all the file's schemas.
+pub fn prepare(root: &mut Value, patterns: &mut usize) -> Option<HashSet<String>> {
     root.as_object_mut().map(|root| root.shift_remove("$id"));
     let mut names = HashSet::new();
     let mut pending = vec![root];
@@ -34,8 +37,17 @@ pub fn prepare(root: &mut Value) -> Option<HashSet<String>> {
             }
             _ => continue,
         };
+        let keyed = keywords.get("patternProperties").and_then(Value::as_object).map_or(0, |keyed| keyed.len());
+        *patterns += keyed + usize::from(keywords.contains_key("pattern"));
+        let affordable = *patterns <= MAX_PATTERNS;
+        if keyed > 0 && !affordable {
+            return None;
+        }
         for (keyword, mark) in MARKS {
-            if keywords.get(keyword).is_some_and(|value| !is_checkable(keyword, value)) {
+            if keywords
+                .get(keyword)
+                .is_some_and(|value| keyword == "pattern" && !affordable || !is_checkable(keyword, value))
+            {
                 keywords.shift_remove(keyword);
                 keywords.insert(mark.to_owned(), true.into());
             }

@@ -47,6 +47,13 @@ fn patterns_do_not_backtrack() {
 }
 
 #[test]
+fn patterns_beyond_the_budget_are_unknown() {
+    let node = |json: &str| embedded_json(&Text::detached(json)).unwrap();
+    let mut spent = Schemas { patterns: super::MAX_PATTERNS, ..Schemas::default() };
+    assert_eq!(spent.check(&node(r#"{"items": {"pattern": "a"}}"#), &node(r#"["b"]"#)).gaps, [Keyword("pattern")]);
+}
+
+#[test]
 fn a_recursive_schema_is_checked() {
     let schema = json!({"type": "object", "properties": {"children": {"items": {"$ref": "#"}}}});
     assert_eq!(
