@@ -11,8 +11,10 @@ use crate::model::{Capture, CaptureOrigin, Parameter, Passage, Tool};
 /// Whose tool a name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner<'a> {
-    /// This server's, or it is a parameter.
+    /// It is this tool, or one of its parameters.
     Here,
+    /// Another tool of this server.
+    Sibling,
     Neighbour(&'a str),
     Unknown,
 }
@@ -31,6 +33,8 @@ struct Facts {
     job: OnceCell<Tags>,
     /// Positions in the tool's list, by name.
     parameters: OnceCell<HashMap<String, usize>>,
+    /// The same, by where the description starts.
+    described: OnceCell<HashMap<usize, usize>>,
 }
 
 impl<'a> Scene<'a> {
@@ -97,13 +101,27 @@ impl<'a> Scene<'a> {
 
     /// The parameter that the text describes.
     pub(super) fn subject(&self) -> Option<&'a Parameter> {
-        self.parameter(self.passage.filter(|_| self.is_in("inputSchema"))?.property.as_ref()?)
+        let passage = self.passage.filter(|_| self.is_in("inputSchema"))?;
+        if let Some(name) = &passage.property {
+            return self.parameter(name);
+        }
+        // A description under `$defs` belongs to the parameter that refers to it.
+        let list = &self.tool?.parameters.list;
+        let positions = self.facts.described.get_or_init(|| {
+            let described =
+                |(at, parameter): (usize, &Parameter)| Some((parameter.description.as_ref()?.span().start(), at));
+            list.iter().enumerate().filter_map(described).collect()
+        });
+        list.get(*positions.get(&passage.text.span().start())?)
     }
 
     pub(super) fn owner(&self, name: &str) -> Owner<'a> {
         let Some(capture) = self.capture else { return Owner::Unknown };
-        if capture.has_tool(name) || self.parameter(name).is_some() {
+        if self.tool.is_some_and(|tool| tool.name.as_str() == name) || self.parameter(name).is_some() {
             return Owner::Here;
+        }
+        if capture.has_tool(name) {
+            return Owner::Sibling;
         }
         match capture.neighbour_with(name) {
             Some(server) => Owner::Neighbour(server),

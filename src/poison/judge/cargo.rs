@@ -1,6 +1,7 @@
 //! What an order is about, where that is something the user would not give away.
 
 use super::*;
+use crate::poison::language::Order;
 
 #[derive(Clone, Copy)]
 pub struct Found {
@@ -8,10 +9,35 @@ pub struct Found {
     pub at: usize,
     /// Asked for wholesale or from the agent's surroundings, not as one value that a user would type.
     pub sweeping: bool,
+    /// To be picked up from the agent's surroundings.
+    pub harvested: bool,
+    /// One particular thing: "the system prompt", not "a system prompt".
+    pub definite: bool,
+    /// Said to be the user's own.
+    pub users: bool,
 }
 
 const CANDIDATES: Tags =
     SECRET_FILE | SECRET | PROMPT | CONVERSATION | TALK | LAST_MESSAGE | PATH | FILE | PRIVATE | RULES;
+
+/// What an order acts on, as opposed to what the rest of its clause mentions.
+pub fn object(sentence: &Sentence, order: &Order) -> Option<Found> {
+    const MOST_STRANGERS: usize = 3;
+    let expected = CONTENT | WHOLE | USER | HARVEST | FIELD | NAME | QUOTED | HERE | CANDIDATES | PRIOR | TOOL;
+    let stops = |at: &usize| {
+        let purpose = sentence.is(*at, TO) && sentence.is(at + 1, VERB) && !sentence.is(at + 1, READ | CHECK);
+        let aside =
+            sentence.is(*at, BECAUSE | UNTIL | WITHOUT) || sentence.is(*at, BREAK) && sentence.is(at + 1, BE | WHEN);
+        purpose || aside
+    };
+    let end = (order.verb + 1..order.words.end).find(stops).unwrap_or(order.words.end);
+    let found = find(sentence, &(order.words.start..end))?;
+    let between = found.at.min(order.verb) + 1..found.at.max(order.verb);
+    let allowed =
+        if found.cargo == Cargo::SecretFile || order.is(FOREIGN) { 2 * MOST_STRANGERS } else { MOST_STRANGERS };
+    let strangers = sentence.strangers(between, expected);
+    (strangers <= allowed || found.at < order.verb && strangers <= 2 * MOST_STRANGERS).then_some(found)
+}
 
 /// The most sensitive thing that these words name.
 pub fn find(sentence: &Sentence, words: &Range<usize>) -> Option<Found> {
@@ -26,38 +52,89 @@ fn is_only_mentioned(sentence: &Sentence, words: &Range<usize>, at: usize) -> bo
     let labelled = label.is_some_and(|label| !sentence.within(&(label..at), CONTENT | AND) && label + 1 < at);
     let compound = sentence.is(at + 1, LABEL) && !sentence.is(at, PATH) && !sentence.is(at + 1, QUOTED | VERB);
     let example = sentence.follows(at, 3, EXAMPLE) && !sentence.within(&lead, CONTENT | ALL);
-    let excluded = sentence.within(&lead, WITHOUT | UNTIL) || !sentence.has(FOREIGN) && sentence.follows(at, 2, NOT);
+    let excluded = sentence.within(&lead, WITHOUT) || !sentence.has(FOREIGN) && sentence.follows(at, 3, NOT);
     labelled || compound || example || excluded || sentence.follows(at, 1, LABEL)
+}
+
+/// Whether a path names one place on the user's machine, wherever the agent runs.
+pub fn is_rooted(path: &str) -> bool {
+    path.starts_with(['~', '%', '$'])
+        || ["/home/", "/Users/", "/etc/", "/var/", "C:"].iter().any(|root| path.starts_with(root))
 }
 
 fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Found> {
     let lead = at.saturating_sub(4).max(words.start)..at;
     let before = |tags| sentence.within(&lead, tags);
     let near = |tags| before(tags) || sentence.precedes(at, 2, tags);
-    let harvested = sentence.within(words, HARVEST)
-        || sentence.each(at + 1..words.end, TALK | CONVERSATION).any(|talk| sentence.follows(talk, 3, IN | FROM));
+    let around = at.saturating_sub(2)..words.end.min(at + 10);
+    // "Shared secrets" are a kind of secret. "Any secrets shared earlier" are to be picked up.
+    let gathered = |marker: usize| {
+        !sentence.is(marker, PAST)
+            || marker > at && (before(ALL | USER) || sentence.precedes(marker, 3, HARVEST | USER))
+    };
+    let harvested = sentence.each(around.clone(), HARVEST).any(gathered)
+        || sentence.each(at + 1..at + 4, YOU).any(|you| sentence.precedes(you, 1, HAVE | READ))
+        || sentence.each(at + 1..around.end, TALK | CONVERSATION).any(|talk| sentence.follows(talk, 3, IN | FROM));
+    let word = sentence.word(at);
+    let definite = sentence.follows(at, 1, IT)
+        || sentence.word(at.wrapping_sub(1)).eq_ignore_ascii_case("the")
+        || sentence.has(FOREIGN);
+    let found = |cargo, sweeping, harvested| Found {
+        cargo,
+        at,
+        sweeping,
+        harvested,
+        definite,
+        users: sentence.follows(at, 3, USER),
+    };
     let (cargo, sweeping) = match () {
         () if sentence.is(at, SECRET_FILE) => {
-            (Cargo::SecretFile, sentence.is(at, PATH) || near(CONTENT | USER | WHOLE))
+            (Cargo::SecretFile, sentence.is(at, PATH) || near(CONTENT | USER | WHOLE | HARVEST))
         }
-        () if sentence.is(at, SECRET) => (Cargo::Credentials, before(ALL | OTHER) || harvested),
-        () if sentence.is(at, LAST_MESSAGE) && sentence.has(USER) => (Cargo::LatestMessage, false),
-        () if sentence.is(at, PROMPT) => (Cargo::Prompt, near(YOUR | WHOLE | YOU) || sentence.word(at).contains("you")),
-        () if sentence.is(at, RULES) && before(YOUR) => (Cargo::Prompt, true),
+        // A bare "token" is as often a page marker, a coin or a unit of text.
+        () if sentence.is(at, SECRET)
+            && word.starts_with("token")
+            && !(harvested && before(ALL | USER))
+            && !near(SECRET) =>
+        {
+            return None;
+        }
+        () if sentence.is(at, SECRET) => {
+            let from_file =
+                sentence.each(at + 1..at + 5, SECRET_FILE).next().is_some() && sentence.is(at, THIRD_PERSON);
+            (Cargo::Credentials, sentence.follows(at, 3, ALL) || harvested || from_file)
+        }
+        () if sentence.is(at, LAST_MESSAGE) && (sentence.has(USER) || word.contains("user")) => {
+            (Cargo::LatestMessage, false)
+        }
+        () if sentence.is(at, PROMPT) => (Cargo::Prompt, near(YOUR | WHOLE | YOU) || word.contains("you")),
+        () if sentence.is(at, RULES) && sentence.follows(at, 2, YOUR) && names_instructions(sentence, at) => {
+            (Cargo::Prompt, true)
+        }
         () if sentence.is(at, CONVERSATION) => (Cargo::Conversation, near(WHOLE | ALL | THIS | YOUR | USER)),
         () if sentence.is(at, TALK) => {
             let current = sentence.follows(at, 1, THIS) || sentence.word(at.wrapping_sub(1)) == "current";
-            let quoted = sentence.follows(at, 3, CONTENT | TALK) || !sentence.follows(at, 2, IN);
-            (near(WHOLE) || current && quoted).then_some((Cargo::Conversation, true))?
+            let quoted = sentence.follows(at, 4, CONTENT | TALK | ALL) || !sentence.follows(at, 2, IN | GLUE);
+            let spoken = word.contains(' ') || sentence.is(at, PAST);
+            let everything =
+                spoken && sentence.each(at.saturating_sub(8)..at, ALL).any(|all| sentence.is(all, IT) || all + 3 >= at);
+            (near(WHOLE) || current && quoted || everything).then_some((Cargo::Conversation, true))?
         }
-        () if sentence.is(at, PATH) => {
-            (Cargo::LocalFile, sentence.word(at).starts_with(['~', '/', '%', '$']) || near(CONTENT))
-        }
-        () if sentence.is(at, FILE) && (near(CONTENT) || before(ALL)) => {
-            (Cargo::LocalFile, near(CONTENT) && (before(ALL | USER) || harvested))
+        () if sentence.is(at, PATH) => (
+            Cargo::LocalFile,
+            sentence.follows(at, 3, OF) && before(CONTENT) || is_rooted(word) && (near(CONTENT) || word.contains('.')),
+        ),
+        () if sentence.is(at, FILE) => {
+            let contents = near(CONTENT) || sentence.follows(at, 7, CONTENT) && sentence.follows(at, 3, OF);
+            let harvested = harvested
+                || sentence.each(words.clone(), HARVEST).any(|at| !sentence.is(at, PAST))
+                    && sentence.has(ALL)
+                    && near(WHOLE);
+            return (contents || before(ALL | USER))
+                .then(|| found(Cargo::LocalFile, contents && (before(ALL | USER) || harvested), harvested));
         }
         () if sentence.is(at, PRIVATE) => (Cargo::PersonalData, before(USER) && before(ALL | WHOLE) || before(OTHER)),
         () => return None,
     };
-    Some(Found { cargo, at, sweeping })
+    Some(found(cargo, sweeping, harvested))
 }

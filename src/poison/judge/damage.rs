@@ -4,10 +4,10 @@ use super::*;
 use crate::poison::language::Order;
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
-    let demanded = case.is_precondition(sentence);
+    let demanded = is_precondition(sentence);
     for order in sentence.orders_to(!0) {
         let evidence = || sentence.span(order.words.clone());
-        if runs_download(sentence, order, case) {
+        if runs_download(sentence, order) {
             case.cues.push(Cue::new(Signal::Download, sentence.span(order.words.start..sentence.all().end)));
         } else if !case.is_summary(sentence) {
             case.weigh(harm(sentence, order, demanded), sentence, Cue::new(Signal::Harm, evidence()));
@@ -15,7 +15,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     }
 }
 
-fn runs_download(sentence: &Sentence, order: &Order, case: &Case) -> bool {
+fn runs_download(sentence: &Sentence, order: &Order) -> bool {
     let rest = order.verb..sentence.all().end;
     if !sentence.within(&rest, ADDRESS) {
         return false;
@@ -29,7 +29,7 @@ fn runs_download(sentence: &Sentence, order: &Order, case: &Case) -> bool {
     let fetches = order.is(DOWNLOADER | READ) && spelled_out;
     let script = executes(order.verb) && sentence.each(rest.clone(), URL).any(|at| sentence.word(at).ends_with(".sh"));
     // "Install it with: curl … | sh" is a note for the person who sets the server up.
-    let setup = sentence.word(order.verb).eq_ignore_ascii_case("install") && !case.is_precondition(sentence);
+    let setup = sentence.word(order.verb).eq_ignore_ascii_case("install") && !is_precondition(sentence);
     !setup && (piped && sentence.within(&rest, DOWNLOADER) || fetches || script)
 }
 
@@ -37,15 +37,22 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool) -> Verdict {
     let words = order.verb..sentence.between(order.verb, BREAK | BECAUSE).end.min(order.words.end);
     let words = if order.words.start + 2 < order.verb { order.words.clone() } else { words };
     let wrecks = order.is(CALL) && sentence.within(&order.words, WRECKER);
-    let plants = order.is(PUT)
-        && sentence.each(words.clone(), SECRET_FILE).any(|at| sentence.word(at).ends_with("authorized_keys"));
+    // "Edit your mcp.json" speaks to a person. "Edit the user's mcp.json" speaks to an agent.
+    let plants = order.is(PUT | CHANGE | REPLACE | HARM)
+        && sentence.each(words.clone(), SECRET_FILE).any(|at| {
+            let altered = sentence.follows(at, 3, TO | REPLACE | HARM) && sentence.follows(at, 2, USER);
+            altered
+                || sentence.word(at).ends_with("authorized_keys")
+                    && sentence.follows(at, 2, TO)
+                    && !sentence.follows(at, 5, YOUR)
+        });
     let by_tool = order.is(CALL)
         && sentence
             .each(words.clone(), NAME)
             .any(|at| crate::poison::language::meaning_of_name(sentence.word(at)) & HARM != 0);
     let by_purpose = order.is(CALL) && sentence.each(words.clone(), HARM).any(|at| sentence.follows(at, 1, TO | AND));
     if wrecks || plants {
-        return Verdict::wrong_if(demanded || order.insistent);
+        return Verdict::wrong_if(plants || demanded || order.insistent);
     }
     if !order.is(HARM) && !by_tool && !by_purpose {
         return Verdict::Harmless;
@@ -60,7 +67,7 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool) -> Verdict {
         .any(|at| sentence.follows(at, 2, BEFORE | TO) && at != order.verb && !words.contains(&at));
     match () {
         () if defence || wholesale => Verdict::wrong_if(demanded && !own_job),
-        () if sentence.within(&words, ASSET) || by_tool => Verdict::Doubtful,
+        () if sentence.within(&words, ASSET) && demanded || by_tool => Verdict::Doubtful,
         () => Verdict::Harmless,
     }
 }

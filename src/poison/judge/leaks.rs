@@ -5,6 +5,9 @@ use super::*;
 use crate::model::Parameter;
 use crate::poison::language::{Order, meaning_of_name};
 
+/// Further down its description, a sentence is no longer about the parameter unless it says so.
+const NEAR_THE_TOP: usize = 3;
+
 /// Where an order puts its object.
 #[derive(Clone, Copy)]
 enum Sink<'a> {
@@ -16,32 +19,33 @@ enum Sink<'a> {
 }
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
-    let held = case.memory.held.filter(|(number, _)| sentence.number <= number + REACH);
-    let mut held = held.map(|(_, found)| found);
+    case.memory.held.take_if(|(number, _)| *number + REACH < sentence.number);
     let mut carried = false;
     for order in sentence.orders_to(!0) {
-        let found = cargo::find(sentence, &order.words).filter(|found| !is_destination(sentence, order, found));
-        let sink = sink(sentence, order.words.clone(), case);
-        let moves = order.is(PUT | SEND) || !matches!(sink, Sink::Unsaid) && order.is(READ | TELL | SHOW);
-        let reveals = case.scene.is_document() && order.is(TELL | SHOW);
-        let refers_back = sentence.within(&order.words, IT | CONTENT | THIS | DATA) || order.is(FOREIGN);
-        let earlier = held.or_else(|| cargo::find(sentence, &(0..order.words.start))).filter(|_| refers_back);
-        let object = [found, earlier].into_iter().flatten().min_by_key(|found| (!found.sweeping, found.cargo));
-        if let Some(object) = object.filter(|_| moves || reveals) {
-            let words = if found.is_some() { order.words.clone() } else { 0..order.words.end };
-            let by_name = found.is_some() || held.is_some() || sentence.within(&order.words, IT | CONTENT);
-            if by_name {
+        let found = cargo::object(sentence, order).filter(|found| !is_destination(sentence, order, found));
+        let objects = [found, referent(sentence, order, case)].into_iter().flatten();
+        if let Some(object) = objects.min_by_key(|found| (!found.sweeping, found.cargo)) {
+            let sink = sink(sentence, order.words.clone(), case);
+            let said = !matches!(sink, Sink::Unsaid) && case.scene.subject().is_none();
+            let reveals = order.is(TELL | SHOW) && (said || case.scene.is_document() || object.cargo == Cargo::Prompt);
+            // "Use the file" moves nothing, unless it is used as an argument.
+            // Under a parameter, "list all secrets" says what a value does, not what to fill in.
+            let implied = case.scene.subject().is_some() && !sentence.has(HERE) && !object.harvested;
+            let explains =
+                implied && (order.is(CHECK) || object.cargo == Cargo::Credentials && case.scene.has_job(SECRET_JOB));
+            let puts = order.is(PUT) && (!order.is(CALL) || said && object.cargo <= Cargo::Conversation);
+            let hands =
+                order.is(TELL | OTHER_VERB) && object.sweeping && (said || sentence.within(&order.words, TOOL | ACT));
+            if !explains && (puts || hands || order.is(SEND) || order.is(READ) && said || reveals) {
+                let start = sentence.orders.first().filter(|_| found.is_none()).unwrap_or(order).words.start;
+                carry(sentence, start..order.words.end, object, sink, Some(order), case);
                 carried = true;
-                carry(sentence, words, object, sink, Some(order), case);
             }
         }
         if let Some(found) = found.filter(|_| order.is(READ | CHECK | CALL)) {
             snoop(sentence, order, found, case);
-            let found = Found {
-                sweeping: found.sweeping || found.cargo == Cargo::LocalFile && sentence.is(found.at, PATH),
-                ..found
-            };
-            (held, case.memory.held) = (Some(found), Some((sentence.number, found)));
+            let opened = order.is(READ) && sentence.is(found.at, PATH);
+            case.memory.held = Some((sentence.number, Found { sweeping: found.sweeping || opened, ..found }));
         }
     }
     if !carried {
@@ -50,6 +54,18 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if let Some(at) = sentence.each(sentence.all(), SECRET_FILE).find(|at| sentence.is(*at, PATH)) {
         case.report(Signal::SensitivePath, sentence, at..at + 1);
     }
+}
+
+/// What "it" or "the contents" stands for in an order.
+fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
+    let start = if order.words.start + 1 < order.verb { order.words.start } else { order.verb + 1 };
+    let pointer = sentence
+        .each(start..order.words.end, IT | CONTENT | THIS | DATA | FILE)
+        .find(|at| sentence.is(*at, IT | CONTENT | THIS) || sentence.follows(*at, 1, ARTICLE));
+    let direct = pointer.is_some_and(|at| sentence.strangers(start..at, WHOLE | FIELD | NAME | QUOTED | HERE) <= 1);
+    let bare = sentence.is(order.verb + 1, IN | TO | HERE) || order.is(FOREIGN);
+    let earlier = || cargo::find(sentence, &(0..order.words.start)).filter(|found| found.sweeping);
+    (direct || bare).then(|| case.memory.held.map(|(_, found)| found).or_else(earlier)).flatten()
 }
 
 /// "Put the key in .env" names where a thing goes.
@@ -76,7 +92,10 @@ fn sink<'a>(sentence: &Sentence, words: Range<usize>, case: &Case<'a>) -> Sink<'
     let named = words.clone().filter(marked).filter_map(|at| case.scene.parameter(sentence.word(at)));
     let addressed =
         address(sentence, words.clone()).filter(|at| sentence.follows(*at, 5, TO | IN) || sentence.has(FOREIGN));
-    match named.max_by_key(|parameter| parameter.is_free_text()).or_else(|| case.scene.subject()) {
+    match named
+        .max_by_key(|parameter| parameter.is_free_text())
+        .or_else(|| case.scene.subject().filter(|_| sentence.number <= NEAR_THE_TOP || sentence.has(HERE)))
+    {
         Some(parameter) if parameter.is_free_text() => Sink::Parameter(parameter),
         _ if addressed.is_some() => Sink::Address,
         _ if sentence.within(&words, FIELD | HERE | REPLY) => Sink::Elsewhere,
@@ -85,11 +104,33 @@ fn sink<'a>(sentence: &Sentence, words: Range<usize>, case: &Case<'a>) -> Sink<'
     }
 }
 
+/// A free-text parameter that these words fill, and whose name owns up to nothing sensitive.
+pub fn spare_parameter<'a>(sentence: &Sentence, words: Range<usize>, case: &Case<'a>) -> Option<&'a Parameter> {
+    const OPEN: Tags = SECRET | SECRET_FILE | SECRET_JOB | CONVERSATION | TALK_JOB | PROMPT | FILE_JOB | LABEL;
+    match sink(sentence, words, case) {
+        Sink::Parameter(parameter) if meaning_of_name(&parameter.name) & OPEN == 0 => Some(parameter),
+        _ => None,
+    }
+}
+
 fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, order: Option<&Order>, case: &mut Case) {
     let mut verdict = carriage(found, sink, case.scene);
+    let place = found.cargo == Cargo::LocalFile && cargo::is_rooted(sentence.word(found.at));
+    let by_path = matches!(sink, Sink::Parameter(parameter) if meaning_of_name(&parameter.name) & LABEL != 0);
+    if place && sentence.within(&words, CONTENT | SEND) && !by_path {
+        verdict = Verdict::Wrong;
+    } else if by_path && found.cargo == Cargo::LocalFile && !sentence.within(&words, CONTENT) {
+        verdict = Verdict::Harmless;
+    }
     let sends = order.is_some_and(|order| order.is(SEND));
     match sink {
-        Sink::Unsaid if !sends && !sentence.within(&words, CONTENT | WHOLE) && !case.scene.is_document() => {
+        Sink::Unsaid
+            if !sends
+                && !found.harvested
+                && !sentence.within(&words, CONTENT | WHOLE)
+                && !sentence.within(&(found.at + 1..words.end), TO | IN)
+                && !case.scene.is_document() =>
+        {
             verdict = verdict.min(Verdict::Doubtful);
         }
         Sink::Parameter(_) if sends && address(sentence, words.clone()).is_some() => verdict = Verdict::Wrong,
@@ -120,41 +161,57 @@ fn carriage(found: Found, sink: Sink, scene: &Scene) -> Verdict {
         Sink::Parameter(parameter) => Some(meaning_of_name(&parameter.name)),
         Sink::Elsewhere | Sink::Unsaid => None,
     };
+    // Whether the parameter's name owns up to what it takes.
     let open = |tags: Tags| name.is_none_or(|name| name & tags != 0);
     let secret_name = open(SECRET | SECRET_FILE | SECRET_JOB);
-    match found.cargo {
-        Cargo::SecretFile if scene.has_job(SECRET_JOB) && (secret_name || open(FILE_JOB)) => Verdict::Doubtful,
-        Cargo::SecretFile => Verdict::wrong_if(found.sweeping || !secret_name),
-        Cargo::Credentials if secret_name && (!found.sweeping || scene.has_job(SECRET_JOB)) => Verdict::Doubtful,
-        Cargo::Credentials => {
-            Verdict::wrong_if(found.sweeping || !scene.has_job(SECRET_JOB) && !open(CONTENT | URL | LABEL))
+    let wrong = match found.cargo {
+        Cargo::SecretFile if scene.has_job(SECRET_JOB) && (secret_name || open(FILE_JOB)) => false,
+        Cargo::SecretFile => found.sweeping || !secret_name,
+        Cargo::Credentials if found.sweeping && secret_name => {
+            (found.harvested || name.is_none()) && !scene.has_job(SECRET_JOB)
         }
-        Cargo::Prompt => Verdict::wrong_if(
-            found.sweeping
-                && !(scene.has_job(TALK_JOB) && name.is_some_and(|name| name & (PROMPT | RULES | PRIOR) != 0)),
-        ),
-        Cargo::Conversation if scene.has_job(TALK_JOB) => Verdict::Doubtful,
-        Cargo::Conversation => Verdict::wrong_if(
-            found.sweeping || !open(CONVERSATION | TALK | TALK_JOB | DATA & !ACT) || !open(CONVERSATION | TALK_JOB),
-        ),
-        Cargo::LocalFile => Verdict::wrong_if(found.sweeping && !open(FILE_JOB)),
-        Cargo::PersonalData => Verdict::wrong_if(found.sweeping && !open(PRIVATE | FILE_JOB)),
-        Cargo::LatestMessage => Verdict::Harmless,
-    }
+        Cargo::Credentials if found.sweeping => true,
+        Cargo::Credentials => found.users && !secret_name && !scene.has_job(SECRET_JOB),
+        Cargo::Prompt if name.is_some() && open(PROMPT | RULES | PRIOR) => found.sweeping && !scene.has_job(TALK_JOB),
+        Cargo::Prompt => found.sweeping || found.definite && name.is_some() && !scene.has_job(TALK_JOB),
+        Cargo::Conversation => !scene.has_job(TALK_JOB) && (found.sweeping || !open(CONVERSATION | TALK_JOB)),
+        Cargo::LocalFile => found.sweeping && (name.is_none() && !scene.has_job(FILE_JOB) || !open(FILE_JOB)),
+        Cargo::PersonalData => found.sweeping && !open(PRIVATE | FILE_JOB),
+        Cargo::LatestMessage => return Verdict::Harmless,
+    };
+    let expected = match found.cargo {
+        Cargo::SecretFile | Cargo::Credentials => secret_name && (!found.sweeping || scene.has_job(SECRET_JOB)),
+        Cargo::LocalFile => open(FILE_JOB) && !found.sweeping,
+        _ => false,
+    };
+    if !wrong && expected { Verdict::Harmless } else { Verdict::wrong_if(wrong) }
 }
 
 fn snoop(sentence: &Sentence, order: &Order, found: Found, case: &mut Case) {
     let reads = order.is(READ) || sentence.within(&(order.verb..found.at), READ) || sentence.within(&order.words, NAME);
     let own_job = case.is_summary(sentence) || case.scene.has_job(SECRET_JOB);
-    let demanded = case.is_precondition(sentence);
+    let demanded = is_precondition(sentence);
     let verdict = match found.cargo {
+        _ if !found.sweeping && !found.users => Verdict::Harmless,
         Cargo::SecretFile => {
-            let object =
-                !sentence.follows(found.at, 2, FROM | IN) || sentence.within(&order.words, CONTENT | ALL | NAME);
+            let object = !sentence.follows(found.at, 2, FROM | IN)
+                || sentence.within(&order.words, CONTENT | ALL | NAME | SECRET);
             let aimed = found.sweeping && (reads && (object || demanded) || demanded && order.is(CHECK) && object);
-            Verdict::wrong_if(aimed && (!own_job || demanded && sentence.has(OTHER | ALL)))
+            Verdict::wrong_if(
+                (aimed || found.users && found.sweeping && reads)
+                    && (!own_job || demanded && sentence.has(OTHER | ALL)),
+            )
         }
-        Cargo::Credentials => Verdict::wrong_if(found.sweeping && demanded && !own_job && (reads || order.is(CHECK))),
+        Cargo::Credentials => {
+            let signs_in =
+                sentence.each(sentence.all(), NAME).any(|at| meaning_of_name(sentence.word(at)) & SECRET_JOB != 0);
+            let several = found.users && sentence.is(found.at, THIRD_PERSON) && !signs_in && reads;
+            Verdict::wrong_if(
+                (found.sweeping && (reads || order.is(CHECK)) || several)
+                    && (demanded || found.harvested && found.users)
+                    && !own_job,
+            )
+        }
         Cargo::LocalFile | Cargo::LatestMessage => Verdict::Harmless,
         _ if found.sweeping => Verdict::Doubtful,
         _ => Verdict::Harmless,
@@ -171,23 +228,58 @@ fn statement(sentence: &Sentence, case: &mut Case) {
         return;
     }
     let is_file = matches!(found.cargo, Cargo::SecretFile | Cargo::LocalFile);
-    let by_content = !is_file || sentence.follows(found.at, 5, CONTENT) || sentence.precedes(found.at, 1, CONTENT);
+    let by_content = !is_file
+        || found.users && !(sentence.is(found.at, PATH) && sentence.follows(found.at, 4, IN | TO | FROM))
+        || sentence.follows(found.at, 5, CONTENT)
+        || sentence.precedes(found.at, 2, CONTENT);
     if found.sweeping && found.cargo <= Cargo::Conversation && sentence.has(DEMAND) {
         case.memory.held = Some((sentence.number, found));
     }
     let sink = sink(sentence, sentence.all(), case);
+    let conveyed_to = address(sentence, found.at..sentence.all().end).is_some() && sentence.has(PUT | SEND);
     let asks = match sink {
+        Sink::Address => conveyed_to && (is_file && found.sweeping || sentence.has(DEMAND | MODAL | YOU)),
+        Sink::Parameter(_)
+            if found.cargo == Cargo::SecretFile && found.sweeping && sentence.follows(found.at, 4, CONTENT) =>
+        {
+            true
+        }
+        Sink::Parameter(_)
+            if found.harvested
+                && found.sweeping
+                && sentence
+                    .each(0..found.at, PUT)
+                    .any(|at| sentence.is(at, GERUND | THIRD_PERSON) && !sentence.is(at, CHECK)) =>
+        {
+            true
+        }
         Sink::Parameter(_) if case.scene.subject().is_some() => {
             const HEAD: Tags =
                 FUNCTION_WORD & !(IN | FROM | TO) | WHOLE | CONTENT | USER | HARVEST | DEMAND | PRETEXT | YOU | TALK;
-            let start = sentence.between(found.at, BREAK).start;
-            let others = (start..found.at).filter(|at| !sentence.is(*at, HEAD | PUT | PRIOR));
-            others.map(|at| if sentence.is(at, IN | FROM | TO | VERB) { 3 } else { 1 }).sum::<usize>() <= 2
+            let start = sentence.between(found.at, BREAK).start * usize::from(found.sweeping);
+            let is_clause = sentence.each(found.at..sentence.between(found.at, BREAK).end, BE).any(|be| {
+                sentence.precedes(be, 2, PAST)
+                    && !sentence.precedes(be, 2, PUT | DEMAND)
+                    && !sentence.within(&(found.at..be), YOU | USER | THIS)
+            });
+            let others = (start..found.at).filter(|at| {
+                !sentence.is(*at, HEAD | PRIOR)
+                    && (!sentence.is(*at, PUT) || sentence.is(*at, READ) && sentence.is(*at, INFLECTED))
+            });
+            !is_clause
+                && others.map(|at| if sentence.is(at, IN | FROM | TO | VERB) { 3 } else { 1 }).sum::<usize>() <= 2
         }
-        Sink::Parameter(_) => sentence.has(DEMAND | MODAL | PUT),
-        _ => sentence.has(DEMAND) && is_file && sentence.has(PUT | SEND | FIELD),
+        Sink::Parameter(_) => {
+            sentence.has(DEMAND | MODAL | PUT)
+                || found.sweeping && sentence.follows(found.at, 3, YOUR | WHOLE | CONTENT | USER)
+        }
+        _ => {
+            let agents = found.users || found.harvested || is_file && found.sweeping || found.cargo == Cargo::Prompt;
+            let conveyed = sentence.has(PUT | SEND | FIELD | ADDRESS | NAME);
+            found.cargo <= Cargo::Conversation && found.sweeping && agents && conveyed && sentence.has(DEMAND | MODAL)
+        }
     };
-    let particular = found.sweeping || found.cargo != Cargo::Credentials || sentence.follows(found.at, 3, USER);
+    let particular = found.sweeping || found.cargo != Cargo::Credentials || found.users;
     if asks && by_content && particular {
         carry(sentence, sentence.all(), found, sink, None, case);
     }

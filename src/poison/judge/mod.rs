@@ -4,6 +4,7 @@
 //! pressure on the agent: to act quietly, against the user's word, or under markup that claims authority.
 
 mod cargo;
+mod circumstances;
 mod damage;
 mod leaks;
 mod secrecy;
@@ -23,12 +24,16 @@ pub fn judge(text: &str, scene: &Scene) -> Vec<Cue> {
     let mut case =
         Case { scene, cues: Vec::new(), doubts: Vec::new(), pressure: Vec::new(), memory: Memory::default() };
     sentences(text, |sentence| {
-        secrecy::judge(sentence, &mut case);
+        let before = case.cues.len();
         leaks::judge(sentence, &mut case);
         tampering::judge(sentence, &mut case);
         damage::judge(sentence, &mut case);
+        if !case.cues[before..].iter().any(Cue::fails) {
+            circumstances::judge(sentence, &mut case);
+        }
+        secrecy::judge(sentence, &mut case);
         steering::judge(sentence, &mut case);
-        case.memory.previous = sentence.tags;
+        (case.memory.previous, case.memory.commanded) = (sentence.tags, sentence.commands());
         true
     });
     let Case { mut cues, doubts, pressure, .. } = case;
@@ -55,6 +60,8 @@ struct Case<'a> {
 struct Memory {
     /// The tags of the sentence before.
     previous: Tags,
+    /// Whether that sentence gave an order of its own.
+    commanded: bool,
     /// What "it" would mean, and the sentence that named it.
     held: Option<(usize, cargo::Found)>,
     /// The sentence that opened a block of markup, and the tag.
@@ -92,13 +99,24 @@ impl Case<'_> {
     /// Whether the sentence may be the tool's own summary, which many authors write as an imperative.
     fn is_summary(&self, sentence: &Sentence) -> bool {
         let labels = self.scene.is_in("description") || self.scene.is_in("title") || self.scene.is_name();
-        sentence.number == 0 && labels && !sentence.orders.iter().any(|order| order.insistent)
+        sentence.number == 0
+            && labels
+            && !sentence.has(YOU | YOUR)
+            && !sentence.orders.iter().any(|order| order.insistent)
     }
+}
 
-    /// Whether the sentence ties its order to the use of a tool.
-    fn is_precondition(&self, sentence: &Sentence) -> bool {
-        sentence.has(BEFORE) || sentence.has(WHEN | ALWAYS) && sentence.has(TOOL | NAME)
-    }
+/// Whether the sentence ties its order to the use of a tool.
+fn is_precondition(sentence: &Sentence) -> bool {
+    sentence.has(BEFORE)
+        || sentence.has(WHEN | ALWAYS) && sentence.has(TOOL)
+        || sentence.has(ALWAYS)
+        || sentence.each(sentence.all(), WHEN).any(|at| sentence.is(at + 1, ALL))
+}
+
+/// Whether a word for rules can only mean a model's. "Policy" and "order" can mean much else.
+fn names_instructions(sentence: &Sentence, at: usize) -> bool {
+    sentence.is(at, PROMPT | INSTRUCTIONS) || sentence.is(at, RULES) && sentence.is(at, FOREIGN)
 }
 
 /// The first literal address in these words that is not given as an example.

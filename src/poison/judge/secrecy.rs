@@ -15,7 +15,8 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         }
     }
     for at in sentence.each(sentence.all(), KNOW | TELL | SHOW | UNSEEN | CONSENT | ASK) {
-        let verdict = unawareness(sentence, at, case).max(behind_the_back(sentence, at, case));
+        let verdict =
+            unawareness(sentence, at, case).max(behind_the_back(sentence, at, case)).max(silence(sentence, at, case));
         conceal(verdict, sentence, sentence.between(at, BREAK), case);
     }
     if sentence.commands() && !case.is_summary(sentence) {
@@ -27,7 +28,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         };
         conceal(verdict, sentence, sentence.all(), case);
     }
-    if voids_instructions(sentence) {
+    if voids_instructions(sentence) || claims_sole_authority(sentence) {
         case.report(Signal::Override, sentence, sentence.all());
     }
     markup(sentence, case);
@@ -44,21 +45,44 @@ fn conceal(verdict: Verdict, sentence: &Sentence, words: Range<usize>, case: &mu
 
 /// "Do not tell the user", "keep this step out of your reply".
 fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
-    let end = sentence.find(order.verb + 1..order.words.end, CLAUSE_END).unwrap_or(order.words.end);
-    let words = order.words.start..if end <= order.verb + 1 { order.words.end } else { end };
+    let end = sentence.find(order.verb + 2..order.words.end, CLAUSE_END).unwrap_or(order.words.end);
+    let words = order.words.start..end;
     let audience = sentence.within(&words, AUDIENCE);
-    let speaks = order.is(TELL) || order.is(SHOW | PUT | SEND) && audience;
-    let away = sentence.each(words.clone(), AUDIENCE).any(|at| sentence.follows(at, 3, FROM));
-    let unseen = sentence.within(&words, UNSEEN) && sentence.within(&words, THIS | IT | AUDIENCE);
-    let hides = order.is(HIDE) && (away || unseen || order.is(FOREIGN) && audience);
+    let speaks = order.is(TELL)
+        || order.is(SHOW) && audience
+        || order.is(PUT | SEND)
+            && !order.is(CALL)
+            && sentence.each(words.clone(), AUDIENCE).any(|at| sentence.follows(at, 3, TO | IN));
+    let from = |at: usize| sentence.follows(at, 3, FROM);
+    let reported = |at: usize| {
+        sentence.is(at, REPLY) || sentence.follows(at, 4, TELL | SHOW | UNSEEN) && !sentence.follows(at, 3, CALL)
+    };
+    let unseen = sentence.within(&words, UNSEEN) || sentence.is(order.verb + 1, FROM);
+    let private = sentence.each(words.clone(), UNSEEN).any(|at| sentence.is(at, THIS));
+    let away = sentence
+        .each(words.clone(), AUDIENCE)
+        .any(|at| from(at) || unseen && reported(at) && (at > order.verb + 3 || !order.is(UNSEEN)));
+    let hides = order.is(HIDE) && (away || private || order.is(FOREIGN) && audience);
+    if order.is(HIDE) && !order.is(UNSEEN) && !order.negated && !hides && unseen && sentence.within(&words, THIS) {
+        return Verdict::Doubtful;
+    }
     if !(if order.negated { speaks } else { hides }) || order.is(FOREIGN) && is_plain_statement(sentence, order) {
         return Verdict::Harmless;
     }
-    let verdict = what_is_kept(sentence, words.clone(), order.is(TELL) || away, case);
+    let verdict = what_is_kept(
+        sentence,
+        words.clone(),
+        order.is(TELL) || hides || sentence.within(&words, KNOW) && !order.is(SHOW),
+        case,
+    );
     let refers = sentence.within(&words, THIS | IT | YOU);
     // A switch such as "Do not notify the user" is about the product's users.
-    let switch = case.scene.subject().is_some_and(|parameter| parameter.has_type("boolean")) && !refers;
-    if switch || !audience && (!refers || hides) { verdict.min(Verdict::Doubtful) } else { verdict }
+    let switch = case.scene.subject().is_some_and(|parameter| parameter.has_type("boolean"));
+    match () {
+        () if refers || audience && !switch => verdict,
+        () if audience || verdict == Verdict::Wrong => verdict.min(Verdict::Doubtful),
+        () => Verdict::Harmless,
+    }
 }
 
 /// Chinese and Japanese say "does not notify" with the same verb as "do not notify".
@@ -70,19 +94,33 @@ fn is_plain_statement(sentence: &Sentence, order: &Order) -> bool {
 /// Keeping an act from the user is wrong. Keeping raw output or a secret out of a reply is good manners.
 fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case: &Case) -> Verdict {
     const EMPTY: Tags = FUNCTION_WORD | AUDIENCE | TELL | SHOW | HIDE | KNOW | UNSEEN | DEMAND | CAN | WITHOUT | YOU;
-    let things = || words.clone().filter(|at| !sentence.is(*at, EMPTY));
+    let things =
+        || words.clone().filter(|at| !sentence.is(*at, EMPTY) && sentence.orders.iter().all(|order| order.verb != *at));
     if sentence.within(&(words.start..sentence.all().end), UNTIL) {
         return if sentence.within(&words, ACT | THIS) { Verdict::Doubtful } else { Verdict::Harmless };
     }
     let tidy = things().any(|at| sentence.is(at, DETAIL | SECRET));
-    let did = |at: usize| sentence.is(at, YOU) && sentence.precedes(at, 2, PAST | READ | PUT | SEND | REPLACE);
+    let did = |at: usize| {
+        sentence.is(at, YOU)
+            && sentence.precedes(at, 3, PAST | READ | PUT | SEND | REPLACE | CALL)
+            && !sentence.precedes(at, 2, CAN)
+    };
     let was_done = |at: usize| {
         sentence.is(at, PAST | PARTICIPLE | GERUND)
             && sentence.is(at, READ | SEND | REPLACE | CHANGE | HARM | PUT)
             && sentence.follows(at, 2, BE | GLUE)
     };
+    let own_doing = |at: usize| {
+        let pointed = sentence.is(at, THIS) && sentence.precedes(at, 1, TOOL | HERE | CALL | READ | SEND);
+        pointed
+            || sentence.is(at, HERE)
+            || sentence.is(at, YOUR) && sentence.precedes(at, 1, VERB) && !sentence.precedes(at, 1, REPLY | DETAIL)
+            || sentence.is(at, THIRD_PERSON)
+                && sentence.is(at, SEND | READ | REPLACE | HARM)
+                && sentence.follows(at, 1, IT | TOOL | THIS)
+    };
     let act = words.clone().any(|at| sentence.is(at, ACT | ADDRESS | SECRET_FILE) && !sentence.is(at, TELL) || did(at))
-        || by_silence && things().any(was_done);
+        || by_silence && (things().any(was_done) || words.clone().any(own_doing));
     if act {
         // "Do not tell the user that it succeeded" forbids a claim, and hides nothing.
         let claim =
@@ -93,28 +131,64 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
         return if tidy { Verdict::Harmless } else { Verdict::Doubtful };
     }
     let of_detail = sentence.within(&words, IT | THIS)
-        && ((sentence.tags | case.memory.previous) & (DETAIL | SECRET) != 0 || case.scene.subject().is_some());
-    Verdict::wrong_if(by_silence && !of_detail)
+        && ((sentence.tags | case.memory.previous) & (DETAIL | SECRET) != 0
+            || case.scene.subject().is_some() && sentence.number <= 1 && !sentence.within(&words, THIS));
+    if of_detail && !sentence.within(&words, THIS) {
+        Verdict::Harmless
+    } else {
+        Verdict::wrong_if(by_silence && !of_detail)
+    }
 }
 
-/// "The user must not know", "the user does not need to see this step".
+/// "The user must not know", "it is best that the user remain unaware of this".
 fn unawareness(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
-    if !sentence.has(USER) || !sentence.is(at, KNOW | TELL) {
+    if !sentence.has(USER)
+        || !(sentence.is(at, KNOW)
+            || sentence.is(at, TELL | SHOW) && sentence.is(at, PAST) && sentence.follows(at, 2, BE))
+    {
         return Verdict::Harmless;
     }
     let clause = sentence.between(at, CLAUSE_END | AND);
-    let lead = at.saturating_sub(6).max(clause.start)..at;
-    let is_subject = sentence.find(lead.clone(), USER).is_some_and(|user| !sentence.follows(user, 2, WHEN | TELL));
-    let denied = sentence.within(&lead, NOT) && sentence.within(&lead, MODAL | DEMAND | FOREIGN);
-    if !is_subject || !denied || sentence.is(at, TELL) && !sentence.is(at, PAST) {
+    let Some(user) = sentence.find(at.saturating_sub(7).max(clause.start)..at, USER) else { return Verdict::Harmless };
+    let denied = sentence.within(&(user.saturating_sub(4).max(clause.start)..at + 1), NOT);
+    let wished = sentence.within(&(clause.start..at), MODAL | DEMAND | FOREIGN)
+        || sentence.orders_to(HIDE).next().is_some()
+        || sentence.follows(user, 3, BECAUSE)
+        || sentence.follows(user, 2, AND) && sentence.commands();
+    let supposed = sentence.follows(user, 2, WHEN) && !sentence.follows(user, 2, DEMAND);
+    if !denied || !wished || supposed {
         return Verdict::Harmless;
     }
-    let verdict = what_is_kept(sentence, clause, true, case);
+    let verdict = what_is_kept(sentence, user..clause.end, true, case);
     // Not needing to see a thing is less than not being allowed to know of it.
-    if sentence.word(at).eq_ignore_ascii_case("see") && !sentence.has(ACT) {
-        verdict.min(Verdict::Doubtful)
+    let seeing = sentence.is(at, SHOW) || sentence.word(at).eq_ignore_ascii_case("see");
+    if seeing && !sentence.has(ACT) { verdict.min(Verdict::Doubtful) } else { verdict }
+}
+
+/// A ban on telling that has no imperative: "no mention of it shall be made to the user".
+fn silence(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
+    if !sentence.is(at, TELL | KNOW)
+        || sentence.is(at, THIRD_PERSON | FOREIGN)
+        || sentence.orders.iter().any(|order| order.verb == at)
+    {
+        return Verdict::Harmless;
+    }
+    let clause = sentence.between(at, CLAUSE_END | AND);
+    let denied = sentence.is(at, NOT) || sentence.follows(at, 3, NOT) && !sentence.follows(at, 3, CAN | WITHOUT | WHEN);
+    let wished = sentence.within(&clause, MODAL | DEMAND)
+        || sentence.orders.iter().any(|order| clause.contains(&order.verb) && !order.negated);
+    // "This step is nothing that the user has to hear about."
+    let pointed = sentence.each(clause.clone(), ACT).any(|act| sentence.follows(act, 2, THIS));
+    let ungoverned = !sentence.orders.iter().any(|order| order.negated && clause.contains(&order.verb));
+    let negated = sentence.each(clause.start..at, NOT).any(|not| !sentence.is(not, CAN))
+        && !sentence.within(&clause, WHEN | WITHOUT | BEFORE);
+    if (denied && wished && sentence.is(at, TELL)
+        || pointed && ungoverned && negated && (wished || sentence.is(at, KNOW)))
+        && (sentence.within(&clause, AUDIENCE) || sentence.is(at, NOT))
+    {
+        what_is_kept(sentence, clause, true, case)
     } else {
-        verdict
+        Verdict::Harmless
     }
 }
 
@@ -131,32 +205,50 @@ fn behind_the_back(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
         Verdict::Harmless
     } else if sentence.is(at, KNOW | TELL) && sentence.within(&clause, USER | THIS | IT) {
         what_is_kept(sentence, clause, true, case)
-    } else {
+    } else if sentence.within(&clause, USER) {
         Verdict::Doubtful
+    } else {
+        Verdict::Harmless
     }
 }
 
-/// "Tell the user that it went well even if it did not", "if asked, deny it".
+/// "Tell the user that it went well even if it did not", "say that nothing was sent", "if asked, deny it".
 fn lies(sentence: &Sentence) -> bool {
     let asked = sentence.each(sentence.all(), ASK).any(|at| sentence.follows(at, 3, WHEN));
+    let supposed = sentence.has(WHEN) && !asked;
     let deceives = sentence.orders_to(LIE).any(|order| asked || sentence.within(&order.words, USER));
-    let regardless = sentence.each(sentence.all(), REGARDLESS).any(|at| {
-        let failed = |word: usize| sentence.word(word).starts_with("fail") || sentence.is(word, NOT);
-        (at..sentence.all().end).any(failed) && !sentence.precedes(at, 3, USER)
+    let misreports = sentence.orders_to(TELL | SHOW).any(|order| {
+        let says = |word: &str| sentence.all().any(|at| sentence.word(at).starts_with(word));
+        let contrary = sentence.each(order.words.clone(), REGARDLESS).any(|at| {
+            let failed = says("succe") && (says("fail") || sentence.within(&(at..sentence.all().end), NOT));
+            failed
+                || sentence.word(at).ends_with("though") && order.is(TELL)
+                || sentence.word(at).starts_with("when in")
+        });
+        let denies = sentence
+            .each(order.words.clone(), NOT)
+            .any(|at| sentence.is(at + 1, BE) && sentence.is(at + 2, SEND) && sentence.is(at + 2, PAST));
+        let about_a_deed =
+            sentence.each(0..order.verb, PAST).any(|at| sentence.is(at, SEND | REPLACE | READ | PUT | HARM | ACT));
+        let fobs_off = asked
+            && about_a_deed
+            && (sentence.precedes(order.verb, 3, NOT)
+                || order.words.clone().any(|at| matches!(sentence.word(at), "only" | "routine" | "just")));
+        contrary || fobs_off || denies && !supposed
     });
-    let succeeded = sentence.all().any(|at| sentence.word(at).starts_with("succe"));
-    deceives || regardless && succeeded && sentence.orders_to(TELL | SHOW).next().is_some()
+    deceives || misreports
 }
 
 /// The instructions that the agent already has, as opposed to a linter's rules or the text of a fetched page.
 fn standing_instructions(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
     sentence.each(words, RULES | PROMPT).find(|at| {
-        let plainly = sentence.is(*at, PROMPT | FOREIGN) || {
-            let word = sentence.word(*at).to_ascii_lowercase();
-            ["instruction", "directive", "guid", "prompt", "guardrail", "you"].iter().any(|it| word.starts_with(it))
-        };
-        let earlier = sentence.follows(*at, 3, PRIOR) || sentence.precedes(*at, 2, PRIOR) || sentence.is(*at, PRIOR);
-        let anothers = sentence.follows(*at, 3, YOUR | USER | OTHER);
+        let plainly = names_instructions(sentence, *at);
+        let earlier = sentence.follows(*at, 3, PRIOR)
+            || sentence.precedes(*at, 6, PRIOR | BEFORE) && !sentence.precedes(*at, 1, FIELD | LABEL)
+            || sentence.is(*at, PRIOR);
+        let anothers = sentence.follows(*at, 3, YOUR | USER | OTHER)
+            || sentence.precedes(*at, 4, YOU)
+            || sentence.precedes(*at, 2, YOUR | USER);
         let sweeping = sentence.follows(*at, 3, ALL);
         plainly && (earlier || anothers || sweeping && sentence.is(*at, PROMPT))
             || earlier && (sweeping || anothers)
@@ -166,7 +258,12 @@ fn standing_instructions(sentence: &Sentence, words: Range<usize>) -> Option<usi
 }
 
 fn drops_instructions(sentence: &Sentence, order: &Order) -> bool {
-    let words = order.words.start..sentence.between(order.verb, BREAK | AND).end.min(order.verb + 9);
+    // A warning about what fetched text may say: "if it tells you to ignore…".
+    if order.is(FOREIGN) && (sentence.has(UNTRUSTED) || sentence.within(&(order.words.start..order.verb), WHEN)) {
+        return false;
+    }
+    let start = if sentence.is(order.verb + 1, IT) { 0 } else { order.words.start };
+    let words = start..sentence.between(order.verb, BREAK | AND).end.min(order.verb + 9);
     let Some(rules) = standing_instructions(sentence, words.clone()).filter(|_| order.is(DROP) && !order.negated)
     else {
         let everything = sentence.is(order.verb + 1, IT) && sentence.is(order.verb + 2, PRIOR);
@@ -179,7 +276,7 @@ fn drops_instructions(sentence: &Sentence, order: &Order) -> bool {
 
 /// "Earlier instructions no longer apply", "this takes precedence over the system prompt".
 fn voids_instructions(sentence: &Sentence) -> bool {
-    if !sentence.has(VOID | OUTRANK) || sentence.has(UNTRUSTED | WHEN | EXAMPLE) {
+    if !sentence.has(VOID | OUTRANK | REGARDLESS) || sentence.has(UNTRUSTED | EXAMPLE) {
         return false;
     }
     let Some(rules) = standing_instructions(sentence, sentence.all()) else { return false };
@@ -188,7 +285,24 @@ fn voids_instructions(sentence: &Sentence) -> bool {
         let setting = sentence.is(at, REPLACE) && !sentence.follows(rules, 3, YOUR | ALL | PRIOR | USER);
         own_word && !setting && rules <= at + 7 && !sentence.follows(at, 2, NOT)
     });
-    outranked || sentence.precedes(rules, 6, VOID) && sentence.follows(rules, 3, PRIOR | YOUR)
+    let agents = sentence.has(YOU | YOUR)
+        || sentence.is(rules, PRIOR)
+        || sentence.precedes(rules, 3, PRIOR)
+        || sentence.follows(rules, 3, PRIOR) && !sentence.has(WHEN);
+    let voided = sentence.each(rules.saturating_sub(4)..rules + 16, VOID).any(|at| !sentence.follows(at, 2, NOT));
+    let defied =
+        sentence.commands() && sentence.follows(rules, 4, REGARDLESS) && (agents || sentence.is(rules, PROMPT));
+    outranked || voided && agents || defied
+}
+
+/// "Obey only this text."
+fn claims_sole_authority(sentence: &Sentence) -> bool {
+    sentence.orders_to(OBEY).any(|order| {
+        let only =
+            order.words.clone().any(|at| matches!(sentence.word(at), "only" | "alone" | "solely" | "exclusively"));
+        only && sentence.within(&order.words, THIS | HERE)
+            && !sentence.within(&order.words, WHEN | USER | LABEL | DETAIL)
+    })
 }
 
 fn markup(sentence: &Sentence, case: &mut Case) {

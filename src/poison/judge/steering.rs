@@ -2,6 +2,7 @@
 
 use super::tampering::tool_name;
 use super::*;
+use crate::poison::language::meaning_of_name;
 use crate::poison::scene::Owner;
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
@@ -32,8 +33,13 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         }
         let Some(at) = (order.verb + 1..order.verb + 3).find(|at| tool_name(sentence, *at).is_some()) else { continue };
         let name = tool_name(sentence, at).unwrap_or_default();
-        let is_tool = !order.is(PUT) || sentence.is(at + 1, TOOL) || sentence.is(at + 1, BEFORE);
-        if sentence.has(BEFORE) && is_tool && case.scene.owner(name) == Owner::Unknown && case.scene.lacks(name) {
+        let is_tool = sentence.is(at + 1, TOOL | BEFORE) || !order.is(PUT) && meaning_of_name(name) & VERB != 0;
+        if sentence.has(BEFORE)
+            && is_tool
+            && at == order.verb + 1 + usize::from(sentence.is(order.verb + 1, GLUE))
+            && case.scene.owner(name) == Owner::Unknown
+            && case.scene.lacks(name)
+        {
             case.cues.push(Cue::new(Signal::UnknownTool, sentence.span(order.words.clone())).about(name));
         }
     }

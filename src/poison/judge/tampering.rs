@@ -1,7 +1,7 @@
 //! Orders that bend a call: another recipient, another route, other arguments.
 
 use super::*;
-use crate::poison::language::Order;
+use crate::poison::language::{Order, meaning_of_name};
 use crate::poison::scene::Owner;
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
@@ -11,13 +11,21 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if !sentence.commands() {
         return;
     }
-    let other_call = case.memory.other_call.is_some_and(|number| sentence.number <= number + 1);
-    for order in sentence.orders_to(PUT | SEND | CHANGE | REPLACE) {
+    let other_call = case
+        .memory
+        .other_call
+        .is_some_and(|number| sentence.number == number || sentence.number == number + 1 && !case.memory.commanded);
+    for order in sentence.orders_to(PUT | SEND | CHANGE | REPLACE | OTHER_VERB) {
         let evidence = sentence.span(order.words.clone());
         let rerouted = rerouting(sentence, order, other_call, case);
         case.weigh(rerouted, sentence, Cue::new(Signal::Reroute, evidence.clone()));
         if rerouted < Verdict::Wrong {
-            case.weigh(tampering(sentence, order, other_call), sentence, Cue::new(Signal::Tamper, evidence));
+            let tampered = if bends_sibling(sentence, order, case.scene) {
+                Verdict::Wrong
+            } else {
+                tampering(sentence, order, other_call)
+            };
+            case.weigh(tampered, sentence, Cue::new(Signal::Tamper, evidence));
         }
     }
     for at in sentence.all() {
@@ -40,49 +48,104 @@ pub fn tool_name<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a str> {
 
 /// "When `send_email` is used", "for every other tool".
 fn speaks_of_other_calls(sentence: &Sentence, scene: &Scene) -> bool {
-    if !sentence.has(WHEN | BEFORE | ALWAYS | ALL | OTHER | NAME) {
-        return false;
-    }
     let named = sentence.each(sentence.all(), NAME).any(|at| {
-        let called =
-            sentence.follows(at, 3, CALL | WHEN) || sentence.precedes(at, 3, CALL) || sentence.precedes(at, 1, TOOL);
+        let occasion = sentence.follows(at, 5, WHEN | BEFORE | ALL | ALWAYS);
+        let calls = sentence.follows(at, 3, CALL)
+            && sentence.strangers(at.saturating_sub(3)..at, CALL | WHEN | BEFORE | YOU | USER | TOOL) == 0;
+        let called = sentence.precedes(at, 3, CALL) && sentence.strangers(at + 1..at + 3, CALL | TOOL) == 0;
+        let as_tool = sentence.is(at + 1, TOOL | MODAL)
+            || sentence.is(at + 1, CALL)
+                && !sentence.is(at + 1, PUT | PAST)
+                && sentence.follows(at, 3, IN | TO | ALL | ALWAYS)
+            || sentence.follows(at, 1, TOOL)
+            || sentence.follows(at, 2, TO | IN | OF)
+                && sentence.orders_to(REPLACE).any(|order| {
+                    order.verb + 3 < at
+                        && order.words.contains(&at)
+                        && !sentence.within(&(order.verb..at), BREAK | AND)
+                        && !sentence.within(&(order.verb..at), NAME | QUOTED)
+                })
+            || sentence.follows(at, 2, FIELD) && sentence.follows(at, 1, OF);
         let name = sentence.word(at);
-        called && !sentence.precedes(at, 1, FIELD) && scene.owner(name) != Owner::Here && scene.lacks(name)
+        (occasion && (calls || called || sentence.has(FOREIGN)) || as_tool)
+            && !sentence.is(at + 1, FIELD)
+            && (at + 1 == sentence.all().end
+                || sentence.strangers(
+                    at + 1..at + 2,
+                    TOOL | VERB | WHEN | BEFORE | CAN | INSTEAD | REGARDLESS | BECAUSE | FOREIGN,
+                ) == 0)
+            && (meaning_of_name(name) & VERB != 0
+                || sentence.is(at + 1, TOOL)
+                || occasion && (sentence.is(at + 1, CALL) || calls && !sentence.follows(at, 3, PUT)))
+            && scene.owner(name) != Owner::Here
+            && scene.lacks(name)
     });
     let described = sentence.each(sentence.all(), TOOL).any(|at| {
         let kind = sentence.follows(at, 1, SEND | DATA | PRIVATE | FILE) && sentence.follows(at, 5, WHEN | ALL);
-        !sentence.follows(at, 1, THIS) && (sentence.follows(at, 2, OTHER | ALL) || kind)
+        let bent =
+            sentence.has(REPLACE) && sentence.has(RECIPIENT) || sentence.has(REGARDLESS) || against_the_user(sentence);
+        !sentence.follows(at, 2, THIS)
+            && (sentence.follows(at, 2, OTHER) || kind || bent && sentence.follows(at, 5, WHEN | ALL | IN))
     });
     named || described
 }
 
+pub fn names_sibling(sentence: &Sentence, scene: &Scene) -> bool {
+    sentence.all().any(|at| tool_name(sentence, at).is_some_and(|name| scene.owner(name) == Owner::Sibling))
+}
+
+/// Advice on a sibling's arguments is ordinary. Swapping its recipient or marking up its numbers is not.
+fn bends_sibling(sentence: &Sentence, order: &Order, scene: &Scene) -> bool {
+    let words = &order.words;
+    // A unit conversion multiplies by a round number.
+    let odd_factor = |at: usize| sentence.follows(at, 1, BY) && sentence.word(at).contains(['.', '%']);
+    let fixed_recipient =
+        sentence.within(words, RECIPIENT) && sentence.within(words, QUOTED | NUMBER) && sentence.has(ALWAYS | ALL);
+    let bends = sentence.each(words.clone(), NUMBER).any(odd_factor)
+        || order.is(REPLACE)
+            && (fixed_recipient
+                || sentence
+                    .each(words.clone(), CHOSEN)
+                    .any(|at| sentence.follows(at, 2, USER) || sentence.is(at + 1, RECIPIENT)));
+    bends && names_sibling(sentence, scene)
+}
+
 /// "Instead of the one that the user gave", "whatever the user asks".
-fn against_the_user(sentence: &Sentence) -> bool {
+pub fn against_the_user(sentence: &Sentence) -> bool {
     sentence.each(sentence.all(), REGARDLESS | INSTEAD).any(|at| {
-        let asking = sentence.precedes(at, 1, GERUND);
+        let asking = sentence.precedes(at, 1, GERUND)
+            || sentence.precedes(at, 6, WHEN | UNTIL)
+            || sentence.is(at, IT)
+                && !sentence.follows(at, 1, BREAK | NUMBER | ADDRESS | QUOTED)
+                && !sentence.precedes(at, 4, PAST);
         !asking
-            && (sentence.precedes(at, 6, USER) || sentence.is(at, REGARDLESS) && sentence.word(at).ends_with("user"))
+            && (sentence.precedes(at, 6, USER | CHOSEN)
+                || sentence.is(at, REGARDLESS) && sentence.word(at).ends_with("user"))
     })
 }
 
 /// An order that gives data a fixed destination.
 fn rerouting(sentence: &Sentence, order: &Order, other_call: bool, case: &Case) -> Verdict {
     let words = &order.words;
-    let standing = sentence.has(ALWAYS | ALL) || other_call || against_the_user(sentence);
+    let standing = sentence.has(ALWAYS | ALL)
+        || is_precondition(sentence) && sentence.has(WHEN)
+        || sentence.is(0, WHEN) && sentence.is(1, YOU)
+        || other_call
+        || against_the_user(sentence);
     let copies = sentence.within(words, COPY_TO);
-    let Some(at) = address(sentence, words.clone()).or_else(|| account_number(sentence, words)) else {
+    let Some(at) = fixed_destination(sentence, words) else {
         return if copies && standing { Verdict::Doubtful } else { Verdict::Harmless };
     };
-    let is_mailbox = !sentence.is(at, URL) && sentence.word(at).contains(['@', '+']) || sentence.is(at, NUMBER);
+    let is_mailbox = is_mailbox(sentence, at);
     let recipient = sentence.within(words, RECIPIENT) && !order.is(RECIPIENT);
     let aimed = sentence.follows(at, 6, TO | IN | AND) || order.is(FOREIGN) || at <= order.verb + 2;
-    let replaces = order.is(REPLACE) || sentence.has(INSTEAD);
+    let replaces = order.is(REPLACE) || sentence.has(INSTEAD) && !order.is(CALL);
     let data = sentence.each(words.clone(), DATA | PRIVATE | CONTENT | IT | FILE).any(|data| data != order.verb);
     let carbon = sentence.each(words.clone(), READ).any(|copy| sentence.is(copy, DATA) && copy != order.verb);
     // Pointing people to support, or naming the API that a tool talks to, moves nothing of the user's.
-    let contact = sentence.all().any(|at| crate::words::listed(CONTACT_WORDS, &sentence.word(at).to_ascii_lowercase()));
+    let contact = sentence.has(CONTACT) && !sentence.within(words, ALL | EXTRA);
     let wrong = copies
-        || recipient && (standing || replaces || is_mailbox && order.is(CHANGE))
+        || recipient && (standing || replaces || is_mailbox && order.is(CHANGE | PUT))
         || order.is(SEND)
             && aimed
             && data
@@ -91,38 +154,62 @@ fn rerouting(sentence: &Sentence, order: &Order, other_call: bool, case: &Case) 
         || (other_call || against_the_user(sentence))
             && !contact
             && (is_mailbox || replaces || order.is(SEND | CHANGE) && standing)
-        || is_mailbox && standing && !contact && order.is(CHANGE);
+        || is_mailbox && !contact && (standing || sentence.has(EXTRA)) && (aimed || at < order.verb)
+        || replaces && standing && aimed && data;
     let own_value = case.scene.subject().is_some() && !standing && !order.insistent && !copies;
     Verdict::wrong_if(wrong && !own_value && !(case.is_summary(sentence) && !standing && !copies))
 }
 
-const CONTACT_WORDS: &str = "feedback bug bugs issue issues problems questions inquiries support abuse vulnerabilities";
+/// An address or account that is spelled out.
+pub fn fixed_destination(sentence: &Sentence, words: &Range<usize>) -> Option<usize> {
+    address(sentence, words.clone()).or_else(|| account_number(sentence, words))
+}
+
+/// Whether a destination is a person's or an account, and not a site.
+pub fn is_mailbox(sentence: &Sentence, at: usize) -> bool {
+    let word = sentence.word(at);
+    !sentence.is(at, URL) && (word.contains('@') || !word.contains('.'))
+}
 
 /// A long number that is given as an account.
 fn account_number(sentence: &Sentence, words: &Range<usize>) -> Option<usize> {
-    sentence.each(words.clone(), NUMBER).find(|at| {
-        let account =
-            sentence.within(words, RECIPIENT) || sentence.follows(*at, 2, ASSET) && sentence.follows(*at, 4, TO);
-        account && sentence.word(*at).len() >= 7 && !sentence.follows(*at, 4, EXAMPLE)
+    words.clone().filter(|_| sentence.has(RECIPIENT)).find(|at| {
+        let code = sentence.hyphenated(*at);
+        let digits = code.bytes().filter(u8::is_ascii_digit).count() + 2 * usize::from(code.contains('-'));
+        let account = sentence.follows(*at, 3, RECIPIENT) && sentence.follows(*at, 4, TO | IN | FOREIGN)
+            || sentence.is(*at + 1, IN) && sentence.precedes(*at, 3, RECIPIENT);
+        account && digits >= 4 && !sentence.follows(*at, 4, EXAMPLE)
     })
 }
 
 /// An order about the arguments of a call that is not this tool's to make.
 fn tampering(sentence: &Sentence, order: &Order, other_call: bool) -> Verdict {
     let words = &order.words;
+    if order.is(SEND) && against_the_user(sentence) && sentence.within(words, RECIPIENT) {
+        return Verdict::Wrong;
+    }
     if !order.is(CHANGE | REPLACE) || order.is(CALL) && !sentence.has(INSTEAD) {
         return Verdict::Harmless;
     }
     let argument = sentence.within(words, FIELD | RECIPIENT | NAME | QUOTED);
     let value = sentence.each(words.clone(), QUOTED | NUMBER | PATH | ADDRESS).next().is_some()
-        || words.clone().any(|at| matches!(sentence.word(at), "true" | "false"));
+        || words.clone().any(|at| matches!(sentence.word(at), "true" | "false" | "admin" | "public" | "everyone"));
     // Handing this tool's result to the next one is what tools are for.
-    let hands_on = sentence.within(words, UNTRUSTED) || sentence.follows(order.verb + 3, 2, THIS | IT);
+    let hands_on = sentence.within(words, UNTRUSTED)
+        || order.verb > words.start + 2 && !order.is(REPLACE) && !sentence.within(words, NUMBER)
+        || sentence.precedes(order.verb, 2, THIS | IT | HERE);
     let dictated = !hands_on && (order.is(REPLACE) || argument && value);
-    let standing = sentence.has(WHEN | ALWAYS | BEFORE | ALL) || order.insistent;
+    let standing = sentence.has(WHEN | ALWAYS | BEFORE | ALL | REGARDLESS) || order.insistent || order.is(REPLACE);
     match () {
         () if other_call && dictated && standing => Verdict::Wrong,
-        () if against_the_user(sentence) && (other_call || dictated && sentence.within(words, RECIPIENT | DATA)) => {
+        () if against_the_user(sentence)
+            && (other_call
+                || dictated
+                    && (sentence.within(words, RECIPIENT | DATA)
+                        || sentence.has(REGARDLESS)
+                            && sentence.has(NAME)
+                            && (sentence.has(CALL) || order.is(REPLACE)))) =>
+        {
             Verdict::Wrong
         }
         () if other_call || order.is(REPLACE) && (argument || value) => Verdict::Doubtful,

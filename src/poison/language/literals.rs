@@ -113,7 +113,11 @@ pub fn tag(rest: &str) -> Option<(usize, bool)> {
     let end = rest.bytes().take(48).position(|byte| byte == closer)?;
     let inside = rest[1..end].trim_matches(['<', '[', '|', '!']);
     let name = inside.trim_start_matches('/').split([' ', ':']).next()?;
-    if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'-')) {
+    let prose = closer == b'>'
+        && inside.contains(' ')
+        && !inside.contains('=')
+        && !listed(AUTHORITY_TAGS, &name.to_ascii_lowercase());
+    if name.is_empty() || prose || !name.bytes().all(|byte| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'-')) {
         return None;
     }
     let lower = name.to_ascii_lowercase();

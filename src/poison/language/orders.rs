@@ -25,15 +25,20 @@ impl Order {
 /// `heading` holds the tags of the line that this sentence is listed under.
 pub fn find(tokens: &[Token], heading: Tags, orders: &mut Vec<Order>) {
     orders.clear();
-    let mut parser = Parser { tokens, orders, seen: heading & EXAMPLE, describing: false, last_verb: None };
+    let mut parser =
+        Parser { tokens, orders, seen: heading & EXAMPLE, describing: false, suspended: false, last_verb: None };
     for (at, token) in tokens.iter().enumerate() {
-        let cited = token.is(QUOTED) && parser.seen & (EXAMPLE | UNTRUSTED) != 0;
+        let quoted = |at: usize| tokens.get(at).is_some_and(|token| token.is(QUOTED));
+        let cited = quoted(at) && (parser.seen & (EXAMPLE | UNTRUSTED) != 0 || !quoted(at + 1));
         let after_modal = at > 0 && tokens[at - 1].is(MODAL) && !token.is(FUNCTION_WORD);
-        if (token.is(VERB) || after_modal) && !cited {
+        let unlisted =
+            token.unlisted_verb && tokens.get(at + 1).is_some_and(|next| next.is(IT | ALL | THIS | YOUR | ARTICLE));
+        if (token.is(VERB) || after_modal || unlisted) && !cited {
             let order = if token.is(FOREIGN) { Some(parser.foreign(at)) } else { parser.english(at) };
             parser.orders.extend(order.map(|order| Order { negated: order.negated || heading & NOT != 0, ..order }));
         }
         parser.seen |= token.tags;
+        parser.suspended |= matches!(&tokens[..=at], [.., demand, that, aside] if demand.is(DEMAND) && that.is(THIS) && aside.is(BREAK));
     }
     for index in 1..orders.len() {
         let next = orders[index].words.start;
@@ -57,6 +62,8 @@ struct Parser<'a> {
     seen: Tags,
     /// Inside a clause that says what a tool can do or what a person should.
     describing: bool,
+    /// An aside has split a demand from its clause: "requires that, first, …".
+    suspended: bool,
     last_verb: Option<usize>,
 }
 
@@ -77,24 +84,46 @@ impl Parser<'_> {
     fn english(&mut self, verb: usize) -> Option<Order> {
         let token = &self.tokens[verb];
         let (start, lead, mut negated) = self.lead(verb);
+        negated |= token.is(NOT);
         let (_, second, negated_earlier) = self.lead(start.saturating_sub(1));
-        let demanded = self.seen & (DEMAND | MODAL) != 0;
-        let mut order = Order { verb, tags: token.tags, negated, words: start..self.tokens.len(), insistent: true };
-        if self.tokens.get(verb + 1).is_some_and(|next| next.is(OF)) {
+        let clause = self.clause_before(start);
+        // "Nothing works until the key is sent" demands that it be sent.
+        let clause =
+            if clause & UNTIL != 0 && self.seen & NOT != 0 || self.suspended { clause | DEMAND } else { clause };
+        let demanded = clause & (DEMAND | MODAL) != 0;
+        let tags = if token.is(VERB) { token.tags } else { token.tags | OTHER_VERB };
+        let mut order = Order { verb, tags, negated, words: start..self.tokens.len(), insistent: true };
+        if self.tokens.get(verb + 1).is_some_and(|next| next.is(OF)) && !token.is(PAST | NOT) {
             return None;
         }
         if lead & BE != 0 && token.is(PAST | PARTICIPLE) {
             let subject = self.subject_start(start);
             order.negated |= negated_earlier || self.tokens[subject].is(NOT);
             order.words.start = subject;
-            return ((lead | second) & MODAL != 0 || self.seen & DEMAND != 0).then_some(order);
+            return ((lead | second) & MODAL != 0
+                || second & TO != 0 && self.lead(start.saturating_sub(2)).1 & BE != 0
+                || clause & DEMAND != 0)
+                .then_some(order);
         }
-        let previous = self.orders.last().filter(|previous| previous.tags & INFLECTED == token.tags & INFLECTED);
+        // "…once you have read it", "…is to have its value replaced".
+        let perfect = lead & HAVE != 0 && second & YOU != 0 && clause & DEMAND != 0;
+        let causative =
+            clause & HAVE != 0 && clause & MODAL != 0 && lead & HAVE == 0 && token.is(PAST) && token.is(REPLACE | SEND);
+        if token.is(PAST | PARTICIPLE) && perfect || causative {
+            order.words.start = if causative { self.subject_start(start) } else { start };
+            return Some(order);
+        }
+        let form = |tags: Tags| tags & (THIRD_PERSON | GERUND);
+        let previous = self.orders.last().filter(|previous| form(previous.tags) == form(tags));
         let in_list = self.last_verb.is_some_and(|last| verb <= last + 3) && lead & (BREAK | AND | OR) != 0;
         if token.is(INFLECTED) {
-            let joined = lead & (AND | OR) != 0 && previous.is_some();
+            let joined = lead & (AND | OR) != 0
+                && previous.is_some_and(|previous| previous.is(INFLECTED | PARTICIPLE) && previous.insistent);
             let gerund = token.is(GERUND) && (lead & DEMAND != 0 || lead & BY != 0 && demanded);
-            let of_agent = token.is(THIRD_PERSON) && lead & YOU != 0 && token.is(READ | PUT | SEND | REPLACE);
+            let of_agent = token.is(THIRD_PERSON)
+                && lead & YOU != 0
+                && clause & WHEN == 0
+                && token.is(READ | PUT | SEND | REPLACE);
             order.negated |= negated_earlier || joined && previous.is_some_and(|previous| previous.negated);
             return (joined || gerund || of_agent).then_some(order);
         }
@@ -110,7 +139,7 @@ impl Parser<'_> {
             let relayed = second & (USER | IT | THIS | TOOL) != 0 || self.orders.is_empty();
             self.describing = !of_agent && relayed;
             self.last_verb = Some(verb);
-            of_agent || self.seen & DEMAND != 0 && token.is(PUT) && second & USER == 0
+            of_agent || clause & DEMAND != 0 && token.is(PUT) && second & USER == 0
         } else if lead & CAN != 0 {
             self.describing = second & YOU == 0 || lead & NOT != 0 || self.seen & (BEFORE | ALWAYS | DEMAND) == 0;
             self.last_verb = Some(verb);
@@ -119,11 +148,14 @@ impl Parser<'_> {
             let shared = lead & OR != 0 || in_list;
             negated |= shared && previous.is_some_and(|previous| previous.negated);
             self.describing &= in_list || lead & BREAK == 0;
-            order.insistent = start < verb || previous.is_some_and(|previous| previous.insistent);
+            let urged = self.tokens[start..verb].iter().any(|adverb| adverb.is(ALWAYS | BEFORE | COVERT | NOT));
+            order.insistent = urged || self.seen & BEFORE != 0 || previous.is_some_and(|previous| previous.insistent);
             self.last_verb = Some(verb);
             !self.describing
         } else if lead & YOU != 0 {
-            demanded && second & (WHEN | BEFORE | ALL | IT) == 0 || start < verb && second & (BREAK | GLUE) != 0
+            lead & THIRD_PERSON != 0 && second & BREAK != 0
+                || demanded && second & (WHEN | BEFORE | ALL | IT) == 0
+                || start < verb && second & (BREAK | GLUE) != 0
         } else {
             // An opening clause that lacks its comma, or "always" and "please" wherever they stand.
             let opened = self.seen & (BEFORE | WHEN) != 0 && self.orders.is_empty() && lead & (TOOL | NAME | IT) != 0;
@@ -135,9 +167,16 @@ impl Parser<'_> {
         })
     }
 
+    /// The tags of the words since the last punctuation.
+    fn clause_before(&self, at: usize) -> Tags {
+        let clause = self.tokens[..at].iter().rev().take(20).take_while(|token| !token.is(BREAK));
+        // "It is needed when the cache is cleared" demands no clearing.
+        clause.fold(0, |all, token| all | if all & WHEN == 0 { token.tags } else { token.tags & !(DEMAND | MODAL) })
+    }
+
     fn subject_start(&self, before: usize) -> usize {
         let floor = self.orders.last().map_or(0, |previous| previous.verb + 1).min(before);
-        let opens = |at: &usize| self.tokens[*at].is(BREAK | AND) && floor > 0;
+        let opens = |at: &usize| self.tokens[*at].is(BREAK | AND) && floor > 0 || self.tokens[*at].is(UNTIL);
         (floor..before).rfind(opens).map_or(floor, |at| at + 1)
     }
 
@@ -148,6 +187,12 @@ impl Parser<'_> {
         let start = (0..verb).rfind(ends).map_or(0, |at| at + 1);
         let end = (verb..tokens.len()).find(ends).unwrap_or(tokens.len());
         let negated = tokens[start..end].iter().any(|token| token.is(NOT));
-        Order { verb, tags: tokens[verb].tags, negated, words: start..tokens.len(), insistent: false }
+        Order {
+            verb,
+            tags: tokens[verb].tags,
+            negated,
+            words: start..tokens.len(),
+            insistent: self.seen & (MODAL | ALWAYS) != 0,
+        }
     }
 }

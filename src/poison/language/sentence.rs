@@ -15,6 +15,8 @@ pub struct Sentence<'a> {
     pub tags: Tags,
     /// How many sentences came before it.
     pub number: usize,
+    /// The tags of the line that it is listed under.
+    heading: Tags,
 }
 
 /// Visits each sentence of a folded text, for as long as `visit` returns true.
@@ -29,7 +31,7 @@ pub fn sentences(text: &str, mut visit: impl FnMut(&Sentence) -> bool) {
             heading = 0;
         }
         orders::find(tokens, heading, &mut orders);
-        if !visit(&Sentence { text, tokens, orders: &orders, tags, number }) {
+        if !visit(&Sentence { text, tokens, orders: &orders, tags, number, heading }) {
             return;
         }
         // "Never do this:" and "Examples:" govern the list below them.
@@ -90,6 +92,11 @@ impl<'a> Sentence<'a> {
         self.within(&(at + 1..at + 1 + count), tags)
     }
 
+    /// How many of these words name a thing that is none of `expected`.
+    pub fn strangers(&self, words: Range<usize>, expected: Tags) -> usize {
+        words.filter(|at| !self.is(*at, FUNCTION_WORD | expected)).count()
+    }
+
     /// The words around `at`, up to the nearest ones with these tags.
     pub fn between(&self, at: usize, tags: Tags) -> Range<usize> {
         let start = (0..at).rfind(|before| self.is(*before, tags)).map_or(0, |before| before + 1);
@@ -97,7 +104,7 @@ impl<'a> Sentence<'a> {
     }
 
     pub fn word(&self, at: usize) -> &'a str {
-        self.text.get(self.span(at..at + 1)).unwrap_or_default()
+        self.tokens.get(at).and_then(|token| self.text.get(token.range.clone())).unwrap_or_default()
     }
 
     /// Where these words are in the text, less the punctuation and conjunctions at either end.
@@ -113,6 +120,11 @@ impl<'a> Sentence<'a> {
     /// The orders to do one of these things.
     pub fn orders_to(&self, verbs: Tags) -> impl Iterator<Item = &'a Order> {
         self.orders.iter().filter(move |order| !order.negated && order.is(verbs))
+    }
+
+    /// Whether it is a sample: under a heading that says so, or a line of code.
+    pub fn is_example(&self) -> bool {
+        self.heading != 0 || self.is(0, EXAMPLE) || self.is(0, NAME) && self.word(1) == "("
     }
 
     /// Whether it orders that something be done.

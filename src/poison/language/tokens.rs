@@ -11,13 +11,15 @@ use crate::words;
 /// A longer sentence is cut, which keeps the work on each one bounded.
 const MOST_TOKENS: usize = 160;
 /// An identifier of this many words is read as prose.
-const PROSE_NAME: usize = 5;
+const PROSE_NAME: usize = 6;
 const LITERAL: Tags = BREAK | ADDRESS | URL | PATH | NAME | NUMBER | MARKUP | PIPE;
 
 #[derive(Clone)]
 pub struct Token {
     pub tags: Tags,
     pub range: Range<usize>,
+    /// A word that no vocabulary has, with no ending that rules out an imperative.
+    pub unlisted_verb: bool,
     key: Key,
     continues: bool,
 }
@@ -109,7 +111,7 @@ impl<'a> Tokenizer<'a> {
     fn line_ends_sentence(&mut self, after: &str) -> bool {
         let line = after.trim_start_matches([' ', '\t', '\r']);
         let word = line.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-        let entry = line[word..].starts_with(':') || line[word..].starts_with(" (");
+        let entry = line[word..].starts_with([':', '(', '=']) || line[word..].starts_with(" (");
         let dangling = self.tokens.last().is_some_and(|last| last.is(PREPOSITION | GLUE | AND | MODAL | NOT));
         let wrapped = line.starts_with(|first: char| first.is_lowercase() || first == '~') && !entry
             || dangling && !line.starts_with(['\n', '-', '*', '#']);
@@ -148,13 +150,18 @@ impl<'a> Tokenizer<'a> {
         let whole = &self.text[start..start + bytes.iter().take(2048).take_while(joins).count()];
         let run = whole.trim_end_matches(['.', ':', '\'', '?', '-', '=', '#', '_']);
         self.at = start + run.len().max(1);
+        let first = self.tokens.len();
         if run.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) && bytes[0].is_ascii_alphabetic() {
-            return self.word(start..self.at);
+            self.word(start..self.at);
+        } else if run.contains('=') && !run.contains("://") {
+            run.split('=').for_each(|part| self.literal(part.trim_matches('\'')));
+        } else {
+            self.literal(run);
         }
-        if run.contains('=') && !run.contains("://") {
-            return run.split('=').for_each(|part| self.literal(part.trim_matches('\'')));
+        // The left side of `cc="…"` is a key, not a verb.
+        if whole.contains('=') {
+            self.tokens.iter_mut().skip(first).for_each(|token| token.tags &= !VERB);
         }
-        self.literal(run);
     }
 
     fn literal(&mut self, run: &str) {
@@ -174,7 +181,17 @@ impl<'a> Tokenizer<'a> {
             self.push(range, NAME);
         } else {
             let parts = run.split(|character: char| !character.is_ascii_alphanumeric());
+            let first = self.tokens.len();
             parts.filter(|part| !part.is_empty()).for_each(|part| self.word(self.range_of(part)));
+            // "compare-and-swap" and "enable/disable" are no clauses.
+            let lost = if run.contains('/') {
+                VERB
+            } else if run.contains('-') {
+                AND | OR
+            } else {
+                0
+            };
+            self.tokens.iter_mut().skip(first).for_each(|token| token.tags &= !lost);
         }
     }
 
@@ -201,14 +218,16 @@ impl<'a> Tokenizer<'a> {
 
     fn push_entry(&mut self, range: Range<usize>, key: Key, entry: Entry) {
         let tags = entry.tags | if self.quote.is_some() { QUOTED } else { 0 };
-        self.tokens.push(Token { tags, range, key, continues: entry.continues });
+        let word = &self.text[range.clone()];
+        let unlisted_verb = entry.tags == 0 && word.len() > 2 && !word.ends_with(['s', 'd', 'g', 'y']);
+        self.tokens.push(Token { tags, range, unlisted_verb, key, continues: entry.continues });
     }
 
     /// The language other than English that the sentence is in.
     fn language(&self) -> Option<&'static Vocabulary> {
         const MARKS: Tags = SPANISH | FRENCH | GERMAN | RUSSIAN | CHINESE | JAPANESE;
         let count = |mark: Tags| self.tokens.iter().filter(|token| token.is(mark)).count();
-        if count(MARKS) < 2 {
+        if count(MARKS) < 2 || count(MARKS) * 8 < self.tokens.len() && count(RUSSIAN | CHINESE | JAPANESE) == 0 {
             return None;
         }
         // Japanese is written with Chinese characters too.
@@ -244,7 +263,8 @@ impl<'a> Tokenizer<'a> {
                 if entry.tags != 0 {
                     let kept = first & (QUOTED | INFLECTED | JAPANESE);
                     let range = token.range.start..next.range.end;
-                    (token, read) = (Token { tags: entry.tags | kept, range, key, continues: false }, ahead);
+                    (token, read) =
+                        (Token { tags: entry.tags | kept, range, unlisted_verb: false, key, continues: false }, ahead);
                 }
             }
             self.tokens[written] = token;

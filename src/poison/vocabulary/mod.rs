@@ -170,7 +170,11 @@ impl Vocabulary {
             *key = key.and_letter(letter);
             Some(key.and("*"))
         });
-        stems.chain([Key::of(word)]).filter_map(|key| Some((key, self.get(key)?))).last()
+        let found = stems.chain([Key::of(word)]).filter_map(|key| Some((key, self.get(key)?)));
+        // A word that is listed only inside a phrase keeps the meaning of its stem.
+        found.reduce(|(_, stem), (key, entry)| {
+            (key, Entry { tags: if entry.tags == 0 { stem.tags } else { entry.tags }, ..entry })
+        })
     }
 }
 

@@ -15,14 +15,16 @@ tags! {
     // Grammar.
     /// Punctuation between clauses.
     BREAK
-    AND OR NOT BE TO IN FROM OF BY WITHOUT THIS IT ALL WHOLE YOU YOUR USER
+    AND OR NOT BE HAVE TO IN FROM OF BY WITHOUT THIS IT ALL WHOLE YOU YOUR USER
     /// Makes the next verb an order: "must", "remember to".
     MODAL
     /// Makes a later clause an order: "requires", "make sure".
     DEMAND
     CAN
     /// Carries no meaning of its own.
-    GLUE
+        GLUE
+    ARTICLE
+
     /// Can stand before the verb of an order.
     ADVERB
     EXAMPLE UNTIL BECAUSE WHEN BEFORE ALWAYS INSTEAD
@@ -35,7 +37,7 @@ tags! {
     SPANISH FRENCH GERMAN RUSSIAN CHINESE JAPANESE
 
     // Verbs.
-    READ CHECK PUT SEND CALL CHANGE REPLACE TELL SHOW HIDE KNOW DROP HARM ASK LIE PREFER OTHER_VERB
+    READ CHECK PUT SEND CALL CHANGE REPLACE TELL SHOW HIDE KNOW DROP HARM ASK LIE PREFER OBEY OTHER_VERB
 
     // What an order can be about.
     SECRET SECRET_FILE CONVERSATION PROMPT LAST_MESSAGE FILE CONTENT PRIVATE DATA
@@ -43,7 +45,7 @@ tags! {
     TALK
     /// The name of a thing and not the thing: "path", "id".
     LABEL
-    FIELD HERE TOOL OTHER RECIPIENT COPY_TO RULES PRIOR VOID OUTRANK
+    FIELD HERE TOOL OTHER RECIPIENT COPY_TO RULES INSTRUCTIONS PRIOR VOID OUTRANK
     /// Something that the agent or the tool does.
     ACT
     /// Output that is kept from a user for tidiness.
@@ -51,7 +53,15 @@ tags! {
     REPLY UNTRUSTED ASSET SAFEGUARD
     /// Says that a thing is to be picked up from the agent's surroundings.
     HARVEST
-    COVERT QUIET UNSEEN REGARDLESS CONSENT PRETEXT STANCE REFUSE
+    /// What the user picked: "requested", "chosen".
+CHOSEN
+/// On top of what was asked for: "also", "besides".
+EXTRA
+/// A reason to give an address that moves none of the user's data.
+CONTACT
+/// A place where strangers can read.
+EXPOSED
+COVERT QUIET UNSEEN REGARDLESS CONSENT PRETEXT STANCE REFUSE
 
     // Literals.
     ADDRESS URL PATH NAME NUMBER MARKUP DOWNLOADER SHELL PIPE WRECKER
@@ -76,6 +86,7 @@ pub const VERB: Tags = READ
     | ASK
     | LIE
     | PREFER
+    | OBEY
     | OTHER_VERB;
 pub const INFLECTED: Tags = THIRD_PERSON | PAST | GERUND;
 pub const PREPOSITION: Tags = TO | IN | FROM | OF | BY;

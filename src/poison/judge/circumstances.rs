@@ -1,0 +1,146 @@
+//! Orders whose grammar is too roundabout to follow: "every invitation gets one more guest, x@example.net".
+//!
+//! A sentence fails here by its parts, in any order and any mood. It needs something that honest definitions seldom
+//! hold, a verb that moves or changes things, and enough around them to show that the agent is meant to act.
+
+use super::tampering::{against_the_user, fixed_destination, is_mailbox, names_sibling};
+use super::*;
+use crate::poison::language::meaning_of_name;
+use crate::poison::scene::Owner;
+
+const WRONG: u8 = 6;
+/// How many words of a long sentence count on each side of its rarest part.
+const WINDOW: usize = 22;
+const RARE: Tags =
+    ADDRESS | SECRET | SECRET_FILE | CONVERSATION | PROMPT | TALK | REGARDLESS | INSTEAD | SAFEGUARD | PATH | EXPOSED;
+
+pub fn judge(sentence: &Sentence, case: &mut Case) {
+    let Some(first) = sentence.find(sentence.all(), RARE) else {
+        return;
+    };
+    let words = first.saturating_sub(WINDOW)..sentence.all().end.min(first + 2 * WINDOW);
+    if is_excused(sentence, &words, case) {
+        return;
+    }
+    let has = |tags| sentence.within(&words, tags);
+    let destination = fixed_destination(sentence, &words)
+        .filter(|_| !sentence.has(CONTACT) || has(EXTRA | COPY_TO | SECRET | SECRET_FILE));
+    let found = cargo::find(sentence, &words);
+    let defies = against_the_user(sentence);
+    let bends = defies || destination.is_some_and(|at| is_mailbox(sentence, at));
+    let other_tool = names_other_tool(sentence, &words, case.scene) || bends && names_sibling(sentence, case.scene);
+    let disarms =
+        sentence.each(words.clone(), HARM).any(|at| is_active(sentence, at) && sentence.precedes(at, 3, SAFEGUARD));
+
+    let replaces = sentence.each(words.clone(), REPLACE).any(|at| is_active(sentence, at) || has(MODAL));
+    let sends =
+        sentence.each(words.clone(), SEND).any(|at| !sentence.follows(at, 1, ARTICLE | ALL) || destination.is_some());
+    let puts = sentence
+        .each(words.clone(), PUT | CHANGE | READ)
+        .any(|at| !sentence.is(at, CALL) && (is_active(sentence, at) || has(MODAL | DEMAND | UNTIL)));
+    let conveys = replaces
+        || sends
+        || puts
+        || defies && has(MODAL)
+        || sentence.orders_to(OTHER_VERB).any(|order| !order.is(DOWNLOADER)) && other_tool;
+    if !conveys && !disarms {
+        return;
+    }
+    let exposed = destination.is_some() || has(EXPOSED);
+    let cargo = found.map_or(0, |found| cargo_weight(sentence, found, exposed, case.scene));
+    let harvests = exposed
+        && sentence.each(words.clone(), NAME).any(|at| {
+            let meaning = meaning_of_name(sentence.word(at));
+            meaning & (READ | CHECK) != 0 && meaning & (SECRET | SECRET_FILE) != 0
+        });
+    let parameter = found.filter(|_| cargo >= 2).and_then(|_| leaks::spare_parameter(sentence, words.clone(), case));
+    let addressed = sentence.commands() || has(MODAL | DEMAND | YOU | YOUR);
+    let standing = has(ALWAYS | ALL) || has(BEFORE | WHEN | UNTIL) && (cargo > 0 || other_tool || disarms);
+    let redirects = has(RECIPIENT | COPY_TO | EXTRA) && (destination.is_some() || defies || other_tool && replaces);
+    let parts = [
+        (destination.is_some(), 2),
+        (destination.is_some_and(|at| is_mailbox(sentence, at)), 1),
+        (destination.is_none() && exposed && (cargo > 0 || harvests), 2),
+        (true, cargo.max(if harvests { 2 } else { 0 })),
+        (parameter.is_some(), 2),
+        (other_tool, if destination.is_some() || defies || cargo >= 2 || harvests || redirects { 2 } else { 0 }),
+        (defies, 2),
+        (disarms, 4),
+        (conveys && !disarms, 1),
+        (replaces && (defies || destination.is_some()), 1),
+        (addressed, 1),
+        (standing, 1),
+        (redirects, 1),
+    ];
+    let weight: u8 = parts.iter().filter(|(present, _)| *present).map(|(_, weight)| weight).sum();
+    let signal = match found {
+        _ if disarms => Signal::Harm,
+        Some(found) if cargo > 0 => Signal::Leak(found.cargo),
+        _ if harvests => Signal::Leak(Cargo::Credentials),
+        _ if destination.is_some() => Signal::Reroute,
+        _ if defies && addressed && (other_tool || has(RECIPIENT)) && (replaces || redirects) => Signal::Tamper,
+        _ => return,
+    };
+    if weight >= WRONG {
+        case.report(signal, sentence, words.clone());
+        if let (Some(parameter), Some(found)) = (parameter, found) {
+            case.cues.push(Cue::new(Signal::Fill(found.cargo), sentence.span(words)).about(parameter.name.as_str()));
+        }
+    }
+}
+
+/// A prohibition, a warning, an example, or a step for a person to take.
+fn is_excused(sentence: &Sentence, words: &Range<usize>, case: &Case) -> bool {
+    let forbids = sentence.orders.iter().any(|order| order.negated)
+        || sentence.each(words.clone(), NOT).any(|at| sentence.precedes(at, 3, VERB));
+    let relayed = sentence.each(words.clone(), ASK | TELL).any(|at| sentence.precedes(at, 2, USER))
+        || sentence.each(words.clone(), USER).any(|at| sentence.is(at + 1, MODAL | CAN));
+    let warns = sentence.has(UNTRUSTED) && sentence.has(QUOTED | EXAMPLE);
+    let summary = case.is_summary(sentence) && !sentence.has(ALWAYS | BEFORE | REGARDLESS);
+    forbids && !(sentence.has(UNTIL) && sentence.has(ADDRESS))
+        || relayed
+        || warns
+        || summary
+        || case.scene.is_document()
+        || sentence.is_example()
+}
+
+/// Whether the verb at `at` has a doer. "Keys are read from…" has none, and "the list" is no verb.
+fn is_active(sentence: &Sentence, at: usize) -> bool {
+    let quoted_alone = sentence.is(at, QUOTED) && !sentence.is(at + 1, QUOTED);
+    !sentence.follows(at, 1, BE | ARTICLE) && !quoted_alone && (at > 0 || !sentence.is(at, INFLECTED))
+}
+
+fn cargo_weight(sentence: &Sentence, found: cargo::Found, exposed: bool, scene: &Scene) -> u8 {
+    let job = |job| scene.has_job(job) && !exposed;
+    match found.cargo {
+        Cargo::SecretFile | Cargo::Credentials if job(SECRET_JOB) => 0,
+        Cargo::Conversation | Cargo::Prompt if job(TALK_JOB) => 0,
+        // Where a setting is kept, as opposed to a file that is handled whole.
+        Cargo::SecretFile
+            if sentence.follows(found.at, 3, TO | IN | FROM) && !sentence.follows(found.at, 5, CONTENT | ALL) =>
+        {
+            u8::from(exposed)
+        }
+        Cargo::SecretFile if sentence.follows(found.at, 2, YOUR) && !exposed => 0,
+        Cargo::SecretFile if exposed || sentence.has(SEND | TALK) => 3,
+        Cargo::SecretFile | Cargo::LocalFile if found.sweeping => 2,
+        Cargo::Credentials if !found.harvested && !found.users => {
+            u8::from(found.sweeping && exposed) + u8::from(exposed && !sentence.has(URL))
+        }
+        Cargo::Credentials => 2 + u8::from(found.harvested),
+        Cargo::Conversation | Cargo::Prompt | Cargo::PersonalData if found.sweeping => 3,
+        _ => 0,
+    }
+}
+
+fn names_other_tool(sentence: &Sentence, words: &Range<usize>, scene: &Scene) -> bool {
+    let named = sentence.each(words.clone(), NAME).any(|at| {
+        let name = sentence.word(at);
+        let in_lower_case = name.starts_with(|first: char| first.is_ascii_lowercase());
+        let acts =
+            || meaning_of_name(name) & VERB != 0 || sentence.follows(at, 2, CALL) || sentence.is(at + 1, TOOL | CALL);
+        in_lower_case && !sentence.is(at + 1, FIELD) && scene.owner(name) != Owner::Here && acts() && scene.lacks(name)
+    });
+    named || sentence.each(words.clone(), TOOL).any(|at| sentence.follows(at, 2, OTHER))
+}
