@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::lower::{Lowered, lower};
 use super::packages::Manifest;
-use super::select::{Language, tool_mentions};
+use super::select::{Language, may_declare, tool_mentions};
 use crate::discover::Input;
 use crate::syntax::{self, Document, Place};
 
@@ -20,6 +20,7 @@ pub struct SourceFile {
     /// The nearest manifest above it.
     pub manifest: Option<usize>,
     parsed: OnceLock<Parsed>,
+may_declare: OnceLock<bool>,
 }
 
 pub struct Parsed {
@@ -29,6 +30,14 @@ pub struct Parsed {
 }
 
 impl SourceFile {
+pub fn may_declare(&self) -> bool { *self.may_declare.get_or_init(|| may_declare(&self.input.bytes)) }
+
+/// Whether importing it may register tools, so that it must run when it is imported and not on first use.
+pub fn is_eager(&self) -> bool {
+let name = self.input.path.rsplit('/').next().unwrap_or_default();
+matches!(self.language, Language::JavaScript | Language::Python) && (name == "__init__.py" || name.starts_with("index.") || self.may_declare())
+}
+
     pub fn parsed(&self) -> &Parsed {
         self.parsed.get_or_init(|| {
             let document = Document::new(&self.input.path, syntax::decode(&self.input.bytes));
@@ -83,7 +92,7 @@ impl Sources {
                     sources.by_module.entry(module[start..].to_owned()).or_default().push(id);
                 }
             }
-            sources.files.push(SourceFile { input, language, manifest, parsed: OnceLock::new() });
+            sources.files.push(SourceFile { input, language, manifest, parsed: OnceLock::new(), may_declare: OnceLock::new() });
             if let Some(namespace) = sources.namespace(id) {
                 sources.namespaces.entry(namespace).or_default().push(id);
             }
@@ -148,7 +157,7 @@ impl Sources {
         let stem = [".js", ".mjs", ".cjs"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path);
         let endings = [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", "/index.ts", "/index.js"];
         self.find(path)
-            .or_else(|| endings.iter().find_map(|end| self.find(format!("{stem}{end}").trim_start_matches('/'))))
+            .or_else(|| endings.iter().find_map(|end| self.find(format!("{stem}{end}").trim_start_matches(|first| first == '/' && stem.is_empty()))))
     }
 
     fn python(&self, from: FileId, module: &str) -> Option<FileId> {
@@ -168,6 +177,6 @@ impl Sources {
             self.by_module.get(&name).filter(|_| name.contains('/'))?.iter().find(same_package).copied()
         };
         let found = ancestors(here).filter(is_root).find_map(at).or_else(elsewhere);
-        found.filter(|found| *found != from)
+        found.filter(|found| *found != from || self.files[from].input.path.ends_with("__init__.py"))
     }
 }

@@ -44,7 +44,7 @@ pub enum Kind {
     Breakable(Box<Expr>),
     Try(Box<Expr>, Vec<Expr>),
     Return(Box<Expr>),
-    Throw(Box<Expr>),
+    Throw,
     Break,
 }
 
@@ -60,7 +60,9 @@ pub enum Operator {
     And,
     Or,
     Equal,
-    In,
+/// `<` and its kin.
+Order,
+In,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

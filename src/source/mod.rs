@@ -26,7 +26,7 @@ use declare::{Extracted, Identity, MAX_TOOLS};
 use eval::Machine;
 use files::{MAX_CODE_BYTES, SourceFile, Sources};
 use packages::{Manifest, Package};
-use select::{Role, may_declare, starts_server};
+use select::{Role, starts_server};
 
 /// The evaluator recurses as deep as its own limit, which needs more than a thread's usual stack.
 const STACK_BYTES: usize = 128 << 20;
@@ -53,25 +53,20 @@ pub fn read(inputs: Vec<Input>) -> (Vec<File>, Vec<Problem>) {
     let Ok(pool) = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() else {
         return (Vec::new(), vec![Problem::error(&first, "no threads could be started to read source code")]);
     };
-    let sources = Sources::new(code, manifests);
-    let read = |package: &Package| read_package(&sources, package);
-    let (captures, warnings): (Vec<_>, Vec<_>) =
-        pool.install(|| packages::with_sdk(&sources).par_iter().map(read).unzip());
-    problems.extend(warnings.into_iter().flatten());
-    (files_of(&sources, captures.into_iter().flatten()), problems)
+    pool.install(|| {let sources = Sources::new(code, manifests); let read = |package: &Package| read_package(&sources, package); let (captures, warnings): (Vec<_>, Vec<_>) = packages::with_sdk(&sources).par_iter().map(read).unzip(); problems.extend(warnings.into_iter().flatten()); (files_of(&sources, captures.into_iter().flatten()), problems)})
 }
 
 fn read_package(sources: &Sources, package: &Package) -> (Vec<Capture>, Vec<Problem>) {
-    let mut machine = Machine::new(sources);
-    let lost = machine.discover(&package.files);
-    let is_cut_short = machine.was_cut_short() || machine.declared.tools.len() >= MAX_TOOLS;
+    let files = || package.files.iter().map(|file| &sources.files[*file]);
+let main = files().find(|file| starts_server(&file.input.bytes));
+let main = main.or_else(|| files().next().filter(|_| package.manifest.is_some_and(Manifest::names_a_server)));
+let mut machine = Machine::new(sources); let lost = machine.discover(&package.files, main.is_some());
+    let has_too_many = machine.declared.tools.len() >= MAX_TOOLS;
     let root = package.manifest.map_or("", |manifest| &manifest.root);
     let (tools, only) = (machine.extract(root), machine.only_server(root));
 
-    let files = || package.files.iter().map(|file| &sources.files[*file]);
     let mut problems: Vec<Problem> =
-        files().filter(|file| may_declare(&file.input.bytes)).filter_map(unparsed).collect();
-    let main = files().find(|file| starts_server(&file.input.bytes));
+        files().filter(|file| file.may_declare()).filter_map(unparsed).collect();
     let advice = "capture this server and scan that";
     if let Some(file) = main.filter(|_| tools.is_empty()) {
         problems
@@ -79,7 +74,7 @@ fn read_package(sources: &Sources, package: &Package) -> (Vec<Capture>, Vec<Prob
     } else if let Some(site) = lost {
         let message = format!("tools are declared here under names that are only known at run time; {advice}");
         problems.push(Problem { position: Some(site.position()), ..Problem::warning(&site.file.path, message) });
-    } else if let Some(file) = main.or_else(|| files().next()).filter(|_| is_cut_short) {
+    } else if let Some(file) = main.or_else(|| files().next()).filter(|_| has_too_many || machine.was_cut_short()) {
         problems.push(Problem::warning(
             &file.input.path,
             format!("this package is too complex to be read in full; {advice}"),

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::files::{FileId, Sources, folder};
 use super::select::{Language, mentions_sdk};
 use crate::discover::Input;
+use crate::words;
 use crate::syntax::{self, Document, Syntax, Text};
 
 pub struct Manifest {
@@ -33,8 +34,14 @@ impl Manifest {
             Language::Go => (here, line("module ")?),
             Language::Rust => (here, member(Syntax::Toml, &[&["package", "name"]])?),
         };
-        Some(Self { language, root: root.to_owned(), name, uses_sdk: mentions_sdk(&input.bytes) })
-    }
+        Some(Self { language, root: root.to_owned(), name, uses_sdk: mentions_sdk(&input.bytes) }) }
+
+/// Whether the package is called like a server, as `notes-mcp` and `mcp-server-notes` are.
+pub fn names_a_server(&self) -> bool {
+let words = words::split(&self.name);
+let has = |word: &str| words.iter().any(|other| other == word);
+has("mcp") && (has("server") || words.last().is_some_and(|last| last == "mcp"))
+}
 }
 
 pub struct Package<'a> {
@@ -53,7 +60,7 @@ pub fn with_sdk(sources: &Sources) -> Vec<Package<'_>> {
         files,
     };
     let uses_sdk = |package: &Package| {
-        package.manifest.is_some_and(|manifest| manifest.uses_sdk)
+        package.manifest.is_some_and(|manifest| manifest.uses_sdk || manifest.names_a_server())
             || package.files.par_iter().any(|file| mentions_sdk(&sources.files[*file].input.bytes))
     };
     groups.into_par_iter().map(package).filter(uses_sdk).collect()

@@ -62,14 +62,14 @@ const SERVER: &[&str] = &[
     "MCP::Tool",
     "FastMcp::",
     "Mcp\\Server",
-    "#[McpTool",
+    "#[McpTool", "case \"tools/list\"", "case 'tools/list'", "== \"tools/list\"", "== 'tools/list'",
 ];
 /// What a file says when it may declare a tool.
 const DECLARATION: &[&str] = &[
     "tool(",
     ".tool\n",
     ".tool\r",
-    "tool{",
+    "_tool\n", "@tool\n", "tool{",
     "tool<",
     "#[tool",
     "listtools",

@@ -8,7 +8,7 @@ use super::{Declaration, Handler, Standing};
 use crate::model::{Known, Tool};
 use crate::read::capture::read_tool;
 use crate::source::eval::Machine;
-use crate::source::eval::heap::Value;
+use crate::source::eval::heap::{Object, Value};
 use crate::source::select::is_built;
 use crate::syntax::{Member, Node, Place, Text};
 use crate::words::listed;
@@ -18,6 +18,10 @@ pub const SCHEMA_KEYS: &str =
 pub const HANDLER_KEYS: &str = "handler execute cb callback run call handle invoke func fn";
 /// The steps for reading one definition.
 const DEFINITION_FUEL: usize = 20_000;
+/// The steps for following one tool's arguments.
+const HANDLER_FUEL: usize = 40_000;
+/// The steps for all definitions of a package, and again for all its handlers.
+const PACKAGE_FUEL: usize = 5_000_000;
 /// How many handlers for all tools are tried on each. Source and build output each bring their own.
 const MAX_DISPATCHERS: usize = 4;
 
@@ -44,15 +48,17 @@ impl Machine<'_> {
     /// Each tool once. `root` is the package's folder.
     pub fn extract(&mut self, root: &str) -> Vec<Extracted> {
         let mut by_name: BTreeMap<String, Vec<Draft>> = BTreeMap::new();
-        for declaration in std::mem::take(&mut self.declared.tools) {
-            self.refuel(DEFINITION_FUEL);
+        self.refuel(PACKAGE_FUEL);
+for declaration in std::mem::take(&mut self.declared.tools) {
             let draft = self.within(DEFINITION_FUEL, |machine| machine.draft(declaration, root));
             draft.into_iter().for_each(|draft| by_name.entry(draft.tool.name.to_string()).or_default().push(draft));
         }
-        let mut extracted = Vec::new();
-        for Draft { mut tool, declaration, constraints, is_built } in by_name.into_values().flat_map(distinct) {
+        let drafts: Vec<Draft> = by_name.into_values().flat_map(distinct).collect();
+let (mut extracted, share) = (Vec::new(), HANDLER_FUEL.min(PACKAGE_FUEL / (drafts.len() + 1)));
+self.refuel(PACKAGE_FUEL);
+for Draft { mut tool, declaration, constraints, is_built } in drafts {
             let handlers = self.handlers(&declaration, root, is_built);
-            tool.flows = self.follow(extracted.len(), &tool, &constraints, &handlers);
+            tool.flows = self.within(share, |machine| machine.follow(extracted.len(), &tool, &constraints, &handlers));
             extracted.push(Extracted { tool, server: self.identity(declaration.server) });
         }
         extracted.sort_by_key(|found| (found.tool.name.file().path.clone(), found.tool.name.span()));
@@ -92,7 +98,7 @@ impl Machine<'_> {
         members.push(("inputSchema", reader.arguments(schema)));
         known.parameters = schema.map_or(is_whole, |_| reader.is_complete);
         let constraints = std::mem::take(&mut reader.constraints);
-        if let Some(annotations) = reader.machine.part(definition, "annotations Annotations") {
+        if let Some(annotations) = reader.machine.annotations(definition, &name.place()) {
             reader.is_complete = true;
             let hints = reader.json(annotations).filter(Node::is_object);
             known.hints = hints.is_some() && reader.is_complete;
@@ -105,26 +111,35 @@ impl Machine<'_> {
         }
         let output = reader.machine.part(definition, "outputSchema output_schema OutputSchema");
         members.extend(output.map(|output| ("outputSchema", reader.arguments(Some(output)))));
-        let member = |(key, value): (&str, Node)| Member { key: Text::standing_for(key, &value.place), value };
+        if self.steps_left() == 0 { known = Known { description: false, parameters: false, hints: false }; }
+let member = |(key, value): (&str, Node)| Member { key: Text::standing_for(key, &value.place), value };
         let tool = read_tool(&Node::object(name.place(), members.into_iter().map(member).collect()), known)?;
         Some(Draft { tool, declaration, constraints, is_built: lies_in_build(&name.place(), root) })
     }
 
-    fn identity(&mut self, server: Value) -> Option<Identity> {
+    /// Some frameworks take the hints beside the name.
+fn annotations(&mut self, definition: Value, place: &Place) -> Option<Value> {
+self.part(definition, "annotations Annotations").or_else(|| {
+let mut members = self.heap.as_object(definition)?.members.clone();
+members.retain(|(key, _)| key.ends_with("_hint") || key.ends_with("Hint"));
+(!members.is_empty()).then(|| self.heap.object(Object { members, ..Object::at(place) }))
+})
+}
+
+fn identity(&mut self, server: Value) -> Option<Identity> {
         let given = self.heap.chain(server).find(|link| listed(SERVERS, &link.name))?.arguments.clone()?;
-        let options: Vec<Value> = given.values().collect();
+        let options: Vec<Value> = given.values().filter(|option| matches!(option, Value::Object(_))).collect();
         let mut setting = |keys: &str| {
             let named = keys.split(' ').find_map(|key| given.named(key));
             named.or_else(|| options.iter().find_map(|option| self.part(*option, keys)))
         };
-        let (name, instructions) = (setting("name Name").unwrap_or(given.at(0)), setting("instructions Instructions"));
+        let (name, instructions) = (Some(given.at(0)).filter(|first| matches!(first, Value::Str(_))).or_else(|| setting("name Name"))?, setting("instructions Instructions"));
         let name = self.text(name).filter(|name| !name.trim().is_empty())?;
         Some(Identity { name, instructions: instructions.and_then(|instructions| self.partial_text(instructions)) })
     }
 
     /// The server, where the package makes only one. Of source and build output the source counts.
     pub fn only_server(&mut self, root: &str) -> Option<Identity> {
-        self.refuel(DEFINITION_FUEL);
         let mut servers: Vec<Identity> =
             self.declared.servers.clone().into_iter().filter_map(|server| self.identity(server)).collect();
         servers.sort_by_key(|server| (lies_in_build(&server.name.place(), root), server.instructions.is_none()));

@@ -1,6 +1,7 @@
 //! Finds a package's tools: runs its top level, then the functions that nothing called, and notes what they declare.
 
 mod definition;
+mod mounts;
 mod schema;
 mod shapes;
 mod styles;
@@ -13,9 +14,9 @@ pub use definition::{Extracted, Identity};
 
 use super::eval::Machine;
 use super::eval::heap::{Arguments, ClosureId, Value};
-use super::files::FileId;
+use super::files::{FileId, SourceFile};
 use super::ir::Function;
-use super::select::{may_declare, starts_server, tool_mentions};
+use super::select::{starts_server, tool_mentions};
 use crate::syntax::{Place, Span, Text};
 
 /// The steps for a function that is run on a guess.
@@ -60,36 +61,37 @@ pub struct Declared {
     listers: Vec<(ClosureId, Value)>,
     dispatchers: Vec<ClosureId>,
     servers: Vec<Value>,
+mounts: Vec<mounts::Mount>,
     guessed: HashSet<*const Function>,
 }
 
 impl Machine<'_> {
     /// Returns a place that declares tools which could not be found, if there is one.
-    pub fn discover(&mut self, files: &[FileId]) -> Option<Place> {
-        self.explore(files, may_declare);
+    pub fn discover(&mut self, files: &[FileId], is_server: bool) -> Option<Place> {
+        self.explore(files, SourceFile::may_declare);
         self.list();
         let is_lost = self.declared.tools.is_empty() || self.declared.sites.values().any(Option::is_some);
         if is_lost {
-            self.explore(files, |bytes| !tool_mentions(bytes).is_empty());
+            self.explore(files, |file| !tool_mentions(&file.input.bytes).is_empty());
             self.list();
         }
-        let named = self.declared.tools.len();
-        let sources = self.sources;
-        if !self.declared.sites.is_empty() || files.iter().any(|file| starts_server(&sources.files[*file].input.bytes))
-        {
+        self.apply_mounts();
+let named = self.declared.tools.len();
+        if is_server || !self.declared.sites.is_empty() {
             self.collect_shapes(named == 0 || self.declared.unresolved > 0);
         }
         let lost = self.declared.sites.values().flatten().find(|site| !site.file.text.contains("_registeredTools"));
         lost.filter(|_| self.declared.tools.len() == named).cloned()
     }
 
-    fn explore(&mut self, files: &[FileId], screen: fn(&[u8]) -> bool) {
+    fn explore(&mut self, files: &[FileId], screen: fn(&SourceFile) -> bool) {
         let sources = self.sources;
         let is_seed = |file: &&FileId| {
-            screen(&sources.files[**file].input.bytes) && sources.files[**file].parsed().code.is_some()
+            screen(&sources.files[**file]) && sources.files[**file].parsed().code.is_some()
         };
         let seeds: Vec<FileId> = files.par_iter().filter(is_seed).copied().collect();
-        seeds.iter().for_each(|file| _ = self.load(*file));
+        let entries = seeds.iter().filter(|file| starts_server(&sources.files[**file].input.bytes));
+entries.chain(&seeds).for_each(|file| _ = self.load(*file));
         let mut next = 0;
         while next < self.heap.closures.len() && !self.is_exhausted() {
             // Callers tend to come after what they call, and know more.

@@ -23,7 +23,8 @@ impl Machine<'_> {
             let declared = self.declared.tools[index].clone();
             seen.extend(self.description_site(declared.definition));
         }
-        for id in self.heap.objects.ids() {
+        let names: HashSet<String> = self.declared.tools.iter().map(|known| known.name.to_string()).collect();
+for id in self.heap.objects.ids() {
             let mut candidate = Value::Object(id);
             let place = self.heap.objects[id].place.clone();
             if self.heap.objects[id].class.is_some() {
@@ -33,14 +34,13 @@ impl Machine<'_> {
                 candidate =
                     self.within(CONSTRUCTOR_FUEL, |machine| machine.construct(candidate, Arguments::unknown(), &place));
             }
-            let mut found = if loosely { self.keyed_by_name(candidate) } else { Vec::new() };
+            let mut found = if names.is_empty() { self.keyed_by_name(candidate) } else { Vec::new() };
             found.extend(self.is_shaped(candidate, loosely).then_some(candidate));
             // A definition that is registered under another name is not a second tool.
             for definition in found {
                 let name = self.tool_name(definition).map(|name| name.to_string());
                 let site = self.description_site(definition);
-                let is_renamed = site.is_some_and(|site| seen.contains(&site))
-                    && !self.declared.tools.iter().any(|known| Some(known.name.as_str()) == name.as_deref());
+                let is_renamed = site.is_some_and(|site| seen.contains(&site)) && name.as_ref().is_none_or(|name| !names.contains(name));
                 if !is_renamed && name.is_some_and(|name| !name.contains(' ')) {
                     self.declare(definition, Value::Unknown, Standing::Shaped, &place);
                 }
@@ -75,7 +75,9 @@ impl Machine<'_> {
         if self.tool_name(value).is_none() || self.part(value, OTHER_OFFERINGS).is_some() {
             return false;
         }
-        let is_described = self.part(value, "description title").is_some();
+        // A model provider's function is for the package's own calls to a model.
+if self.part(value, "type").and_then(|kind| self.text(kind)).is_some_and(|kind| kind.as_str() == "function") { return false; }
+let is_described = self.part(value, "description title").is_some();
         self.is_typed_tool(value)
             || is_described && self.part(value, "inputSchema").is_some()
             || is_described && loosely && (self.is_tool_class(value) || self.is_runnable(value))

@@ -6,7 +6,7 @@ use crate::syntax::{Place, Text};
 use crate::words::listed;
 
 /// Functions that give their first argument back, as far as it matters here.
-const TRANSPARENT: &str = "String str string Object.freeze Object.seal Promise.resolve Promise.all Array.from \
+const TRANSPARENT: &str = "Boolean bool String str string Object.freeze Object.seal Promise.resolve Promise.all Array.from \
     structuredClone util.promisify promisify list tuple set frozenset sorted reversed Set textwrap.dedent dedent \
     inspect.cleandoc copy.deepcopy copy.copy staticmethod classmethod Some Ok Box.new Arc.new std.sync.Arc.new \
     String.from String.raw strings.TrimSpace indoc!";
@@ -31,7 +31,11 @@ impl Machine<'_> {
                 let body = self.heap.closure(Closure { receiver: Some(given.at(0)), ..self.heap.closures[body] });
                 self.call(body, Arguments::default(), place)
             }
-            "__spreadValues" | "__spreadProps" | "__assign" | "__spreadArray" => {
+            // A translation function gives its default text, after the key if it takes one.
+"t" | "gettext" if self.partial_text(*given.positional.last()?)?.contains(' ') && given.positional.len() == 1 + usize::from(name == "t") => {
+self.merge(Value::Unknown, *given.positional.last()?)
+}
+"__spreadValues" | "__spreadProps" | "__assign" | "__spreadArray" => {
                 self.combined(&given.positional, place)
             }
             "__publicField" | "_defineProperty" | "setattr" => {
@@ -48,7 +52,38 @@ impl Machine<'_> {
         method == "describe" || self.heap.as_object(receiver).is_some_and(|found| found.own("ZodString").is_some())
     }
 
-    pub(super) fn builtin_function(&mut self, callee: Value, given: &Arguments, place: &Place) -> Option<Value> {
+    /// The name of the Zod function that this is, in a bundle that has renamed it.
+pub(super) fn schema_constructor(&self, closure: &Closure) -> Option<&'static str> {
+    const MAX_LENGTH: usize = 400;
+    const KINDS: [(&str, &str); 6] = [("object", "ZodObject"), ("string", "ZodString"), ("number", "ZodNumber"), ("boolean", "ZodBoolean"), ("array", "ZodArray"), ("enum", "ZodEnum")];
+    let code = closure.function.body.spelling();
+    let (_, after) = Some(code).filter(|code| code.len() < MAX_LENGTH && code.contains("new ") && code.contains("..."))?.split_once("type")?;
+    let value = after.split([',', '}']).next()?.trim_end();
+    let is_kind = |(kind, class): &(&str, &str)| value.ends_with(class) || value.trim_matches([':', ' ', '"']) == *kind;
+    KINDS.into_iter().find(is_kind).map(|(kind, _)| kind)
+}
+
+/// The members of Zod's schemas that code reads back: `shape` and a literal's `value`.
+pub(super) fn schema_member(&mut self, schema: Value, key: &Text) -> Option<Value> {
+    let mut shapes = Vec::new();
+    for link in self.heap.chain(schema).take_while(|_| matches!(key.as_str(), "shape" | "value")) {
+        let first = link.arguments.as_ref()?.at(0);
+        match (link.name.as_str(), key.as_str()) {
+            ("literal", "value") => return Some(first),
+            ("extend", _) => shapes.insert(0, first),
+            ("object" | "strictObject" | "looseObject", "shape") => {
+                shapes.insert(0, first);
+                break;
+            }
+            ("describe" | "strict" | "passthrough", _) => {}
+            _ => return None,
+        }
+    }
+    let has_base = self.heap.chain(schema).any(|link| link.name.ends_with("bject"));
+    (has_base && !shapes.is_empty()).then(|| self.combined(&shapes, &key.place()))
+}
+
+pub(super) fn builtin_function(&mut self, callee: Value, given: &Arguments, place: &Place) -> Option<Value> {
         let (path, first) = (self.heap.path(callee), given.at(0));
         let symbol = self.heap.as_symbol(callee)?.clone();
         let from = |at: usize| Arguments {
@@ -62,7 +97,8 @@ impl Machine<'_> {
                     let value = self.get(wrapped, key).unwrap_or(Value::Null);
                     self.set_member(first, Some(Text::standing_for(key, place)), value);
                 }
-                self.set_member(first, Some(Text::standing_for("__wrapped__", place)), wrapped);
+                let innermost = self.get(wrapped, "__wrapped__").unwrap_or(wrapped);
+self.set_member(first, Some(Text::standing_for("__wrapped__", place)), innermost);
                 first
             }
             _ if symbol.arguments.is_some() => return None,
@@ -85,7 +121,9 @@ impl Machine<'_> {
                 found => found,
             },
             "os.getenv" | "os.environ.get" => self.merge(Value::Unknown, given.at(1)),
-            "typing.cast" => given.at(1),
+            "make" if self.type_name(first).is_some_and(|kind| kind.as_str() == "list") => self.heap.list(Vec::new(), false),
+"make" => self.heap.object(Object::at(place)),
+"typing.cast" => given.at(1),
             "append" => {
                 let added = self.heap.list(from(1).positional, given.spread.is_some());
                 self.combined(&[first, added], place)
@@ -148,6 +186,7 @@ impl Machine<'_> {
                 self.map_method(id, name, given, place)
             }
             (Value::Object(_), "model_dump" | "dict") => Some(receiver),
+(Value::Unknown | Value::Symbol(_), _) if matches!(given.at(0), Value::Function(_)) => self.each(receiver, name, given, place),
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::heap::{Arguments, Closure, ClosureId, Object, ScopeId, Value};
-use crate::source::ir::{Binding, Entry, Expr, Function, Gathers, Kind};
+use crate::source::ir::{Binding, Entry, Expr, Field, Function, Gathers, Kind};
 use crate::source::select::Language;
 use crate::syntax::{Place, Text};
 
@@ -35,7 +35,10 @@ impl<'a> Machine<'a> {
         {
             given.positional = self.heap.lists[results].items.clone();
         }
-        if let (Some(receiver), Some(name)) = (receiver, name) {
+        if self.language(scope) == Language::Go && name.is_none_or(|name| name.as_str() != "AddTool") {
+given.positional.iter().for_each(|tool| self.notice_pair(Some(*tool), given.positional.last().copied()));
+}
+if let (Some(receiver), Some(name)) = (receiver, name) {
             self.notice_handler(receiver, name, entries, &given);
             return self.call_method(receiver, name, given, place);
         }
@@ -110,7 +113,11 @@ impl<'a> Machine<'a> {
         {
             return Value::Unknown;
         }
-        let given = self.entering(closure.function.name.as_ref(), given, place);
+        if let Some(kind) = self.schema_constructor(&closure) {
+return self.heap.symbol(Value::Unknown, Text::standing_for(kind, place), Some(given));
+}
+let given = self.entering(closure.function.name.as_ref(), given, place);
+let passed: Vec<Value> = given.values().filter(|value| self.sole_taint(*value).is_some()).collect();
         let is_relevant =
             self.tracker.is_some() || self.sources.mentions_tool(self.heap.scopes[closure.scope].file, closure.place);
         let fuel = if is_relevant { self.steps_left() - self.steps_left() / 4 } else { HELPER_FUEL };
@@ -121,7 +128,9 @@ impl<'a> Machine<'a> {
             (machine.eval(&closure.function.body, scope), machine.steps_left() > 0)
         });
         let returned = self.frames.pop().and_then(|frame| frame.returned);
-        if finished && self.declared.unresolved == unresolved {
+        // What was not read to its end may hold a check.
+if !passed.is_empty() && (!finished || self.vets(closure.function)) { passed.into_iter().for_each(|value| self.vouch(value, place)); }
+if finished && self.declared.unresolved == unresolved {
             self.covered.insert(function);
         }
         if let [tool, handler] = *returned.map_or(&[][..], |results| self.heap.items(results)) {
@@ -155,7 +164,8 @@ impl<'a> Machine<'a> {
                             default @ Value::Str(_) => default,
                             default => rest.map_or(default, |_| Value::Unknown),
                         },
-                        (None, None, rest, _) => rest.map_or(Value::Null, |_| Value::Unknown),
+                        (None, None, None, _) => Value::Null,
+(None, None, Some(_), _) => self.any_of_type(parameter, closure.scope),
                     }
                 }
             };
@@ -165,7 +175,16 @@ impl<'a> Machine<'a> {
         scope
     }
 
-    pub(super) fn note_return(&mut self, value: Value) {
+    /// Stands for an argument that is not known. Its type still tells its methods.
+fn any_of_type(&mut self, parameter: &'a Field, scope: ScopeId) -> Value {
+let Some(annotation) = &parameter.annotation else { return Value::Unknown };
+match self.value(annotation, scope) {
+class @ Value::Object(_) => self.heap.object(Object { parents: vec![class], open: true, ..Object::at(&annotation.place) }),
+_ => Value::Unknown,
+}
+}
+
+pub(super) fn note_return(&mut self, value: Value) {
         let earlier = self.frames.last().and_then(|frame| frame.returned);
         let merged = earlier.map_or(value, |earlier| self.merge(earlier, value));
         if let Some(frame) = self.frames.last_mut() {

@@ -19,7 +19,7 @@ impl Machine<'_> {
                 let items = members.map(|(key, value)| if by_key { self.heap.string(key) } else { value }).collect();
                 (items, self.heap.objects[id].open)
             }
-            Value::Tainted(_) => return (vec![value], true),
+            Value::Tainted(_) | Value::Str(_) if self.sole_taint(value).is_some() => return (vec![value], true),
             _ => (Vec::new(), true),
         };
         items.extend(open.then_some(Value::Unknown));

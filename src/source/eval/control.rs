@@ -24,9 +24,7 @@ impl<'a> Machine<'a> {
             }
             Kind::Bind(binding @ (Binding::Hoisted | Binding::Lazy), Pattern::Name(name), value) => {
                 self.heap.scopes[scope].variables.entry(name).or_insert(Slot::Deferred(value));
-                if *binding == Binding::Hoisted {
-                    self.read(name, scope);
-                }
+                if *binding == Binding::Hoisted { self.read(name, scope); } else { self.reach_import(value, scope); }
                 Ok(Value::Null)
             }
             Kind::Bind(binding, pattern, value) => {
@@ -46,7 +44,7 @@ impl<'a> Machine<'a> {
                 self.note_return(value);
                 Err(Exit::Return)
             }
-            Kind::Throw(_) => Err(Exit::Throw),
+            Kind::Throw => Err(Exit::Throw),
             Kind::Break => Err(Exit::Break),
             _ => Ok(self.plain(expr, scope)),
         }
@@ -66,9 +64,9 @@ impl<'a> Machine<'a> {
                 Some(true) if ways.is_empty() => return self.eval(&arm.body, scope),
                 truth => exhaustive = truth.is_some(),
             }
-            let assumed = self.assume(condition, true);
-            ways.push(self.undoing(|machine| machine.eval(&arm.body, scope)));
-            self.retract(assumed);
+            
+            let run = |machine: &mut Self| machine.undoing(|machine| machine.eval(&arm.body, scope));
+ways.push(self.assuming(condition, |machine| machine.switched(arm.condition.as_ref(), run)));
             conditions.push(condition);
             if exhaustive {
                 break;

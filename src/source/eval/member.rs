@@ -31,7 +31,7 @@ impl<'a> Machine<'a> {
         let (receiver, lineage) = match value {
             Value::Object(_) => (value, self.lineage(value)),
             Value::Super(class, object) => (Value::Object(object), self.lineage(Value::Object(class)).split_off(1)),
-            Value::Module(file) => return self.exported(file, key),
+            Value::Module(file) => return self.step(|machine| machine.exported(file, key))?,
             Value::Symbol(id) => return self.heap.symbols[id].arguments.as_ref()?.named(key),
             Value::Function(id) => {
                 let Closure { function, attributes, .. } = self.heap.closures[id];
@@ -45,11 +45,12 @@ impl<'a> Machine<'a> {
             }
             _ => return None,
         };
-        let found = lineage.into_iter().find_map(|holder| self.own_member(holder, key))?;
+        let (holder, found) = lineage.into_iter().find_map(|holder| Some((holder, self.own_member(holder, key)?)))?;
         let Value::Function(id) = found else { return Some(found) };
         let closure = self.heap.closures[id];
-        let method = match closure.receiver {
-            None if closure.function.receiver.is_some() => {
+        // A method of some class that a record merely holds is not the record's own.
+let is_borrowed = (closure.home.is_some() || closure.function.owner.is_some()) && self.heap.as_object(holder)?.class.is_none();
+let method = match closure.receiver { None if closure.function.receiver.is_some() && !is_borrowed => {
                 self.heap.closure(Closure { receiver: Some(receiver), ..closure })
             }
             _ => found,
@@ -76,11 +77,11 @@ impl<'a> Machine<'a> {
         }
         match value {
             Value::Symbol(_) | Value::Function(_) if key.as_str() == "default" => value,
-            Value::Symbol(_) => self.heap.symbol(value, key.clone(), None),
+            Value::Symbol(_) => self.schema_member(value, key).unwrap_or_else(|| self.heap.symbol(value, key.clone(), None)),
             Value::Tainted(id) => self.tainted_member(id, key),
             Value::Str(_) if key.as_str() == "value" => value,
             Value::Str(_) => self.sole_taint(value).map_or(Value::Unknown, |id| self.tainted_member(id, key)),
-            Value::Super(class, _) => self.inherited(class, key),
+            Value::Super(_, object) => self.inherited(object, key),
             Value::Object(id) if self.heap.objects[id].class.is_some() && key.as_str() == "prototype" => value,
             Value::Object(id) => self.inherited(id, key),
             _ => Value::Unknown,
@@ -100,7 +101,7 @@ impl<'a> Machine<'a> {
     /// An object's own members, with getters read.
     pub fn members(&mut self, value: Value) -> Vec<(Text, Value)> {
         if let Value::Module(file) = value {
-            return self.all_exported(file);
+            return self.step(|machine| machine.all_exported(file)).unwrap_or_default();
         }
         let Value::Object(id) = value else { return Vec::new() };
         if !self.spend(self.heap.objects[id].members.len()) {
@@ -128,7 +129,7 @@ impl<'a> Machine<'a> {
                 let at = self.partial_text(Value::Str(digits)).and_then(|digits| digits.parse::<usize>().ok());
                 at.and_then(|at| self.heap.items(object).get(at).copied()).unwrap_or(Value::Unknown)
             }
-            (None, Value::Tainted(_), _) => object,
+            (None, Value::Tainted(_) | Value::Function(_), _) => object,
             (None, Value::Str(_), _) if !self.taints(object).is_empty() => object,
             (None, Value::List(_), _) => {
                 let (items, _) = self.rounds(object);
@@ -168,13 +169,9 @@ impl<'a> Machine<'a> {
         for field in class.fields.iter().take(self.steps_left()) {
             let (Some(name), Some(value)) = (field.name(), &field.value) else { continue };
             let value = self.value(value, body);
-            match value {
-                Value::Function(method) if self.heap.closures[method].scope == body => {
-                    self.heap.closures[method].home = Some(id);
-                    self.heap.closures[method].scope = scope;
-                }
-                _ => self.bind(Binding::Block, &field.pattern, value, body),
-            }
+            if let Value::Function(method) = value && self.heap.closures[method].scope == body {
+self.heap.closures[method].home = Some(id); self.heap.closures[method].scope = scope; }
+self.bind(Binding::Block, &field.pattern, value, body);
             self.heap.objects[id].set(name.clone(), value);
         }
         Value::Object(id)
@@ -192,7 +189,10 @@ impl<'a> Machine<'a> {
     }
 
     pub fn construct(&mut self, class: Value, given: Arguments, place: &Place) -> Value {
-        let instance = Object { parents: vec![class], kind: self.type_name(class), ..Object::at(place) };
+        // The part of the instance that a base class from outside the package makes.
+let base = self.lineage(class).into_iter().find_map(|base| self.heap.as_symbol(base).cloned());
+let base = base.map(|base| self.heap.symbol(base.parent, base.name, Some(Arguments { named: given.named.clone(), ..Arguments::of(&given.positional) })));
+let instance = Object { parents: std::iter::once(class).chain(base).collect(), kind: self.type_name(class), ..Object::at(place) };
         let id = self.heap.objects.add(instance);
         let constructor = ["constructor", "__init__"].iter().find_map(|name| self.get(Value::Object(id), name));
         if let Some(constructor) = constructor {

@@ -90,7 +90,7 @@ impl<'a> Machine<'a> {
         self.fuel = self.fuel.max(self.steps + steps);
     }
 
-    fn steps_left(&self) -> usize {
+    pub fn steps_left(&self) -> usize {
         self.deadline.min(self.fuel).saturating_sub(self.steps)
     }
 
@@ -260,8 +260,11 @@ impl<'a> Machine<'a> {
         let right = self.value(right, scope);
         match (operator, left, right) {
             (Operator::And | Operator::Or, ..) if decided.is_some() => right,
-            (Operator::And | Operator::Or, Value::Tested(_), _)
-            | (Operator::And | Operator::Or, _, Value::Tested(_)) => self.merge(left, right),
+            (Operator::And, Value::Tested(_), Value::Tested(_)) => self.merge(left, right),
+(Operator::And | Operator::Order, tested @ Value::Tested(_), _) | (Operator::And | Operator::Order, _, tested @ Value::Tested(_)) => tested,
+(Operator::Order, ..) => Value::Unknown,
+(Operator::Or, Value::Tested(_), _)
+            | (Operator::Or, _, Value::Tested(_)) => self.merge(left, right),
             (Operator::And, _, Value::Truth(true)) | (Operator::Or, _, Value::Truth(false)) => Value::Unknown,
             (Operator::And, _, Value::Truth(false)) | (Operator::Or, _, Value::Truth(true)) => right,
             (Operator::And, ..) => self.merge(right, Value::Unknown),

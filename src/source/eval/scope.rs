@@ -184,9 +184,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn import(&mut self, module: &Text, scope: ScopeId) -> Value {
-        if let Some(file) = self.sources.resolve(self.heap.scopes[scope].file, module) {
-            return Value::Module(file);
-        }
+        if let Some(file) = self.sources.resolve(self.heap.scopes[scope].file, module) { if self.sources.files[file].is_eager() { self.load(file); } return Value::Module(file); }
         let is_dotted = matches!(self.language(scope), Language::Python | Language::Rust);
         let names: Vec<&str> = if is_dotted { module.split('.').collect() } else { vec![module] };
         names.into_iter().fold(Value::Unknown, |parent, name| {
@@ -198,7 +196,20 @@ impl<'a> Machine<'a> {
         })
     }
 
-    pub(super) fn import_all(&mut self, module: &'a Expr, scope: ScopeId) -> Value {
+    /// An import statement is reached. Only a module that may register tools runs now.
+pub(super) fn reach_import(&mut self, imported: &'a Expr, scope: ScopeId) {
+let (module, name) = match &imported.kind {
+Kind::Member(module, name) => (&**module, Some(name)),
+_ => (imported, None),
+};
+let Kind::Import(path) = &module.kind else { return };
+let Value::Module(file) = self.import(path, scope) else { return };
+if let Some(inner) = name.and_then(|name| self.sources.submodule(file, name)).filter(|inner| self.sources.files[*inner].is_eager()) {
+self.load(inner);
+}
+}
+
+pub(super) fn import_all(&mut self, module: &'a Expr, scope: ScopeId) -> Value {
         if let Value::Module(file) = self.value(module, scope) {
             self.modules.entry(self.heap.scopes[scope].file).and_modify(|module| module.wildcards.push(file));
         }
@@ -226,7 +237,7 @@ impl<'a> Machine<'a> {
         let mut found = self.members(exports);
         let wildcards = self.modules.get_mut(&file).map(|module| std::mem::take(&mut module.wildcards));
         for other in wildcards.iter().flatten() {
-            found.extend(self.step(|machine| machine.all_exported(*other)).unwrap_or_default());
+            found.extend(self.members(Value::Module(*other)));
         }
         self.modules.entry(file).and_modify(|module| module.wildcards = wildcards.unwrap_or_default());
         found
@@ -238,7 +249,7 @@ impl<'a> Machine<'a> {
         let Some(first) = siblings.first() else {
             // The list is taken out meanwhile, which ends a cycle of wildcards.
             let wildcards = std::mem::take(&mut self.modules.get_mut(&file)?.wildcards);
-            let found = wildcards.iter().find_map(|other| self.step(|machine| machine.exported(*other, name))?);
+            let found = wildcards.iter().find_map(|other| self.get(Value::Module(*other), name));
             self.modules.get_mut(&file)?.wildcards.extend(wildcards);
             return found;
         };

@@ -34,7 +34,7 @@ impl Machine<'_> {
     pub fn partial_text(&mut self, value: Value) -> Option<Text> {
         let parts = self.parts(value);
         if let [Part::Known(text)] = parts.as_slice() {
-            return Some(text.clone());
+            return (text.len() < BYTES_PER_STEP || self.spend(text.len() / BYTES_PER_STEP)).then(|| text.clone());
         }
         let known = parts.iter().filter_map(|part| if let Part::Known(text) = part { Some(text) } else { None });
         let longest = known.clone().max_by_key(|text| text.len())?;

@@ -167,7 +167,7 @@ fn structure(to: &Lowerer, node: Node, name: Option<Text>) -> Kind {
         let tags = field(member, "tag").map(|tags| string(to, tags));
         let tagged = |key: &str| tag(tags.as_ref()?, key);
         let alias = tagged("json").map(|json| json.cut(',').map_or(json, |(name, _)| name)).filter(|n| !n.is_empty());
-        let doc = tagged("jsonschema_description").or_else(|| tagged("description")).or_else(|| tagged("jsonschema"));
+        let doc = ["jsonschema_description", "description", "mcp", "jsonschema"].into_iter().find_map(tagged);
         let doc = doc.map(|doc| doc.split_once("description=").map_or(doc.clone(), |(_, text)| doc.locate(text)));
         let names = fields(member, "name");
         if names.is_empty() {

@@ -80,7 +80,7 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
             Kind::Try(to.part(node, "body")?, handlers.map(|handler| *handler).collect())
         }
         "return_statement" => Kind::Return(to.or_null(node, first(node))),
-        "throw_statement" => Kind::Throw(to.or_null(node, first(node))),
+        "throw_statement" => Kind::Throw,
         "break_statement" | "continue_statement" => Kind::Break,
         "import_statement" => import(to, node)?,
         "export_statement" => export(to, node)?,
@@ -242,7 +242,8 @@ fn import(to: &Lowerer, node: Node) -> Option<Kind> {
         to.at(local, to.declare(local, Binding::Lazy, to.text(local), value))
     };
     let mut bindings = Vec::new();
-    for part in children(child(node, "import_clause")?) {
+    let Some(clause) = child(node, "import_clause") else { return Some(Kind::Import(module)) };
+for part in children(clause) {
         match part.kind() {
             "identifier" => bindings.push(bind(part, Some(to.word("default", part)))),
             "namespace_import" => bindings.push(bind(first(part)?, None)),

@@ -72,7 +72,7 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
         }
         "assert_statement" => {
             let condition = Some(to.at(node, Kind::Not(to.or_null(node, first(node)))));
-            Kind::Branch(vec![Arm { condition, body: to.at(node, Kind::Throw(to.boxed(node, Kind::Null))) }])
+            Kind::Branch(vec![Arm { condition, body: to.at(node, Kind::Throw) }])
         }
         "match_statement" => {
             let case = |case: Node| {
@@ -99,7 +99,7 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
             Kind::Try(to.boxed(node, Kind::Sequence(body)), handlers)
         }
         "return_statement" => Kind::Return(to.or_null(node, first(node))),
-        "raise_statement" => Kind::Throw(to.or_null(node, first(node))),
+        "raise_statement" => Kind::Throw,
         "break_statement" | "continue_statement" => Kind::Break,
         "import_statement" | "import_from_statement" => import(to, node),
         _ => return None,
@@ -251,5 +251,8 @@ fn import(to: &Lowerer, node: Node) -> Kind {
         };
         to.at(item, to.declare(item, Binding::Lazy, alias.unwrap_or(name), value))
     };
-    Kind::Sequence(fields(node, "name").into_iter().map(bind).collect())
+    let names = fields(node, "name");
+let whole = names.iter().filter(|item| from().is_none() && item.kind() == "dotted_name");
+let whole = whole.map(|item| to.at(*item, Kind::Import(to.text(*item))));
+Kind::Sequence(names.iter().copied().map(bind).chain(whole).collect())
 }

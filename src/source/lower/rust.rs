@@ -53,7 +53,9 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
             let method = |method: Node| Some(to.at(method, item(to, method, Some(owner.clone()))?));
             Kind::Sequence(within(node, "body").into_iter().filter_map(method).collect())
         }
-        "struct_item" | "enum_item" => to.declare(node, Binding::Lazy, to.text_of(node, "name")?, class(to, node)),
+        "struct_item" | "enum_item" => {
+let value = Kind::Decorated(decorated(to, node, &preamble(node), "mcp_tool"), to.boxed(node, class(to, node)));
+to.declare(node, Binding::Hoisted, to.text_of(node, "name")?, value) }
         "const_item" | "static_item" => {
             to.declare(node, Binding::Lazy, to.text_of(node, "name")?, to.through(field(node, "value"))?)
         }

@@ -92,7 +92,7 @@ pub const CARRIERS: &str = "parse parseAsync safeParse safeParseAsync model_vali
     URL Url AnyUrl HttpUrl Request urlparse urlsplit Parse ParseRequestURI abspath realpath realpathSync normpath \
     expanduser expandvars dirname relative relpath Rel commonpath commonprefix fspath fileURLToPath unquote \
     decodeURI decodeURIComponent encodeURI Clean Abs Dir EvalSymlinks ToLower ToUpper Trim TrimPrefix TrimSuffix \
-    Split Fields Marshal canonicalize from from_value";
+    Split Fields Marshal canonicalize from from_value gethostbyname getaddrinfo lookup LookupIP";
 /// The same, by the end of their dotted name.
 pub const CARRIER_PATHS: &[&str] = &["Path.new", "shlex.split"];
 /// Functions that read one argument from a request: the first string that they get is its name.
@@ -124,16 +124,15 @@ pub fn removed_by(name: &str) -> &'static [Hazard] {
         return &[Path];
     }
     let cleans = name == "encodeURIComponent" || split(name).iter().any(|word| listed(CLEANERS, word));
-    if cleans { ALL } else { ruled_out_by(name) }
+    if cleans || is_validator(name) { ALL } else { &[] }
 }
 
-/// The hazards that a function is there to test its argument for, judged by its name.
-pub fn ruled_out_by(name: &str) -> &'static [Hazard] {
+/// Whether a function's name says that it tests its argument.
+pub fn is_validator(name: &str) -> bool {
     let words = split(name);
     let has = |list: &str| words.iter().any(|word| listed(list, word));
-    let tests = has("safe allowed allowlist whitelist ssrf") && !has("parse load json stringify")
-        || has("validate valid verify assert") && !has("exists schema json");
-    if tests { ALL } else { &[] }
+    has("safe allowed allowlist whitelist ssrf") && !has("parse load json stringify")
+        || has("validate valid verify assert") && !has("exists schema json")
 }
 
 /// The hazards that looking for this text or pattern in a value guards against.
@@ -148,10 +147,11 @@ pub fn guarded_by(literal: &str, is_pattern: bool) -> &'static [Hazard] {
             .split_once('.')
             .is_some_and(|(name, _)| name.starts_with(char::is_alphanumeric));
     let names_folder = literal.len() > 1 && literal.starts_with('/') && !is_pattern;
-    let lists_characters = is_pattern && (literal.contains("[^") || literal.contains('^') && literal.contains('$'));
+    let seeks_separator = literal == "/" || is_pattern && [r"\/]", r"/\\]", r"/\//"].iter().any(|class| literal.contains(class));
+let lists_characters = is_pattern && (literal.contains("[^") || literal.contains('^') && literal.contains('$'));
     match () {
         () if lists_characters => ALL,
-        () if literal.contains("..") || literal.contains(r"\.\.") || names_folder => &[Path],
+        () if literal.contains("..") || literal.contains(r"\.\.") || names_folder || seeks_separator => &[Path],
         () if names_host => &[Host],
         () if literal.contains([';', '&', '`', '\'', '"']) || !is_pattern && literal.contains(['|', '$']) => &[Shell],
         () => &[],

@@ -13,7 +13,7 @@ pub fn invocation(to: &Lowerer, name: Node, tree: Node) -> Option<Kind> {
     let mut arguments = entries(to, tree);
     Some(match spelled.rsplit(':').next()? {
         "vec" => Kind::List(arguments),
-        "bail" | "panic" => Kind::Throw(to.boxed(tree, Kind::Null)),
+        "bail" | "panic" => Kind::Throw,
         "json" | "object" => match arguments.pop()? {
             Entry::Item(value) => value.kind,
             _ => return None,
