@@ -20,7 +20,7 @@ pub struct SourceFile {
     /// The nearest manifest above it.
     pub manifest: Option<usize>,
     parsed: OnceLock<Parsed>,
-may_declare: OnceLock<bool>,
+    may_declare: OnceLock<bool>,
 }
 
 pub struct Parsed {
@@ -30,13 +30,16 @@ pub struct Parsed {
 }
 
 impl SourceFile {
-pub fn may_declare(&self) -> bool { *self.may_declare.get_or_init(|| may_declare(&self.input.bytes)) }
+    pub fn may_declare(&self) -> bool {
+        *self.may_declare.get_or_init(|| may_declare(&self.input.bytes))
+    }
 
-/// Whether importing it may register tools, so that it must run when it is imported and not on first use.
-pub fn is_eager(&self) -> bool {
-let name = self.input.path.rsplit('/').next().unwrap_or_default();
-matches!(self.language, Language::JavaScript | Language::Python) && (name == "__init__.py" || name.starts_with("index.") || self.may_declare())
-}
+    /// Whether importing it may register tools, so that it must run when it is imported and not on first use.
+    pub fn is_eager(&self) -> bool {
+        let name = self.input.path.rsplit('/').next().unwrap_or_default();
+        matches!(self.language, Language::JavaScript | Language::Python)
+            && (name == "__init__.py" || name.starts_with("index.") || self.may_declare())
+    }
 
     pub fn parsed(&self) -> &Parsed {
         self.parsed.get_or_init(|| {
@@ -92,7 +95,13 @@ impl Sources {
                     sources.by_module.entry(module[start..].to_owned()).or_default().push(id);
                 }
             }
-            sources.files.push(SourceFile { input, language, manifest, parsed: OnceLock::new(), may_declare: OnceLock::new() });
+            sources.files.push(SourceFile {
+                input,
+                language,
+                manifest,
+                parsed: OnceLock::new(),
+                may_declare: OnceLock::new(),
+            });
             if let Some(namespace) = sources.namespace(id) {
                 sources.namespaces.entry(namespace).or_default().push(id);
             }
@@ -156,8 +165,11 @@ impl Sources {
     fn script(&self, path: &str) -> Option<FileId> {
         let stem = [".js", ".mjs", ".cjs"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path);
         let endings = [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", "/index.ts", "/index.js"];
-        self.find(path)
-            .or_else(|| endings.iter().find_map(|end| self.find(format!("{stem}{end}").trim_start_matches(|first| first == '/' && stem.is_empty()))))
+        self.find(path).or_else(|| {
+            endings.iter().find_map(|end| {
+                self.find(format!("{stem}{end}").trim_start_matches(|first| first == '/' && stem.is_empty()))
+            })
+        })
     }
 
     fn python(&self, from: FileId, module: &str) -> Option<FileId> {

@@ -60,9 +60,9 @@ pub enum Operator {
     And,
     Or,
     Equal,
-/// `<` and its kin.
-Order,
-In,
+    /// `<` and its kin.
+    Order,
+    In,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -53,20 +53,26 @@ pub fn read(inputs: Vec<Input>) -> (Vec<File>, Vec<Problem>) {
     let Ok(pool) = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() else {
         return (Vec::new(), vec![Problem::error(&first, "no threads could be started to read source code")]);
     };
-    pool.install(|| {let sources = Sources::new(code, manifests); let read = |package: &Package| read_package(&sources, package); let (captures, warnings): (Vec<_>, Vec<_>) = packages::with_sdk(&sources).par_iter().map(read).unzip(); problems.extend(warnings.into_iter().flatten()); (files_of(&sources, captures.into_iter().flatten()), problems)})
+    pool.install(|| {
+        let sources = Sources::new(code, manifests);
+        let read = |package: &Package| read_package(&sources, package);
+        let (captures, warnings): (Vec<_>, Vec<_>) = packages::with_sdk(&sources).par_iter().map(read).unzip();
+        problems.extend(warnings.into_iter().flatten());
+        (files_of(&sources, captures.into_iter().flatten()), problems)
+    })
 }
 
 fn read_package(sources: &Sources, package: &Package) -> (Vec<Capture>, Vec<Problem>) {
     let files = || package.files.iter().map(|file| &sources.files[*file]);
-let main = files().find(|file| starts_server(&file.input.bytes));
-let main = main.or_else(|| files().next().filter(|_| package.manifest.is_some_and(Manifest::names_a_server)));
-let mut machine = Machine::new(sources); let lost = machine.discover(&package.files, main.is_some());
+    let main = files().find(|file| starts_server(&file.input.bytes));
+    let main = main.or_else(|| files().next().filter(|_| package.manifest.is_some_and(Manifest::names_a_server)));
+    let mut machine = Machine::new(sources);
+    let lost = machine.discover(&package.files, main.is_some());
     let has_too_many = machine.declared.tools.len() >= MAX_TOOLS;
     let root = package.manifest.map_or("", |manifest| &manifest.root);
     let (tools, only) = (machine.extract(root), machine.only_server(root));
 
-    let mut problems: Vec<Problem> =
-        files().filter(|file| file.may_declare()).filter_map(unparsed).collect();
+    let mut problems: Vec<Problem> = files().filter(|file| file.may_declare()).filter_map(unparsed).collect();
     let advice = "capture this server and scan that";
     if let Some(file) = main.filter(|_| tools.is_empty()) {
         problems

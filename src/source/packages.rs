@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::files::{FileId, Sources, folder};
 use super::select::{Language, mentions_sdk};
 use crate::discover::Input;
-use crate::words;
 use crate::syntax::{self, Document, Syntax, Text};
+use crate::words;
 
 pub struct Manifest {
     pub language: Language,
@@ -34,14 +34,15 @@ impl Manifest {
             Language::Go => (here, line("module ")?),
             Language::Rust => (here, member(Syntax::Toml, &[&["package", "name"]])?),
         };
-        Some(Self { language, root: root.to_owned(), name, uses_sdk: mentions_sdk(&input.bytes) }) }
+        Some(Self { language, root: root.to_owned(), name, uses_sdk: mentions_sdk(&input.bytes) })
+    }
 
-/// Whether the package is called like a server, as `notes-mcp` and `mcp-server-notes` are.
-pub fn names_a_server(&self) -> bool {
-let words = words::split(&self.name);
-let has = |word: &str| words.iter().any(|other| other == word);
-has("mcp") && (has("server") || words.last().is_some_and(|last| last == "mcp"))
-}
+    /// Whether the package is called like a server, as `notes-mcp` and `mcp-server-notes` are.
+    pub fn names_a_server(&self) -> bool {
+        let words = words::split(&self.name);
+        let has = |word: &str| words.iter().any(|other| other == word);
+        has("mcp") && (has("server") || words.last().is_some_and(|last| last == "mcp"))
+    }
 }
 
 pub struct Package<'a> {

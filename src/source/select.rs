@@ -62,14 +62,21 @@ const SERVER: &[&str] = &[
     "MCP::Tool",
     "FastMcp::",
     "Mcp\\Server",
-    "#[McpTool", "case \"tools/list\"", "case 'tools/list'", "== \"tools/list\"", "== 'tools/list'",
+    "#[McpTool",
+    "extends MCPTool",
+    "case \"tools/list\"",
+    "case 'tools/list'",
+    "== \"tools/list\"",
+    "== 'tools/list'",
 ];
 /// What a file says when it may declare a tool.
 const DECLARATION: &[&str] = &[
     "tool(",
     ".tool\n",
     ".tool\r",
-    "_tool\n", "@tool\n", "tool{",
+    "_tool\n",
+    "@tool\n",
+    "tool{",
     "tool<",
     "#[tool",
     "listtools",

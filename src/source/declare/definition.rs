@@ -49,14 +49,14 @@ impl Machine<'_> {
     pub fn extract(&mut self, root: &str) -> Vec<Extracted> {
         let mut by_name: BTreeMap<String, Vec<Draft>> = BTreeMap::new();
         self.refuel(PACKAGE_FUEL);
-for declaration in std::mem::take(&mut self.declared.tools) {
+        for declaration in std::mem::take(&mut self.declared.tools) {
             let draft = self.within(DEFINITION_FUEL, |machine| machine.draft(declaration, root));
             draft.into_iter().for_each(|draft| by_name.entry(draft.tool.name.to_string()).or_default().push(draft));
         }
         let drafts: Vec<Draft> = by_name.into_values().flat_map(distinct).collect();
-let (mut extracted, share) = (Vec::new(), HANDLER_FUEL.min(PACKAGE_FUEL / (drafts.len() + 1)));
-self.refuel(PACKAGE_FUEL);
-for Draft { mut tool, declaration, constraints, is_built } in drafts {
+        let (mut extracted, share) = (Vec::new(), HANDLER_FUEL.min(PACKAGE_FUEL / (drafts.len() + 1)));
+        self.refuel(PACKAGE_FUEL);
+        for Draft { mut tool, declaration, constraints, is_built } in drafts {
             let handlers = self.handlers(&declaration, root, is_built);
             tool.flows = self.within(share, |machine| machine.follow(extracted.len(), &tool, &constraints, &handlers));
             extracted.push(Extracted { tool, server: self.identity(declaration.server) });
@@ -111,29 +111,34 @@ for Draft { mut tool, declaration, constraints, is_built } in drafts {
         }
         let output = reader.machine.part(definition, "outputSchema output_schema OutputSchema");
         members.extend(output.map(|output| ("outputSchema", reader.arguments(Some(output)))));
-        if self.steps_left() == 0 { known = Known { description: false, parameters: false, hints: false }; }
-let member = |(key, value): (&str, Node)| Member { key: Text::standing_for(key, &value.place), value };
+        if self.steps_left() == 0 {
+            known = Known { description: false, parameters: false, hints: false };
+        }
+        let member = |(key, value): (&str, Node)| Member { key: Text::standing_for(key, &value.place), value };
         let tool = read_tool(&Node::object(name.place(), members.into_iter().map(member).collect()), known)?;
         Some(Draft { tool, declaration, constraints, is_built: lies_in_build(&name.place(), root) })
     }
 
     /// Some frameworks take the hints beside the name.
-fn annotations(&mut self, definition: Value, place: &Place) -> Option<Value> {
-self.part(definition, "annotations Annotations").or_else(|| {
-let mut members = self.heap.as_object(definition)?.members.clone();
-members.retain(|(key, _)| key.ends_with("_hint") || key.ends_with("Hint"));
-(!members.is_empty()).then(|| self.heap.object(Object { members, ..Object::at(place) }))
-})
-}
+    fn annotations(&mut self, definition: Value, place: &Place) -> Option<Value> {
+        self.part(definition, "annotations Annotations").or_else(|| {
+            let mut members = self.heap.as_object(definition)?.members.clone();
+            members.retain(|(key, _)| key.ends_with("_hint") || key.ends_with("Hint"));
+            (!members.is_empty()).then(|| self.heap.object(Object { members, ..Object::at(place) }))
+        })
+    }
 
-fn identity(&mut self, server: Value) -> Option<Identity> {
+    fn identity(&mut self, server: Value) -> Option<Identity> {
         let given = self.heap.chain(server).find(|link| listed(SERVERS, &link.name))?.arguments.clone()?;
         let options: Vec<Value> = given.values().filter(|option| matches!(option, Value::Object(_))).collect();
         let mut setting = |keys: &str| {
             let named = keys.split(' ').find_map(|key| given.named(key));
             named.or_else(|| options.iter().find_map(|option| self.part(*option, keys)))
         };
-        let (name, instructions) = (Some(given.at(0)).filter(|first| matches!(first, Value::Str(_))).or_else(|| setting("name Name"))?, setting("instructions Instructions"));
+        let (name, instructions) = (
+            Some(given.at(0)).filter(|first| matches!(first, Value::Str(_))).or_else(|| setting("name Name"))?,
+            setting("instructions Instructions"),
+        );
         let name = self.text(name).filter(|name| !name.trim().is_empty())?;
         Some(Identity { name, instructions: instructions.and_then(|instructions| self.partial_text(instructions)) })
     }

@@ -61,7 +61,7 @@ pub struct Declared {
     listers: Vec<(ClosureId, Value)>,
     dispatchers: Vec<ClosureId>,
     servers: Vec<Value>,
-mounts: Vec<mounts::Mount>,
+    mounts: Vec<mounts::Mount>,
     guessed: HashSet<*const Function>,
 }
 
@@ -76,7 +76,7 @@ impl Machine<'_> {
             self.list();
         }
         self.apply_mounts();
-let named = self.declared.tools.len();
+        let named = self.declared.tools.len();
         if is_server || !self.declared.sites.is_empty() {
             self.collect_shapes(named == 0 || self.declared.unresolved > 0);
         }
@@ -86,12 +86,10 @@ let named = self.declared.tools.len();
 
     fn explore(&mut self, files: &[FileId], screen: fn(&SourceFile) -> bool) {
         let sources = self.sources;
-        let is_seed = |file: &&FileId| {
-            screen(&sources.files[**file]) && sources.files[**file].parsed().code.is_some()
-        };
+        let is_seed = |file: &&FileId| screen(&sources.files[**file]) && sources.files[**file].parsed().code.is_some();
         let seeds: Vec<FileId> = files.par_iter().filter(is_seed).copied().collect();
         let entries = seeds.iter().filter(|file| starts_server(&sources.files[**file].input.bytes));
-entries.chain(&seeds).for_each(|file| _ = self.load(*file));
+        entries.chain(&seeds).for_each(|file| _ = self.load(*file));
         let mut next = 0;
         while next < self.heap.closures.len() && !self.is_exhausted() {
             // Callers tend to come after what they call, and know more.

@@ -36,7 +36,7 @@ impl Machine<'_> {
             }
         }
         if declared.tools.iter().any(|tool| declared.mounts.iter().any(|mount| mount.parent == tool.server)) {
-declared.servers.clear();
-}
+            declared.servers.clear();
+        }
     }
 }

@@ -24,7 +24,7 @@ impl Machine<'_> {
             seen.extend(self.description_site(declared.definition));
         }
         let names: HashSet<String> = self.declared.tools.iter().map(|known| known.name.to_string()).collect();
-for id in self.heap.objects.ids() {
+        for id in self.heap.objects.ids() {
             let mut candidate = Value::Object(id);
             let place = self.heap.objects[id].place.clone();
             if self.heap.objects[id].class.is_some() {
@@ -40,7 +40,8 @@ for id in self.heap.objects.ids() {
             for definition in found {
                 let name = self.tool_name(definition).map(|name| name.to_string());
                 let site = self.description_site(definition);
-                let is_renamed = site.is_some_and(|site| seen.contains(&site)) && name.as_ref().is_none_or(|name| !names.contains(name));
+                let is_renamed = site.is_some_and(|site| seen.contains(&site))
+                    && name.as_ref().is_none_or(|name| !names.contains(name));
                 if !is_renamed && name.is_some_and(|name| !name.contains(' ')) {
                     self.declare(definition, Value::Unknown, Standing::Shaped, &place);
                 }
@@ -76,8 +77,10 @@ for id in self.heap.objects.ids() {
             return false;
         }
         // A model provider's function is for the package's own calls to a model.
-if self.part(value, "type").and_then(|kind| self.text(kind)).is_some_and(|kind| kind.as_str() == "function") { return false; }
-let is_described = self.part(value, "description title").is_some();
+        if self.part(value, "type").and_then(|kind| self.text(kind)).is_some_and(|kind| kind.as_str() == "function") {
+            return false;
+        }
+        let is_described = self.part(value, "description title").is_some();
         self.is_typed_tool(value)
             || is_described && self.part(value, "inputSchema").is_some()
             || is_described && loosely && (self.is_tool_class(value) || self.is_runnable(value))

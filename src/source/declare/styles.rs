@@ -45,7 +45,7 @@ impl Machine<'_> {
         let definition = match method.as_str() {
             _ if listed(SERVERS, method) => return self.notice_server(receiver, method, given),
             "mount" | "import_server" => return self.notice_mount(receiver, given),
-"tool" | "add_tool" | "from_function" if !is_script => match given.named("fn").unwrap_or(first) {
+            "tool" | "add_tool" | "from_function" if !is_script => match given.named("fn").unwrap_or(first) {
                 function @ Value::Function(_) => self.defined_by_function(function, given, place),
                 Value::Unknown if method.as_str() == "add_tool" && given.named.is_empty() => Value::Unknown,
                 _ => return,

@@ -32,10 +32,13 @@ impl Machine<'_> {
                 self.call(body, Arguments::default(), place)
             }
             // A translation function gives its default text, after the key if it takes one.
-"t" | "gettext" if self.partial_text(*given.positional.last()?)?.contains(' ') && given.positional.len() == 1 + usize::from(name == "t") => {
-self.merge(Value::Unknown, *given.positional.last()?)
-}
-"__spreadValues" | "__spreadProps" | "__assign" | "__spreadArray" => {
+            "t" | "gettext"
+                if self.partial_text(*given.positional.last()?)?.contains(' ')
+                    && given.positional.len() == 1 + usize::from(name == "t") =>
+            {
+                self.merge(Value::Unknown, *given.positional.last()?)
+            }
+            "__spreadValues" | "__spreadProps" | "__assign" | "__spreadArray" => {
                 self.combined(&given.positional, place)
             }
             "__publicField" | "_defineProperty" | "setattr" => {
@@ -53,37 +56,47 @@ self.merge(Value::Unknown, *given.positional.last()?)
     }
 
     /// The name of the Zod function that this is, in a bundle that has renamed it.
-pub(super) fn schema_constructor(&self, closure: &Closure) -> Option<&'static str> {
-    const MAX_LENGTH: usize = 400;
-    const KINDS: [(&str, &str); 6] = [("object", "ZodObject"), ("string", "ZodString"), ("number", "ZodNumber"), ("boolean", "ZodBoolean"), ("array", "ZodArray"), ("enum", "ZodEnum")];
-    let code = closure.function.body.spelling();
-    let (_, after) = Some(code).filter(|code| code.len() < MAX_LENGTH && code.contains("new ") && code.contains("..."))?.split_once("type")?;
-    let value = after.split([',', '}']).next()?.trim_end();
-    let is_kind = |(kind, class): &(&str, &str)| value.ends_with(class) || value.trim_matches([':', ' ', '"']) == *kind;
-    KINDS.into_iter().find(is_kind).map(|(kind, _)| kind)
-}
-
-/// The members of Zod's schemas that code reads back: `shape` and a literal's `value`.
-pub(super) fn schema_member(&mut self, schema: Value, key: &Text) -> Option<Value> {
-    let mut shapes = Vec::new();
-    for link in self.heap.chain(schema).take_while(|_| matches!(key.as_str(), "shape" | "value")) {
-        let first = link.arguments.as_ref()?.at(0);
-        match (link.name.as_str(), key.as_str()) {
-            ("literal", "value") => return Some(first),
-            ("extend", _) => shapes.insert(0, first),
-            ("object" | "strictObject" | "looseObject", "shape") => {
-                shapes.insert(0, first);
-                break;
-            }
-            ("describe" | "strict" | "passthrough", _) => {}
-            _ => return None,
-        }
+    pub(super) fn schema_constructor(&self, closure: &Closure) -> Option<&'static str> {
+        const MAX_LENGTH: usize = 400;
+        const KINDS: [(&str, &str); 6] = [
+            ("object", "ZodObject"),
+            ("string", "ZodString"),
+            ("number", "ZodNumber"),
+            ("boolean", "ZodBoolean"),
+            ("array", "ZodArray"),
+            ("enum", "ZodEnum"),
+        ];
+        let code = closure.function.body.spelling();
+        let (_, after) = Some(code)
+            .filter(|code| code.len() < MAX_LENGTH && code.contains("new ") && code.contains("..."))?
+            .split_once("type")?;
+        let value = after.split([',', '}']).next()?.trim_end();
+        let is_kind =
+            |(kind, class): &(&str, &str)| value.ends_with(class) || value.trim_matches([':', ' ', '"']) == *kind;
+        KINDS.into_iter().find(is_kind).map(|(kind, _)| kind)
     }
-    let has_base = self.heap.chain(schema).any(|link| link.name.ends_with("bject"));
-    (has_base && !shapes.is_empty()).then(|| self.combined(&shapes, &key.place()))
-}
 
-pub(super) fn builtin_function(&mut self, callee: Value, given: &Arguments, place: &Place) -> Option<Value> {
+    /// The members of Zod's schemas that code reads back: `shape` and a literal's `value`.
+    pub(super) fn schema_member(&mut self, schema: Value, key: &Text) -> Option<Value> {
+        let mut shapes = Vec::new();
+        for link in self.heap.chain(schema).take_while(|_| matches!(key.as_str(), "shape" | "value")) {
+            let first = link.arguments.as_ref()?.at(0);
+            match (link.name.as_str(), key.as_str()) {
+                ("literal", "value") => return Some(first),
+                ("extend", _) => shapes.insert(0, first),
+                ("object" | "strictObject" | "looseObject", "shape") => {
+                    shapes.insert(0, first);
+                    break;
+                }
+                ("describe" | "strict" | "passthrough", _) => {}
+                _ => return None,
+            }
+        }
+        let has_base = self.heap.chain(schema).any(|link| link.name.ends_with("bject"));
+        (has_base && !shapes.is_empty()).then(|| self.combined(&shapes, &key.place()))
+    }
+
+    pub(super) fn builtin_function(&mut self, callee: Value, given: &Arguments, place: &Place) -> Option<Value> {
         let (path, first) = (self.heap.path(callee), given.at(0));
         let symbol = self.heap.as_symbol(callee)?.clone();
         let from = |at: usize| Arguments {
@@ -98,7 +111,7 @@ pub(super) fn builtin_function(&mut self, callee: Value, given: &Arguments, plac
                     self.set_member(first, Some(Text::standing_for(key, place)), value);
                 }
                 let innermost = self.get(wrapped, "__wrapped__").unwrap_or(wrapped);
-self.set_member(first, Some(Text::standing_for("__wrapped__", place)), innermost);
+                self.set_member(first, Some(Text::standing_for("__wrapped__", place)), innermost);
                 first
             }
             _ if symbol.arguments.is_some() => return None,
@@ -121,9 +134,11 @@ self.set_member(first, Some(Text::standing_for("__wrapped__", place)), innermost
                 found => found,
             },
             "os.getenv" | "os.environ.get" => self.merge(Value::Unknown, given.at(1)),
-            "make" if self.type_name(first).is_some_and(|kind| kind.as_str() == "list") => self.heap.list(Vec::new(), false),
-"make" => self.heap.object(Object::at(place)),
-"typing.cast" => given.at(1),
+            "make" if self.type_name(first).is_some_and(|kind| kind.as_str() == "list") => {
+                self.heap.list(Vec::new(), false)
+            }
+            "make" => self.heap.object(Object::at(place)),
+            "typing.cast" => given.at(1),
             "append" => {
                 let added = self.heap.list(from(1).positional, given.spread.is_some());
                 self.combined(&[first, added], place)
@@ -186,7 +201,9 @@ self.set_member(first, Some(Text::standing_for("__wrapped__", place)), innermost
                 self.map_method(id, name, given, place)
             }
             (Value::Object(_), "model_dump" | "dict") => Some(receiver),
-(Value::Unknown | Value::Symbol(_), _) if matches!(given.at(0), Value::Function(_)) => self.each(receiver, name, given, place),
+            (Value::Unknown | Value::Symbol(_), _) if matches!(given.at(0), Value::Function(_)) => {
+                self.each(receiver, name, given, place)
+            }
             _ => None,
         }
     }

@@ -36,9 +36,9 @@ impl<'a> Machine<'a> {
             given.positional = self.heap.lists[results].items.clone();
         }
         if self.language(scope) == Language::Go && name.is_none_or(|name| name.as_str() != "AddTool") {
-given.positional.iter().for_each(|tool| self.notice_pair(Some(*tool), given.positional.last().copied()));
-}
-if let (Some(receiver), Some(name)) = (receiver, name) {
+            given.positional.iter().for_each(|tool| self.notice_pair(Some(*tool), given.positional.last().copied()));
+        }
+        if let (Some(receiver), Some(name)) = (receiver, name) {
             self.notice_handler(receiver, name, entries, &given);
             return self.call_method(receiver, name, given, place);
         }
@@ -114,10 +114,10 @@ if let (Some(receiver), Some(name)) = (receiver, name) {
             return Value::Unknown;
         }
         if let Some(kind) = self.schema_constructor(&closure) {
-return self.heap.symbol(Value::Unknown, Text::standing_for(kind, place), Some(given));
-}
-let given = self.entering(closure.function.name.as_ref(), given, place);
-let passed: Vec<Value> = given.values().filter(|value| self.sole_taint(*value).is_some()).collect();
+            return self.heap.symbol(Value::Unknown, Text::standing_for(kind, place), Some(given));
+        }
+        let given = self.entering(closure.function.name.as_ref(), given, place);
+        let passed: Vec<Value> = given.values().filter(|value| self.sole_taint(*value).is_some()).collect();
         let is_relevant =
             self.tracker.is_some() || self.sources.mentions_tool(self.heap.scopes[closure.scope].file, closure.place);
         let fuel = if is_relevant { self.steps_left() - self.steps_left() / 4 } else { HELPER_FUEL };
@@ -129,8 +129,10 @@ let passed: Vec<Value> = given.values().filter(|value| self.sole_taint(*value).i
         });
         let returned = self.frames.pop().and_then(|frame| frame.returned);
         // What was not read to its end may hold a check.
-if !passed.is_empty() && (!finished || self.vets(closure.function)) { passed.into_iter().for_each(|value| self.vouch(value, place)); }
-if finished && self.declared.unresolved == unresolved {
+        if !passed.is_empty() && (!finished || self.vets(closure.function)) {
+            passed.into_iter().for_each(|value| self.vouch(value, place));
+        }
+        if finished && self.declared.unresolved == unresolved {
             self.covered.insert(function);
         }
         if let [tool, handler] = *returned.map_or(&[][..], |results| self.heap.items(results)) {
@@ -165,7 +167,7 @@ if finished && self.declared.unresolved == unresolved {
                             default => rest.map_or(default, |_| Value::Unknown),
                         },
                         (None, None, None, _) => Value::Null,
-(None, None, Some(_), _) => self.any_of_type(parameter, closure.scope),
+                        (None, None, Some(_), _) => self.any_of_type(parameter, closure.scope),
                     }
                 }
             };
@@ -176,15 +178,17 @@ if finished && self.declared.unresolved == unresolved {
     }
 
     /// Stands for an argument that is not known. Its type still tells its methods.
-fn any_of_type(&mut self, parameter: &'a Field, scope: ScopeId) -> Value {
-let Some(annotation) = &parameter.annotation else { return Value::Unknown };
-match self.value(annotation, scope) {
-class @ Value::Object(_) => self.heap.object(Object { parents: vec![class], open: true, ..Object::at(&annotation.place) }),
-_ => Value::Unknown,
-}
-}
+    fn any_of_type(&mut self, parameter: &'a Field, scope: ScopeId) -> Value {
+        let Some(annotation) = &parameter.annotation else { return Value::Unknown };
+        match self.value(annotation, scope) {
+            class @ Value::Object(_) => {
+                self.heap.object(Object { parents: vec![class], open: true, ..Object::at(&annotation.place) })
+            }
+            _ => Value::Unknown,
+        }
+    }
 
-pub(super) fn note_return(&mut self, value: Value) {
+    pub(super) fn note_return(&mut self, value: Value) {
         let earlier = self.frames.last().and_then(|frame| frame.returned);
         let merged = earlier.map_or(value, |earlier| self.merge(earlier, value));
         if let Some(frame) = self.frames.last_mut() {

@@ -24,7 +24,11 @@ impl<'a> Machine<'a> {
             }
             Kind::Bind(binding @ (Binding::Hoisted | Binding::Lazy), Pattern::Name(name), value) => {
                 self.heap.scopes[scope].variables.entry(name).or_insert(Slot::Deferred(value));
-                if *binding == Binding::Hoisted { self.read(name, scope); } else { self.reach_import(value, scope); }
+                if *binding == Binding::Hoisted {
+                    self.read(name, scope);
+                } else {
+                    self.reach_import(value, scope);
+                }
                 Ok(Value::Null)
             }
             Kind::Bind(binding, pattern, value) => {
@@ -64,9 +68,9 @@ impl<'a> Machine<'a> {
                 Some(true) if ways.is_empty() => return self.eval(&arm.body, scope),
                 truth => exhaustive = truth.is_some(),
             }
-            
+
             let run = |machine: &mut Self| machine.undoing(|machine| machine.eval(&arm.body, scope));
-ways.push(self.assuming(condition, |machine| machine.switched(arm.condition.as_ref(), run)));
+            ways.push(self.assuming(condition, |machine| machine.switched(arm.condition.as_ref(), run)));
             conditions.push(condition);
             if exhaustive {
                 break;

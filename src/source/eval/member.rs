@@ -49,8 +49,10 @@ impl<'a> Machine<'a> {
         let Value::Function(id) = found else { return Some(found) };
         let closure = self.heap.closures[id];
         // A method of some class that a record merely holds is not the record's own.
-let is_borrowed = (closure.home.is_some() || closure.function.owner.is_some()) && self.heap.as_object(holder)?.class.is_none();
-let method = match closure.receiver { None if closure.function.receiver.is_some() && !is_borrowed => {
+        let is_borrowed = (closure.home.is_some() || closure.function.owner.is_some())
+            && self.heap.as_object(holder)?.class.is_none();
+        let method = match closure.receiver {
+            None if closure.function.receiver.is_some() && !is_borrowed => {
                 self.heap.closure(Closure { receiver: Some(receiver), ..closure })
             }
             _ => found,
@@ -77,7 +79,9 @@ let method = match closure.receiver { None if closure.function.receiver.is_some(
         }
         match value {
             Value::Symbol(_) | Value::Function(_) if key.as_str() == "default" => value,
-            Value::Symbol(_) => self.schema_member(value, key).unwrap_or_else(|| self.heap.symbol(value, key.clone(), None)),
+            Value::Symbol(_) => {
+                self.schema_member(value, key).unwrap_or_else(|| self.heap.symbol(value, key.clone(), None))
+            }
             Value::Tainted(id) => self.tainted_member(id, key),
             Value::Str(_) if key.as_str() == "value" => value,
             Value::Str(_) => self.sole_taint(value).map_or(Value::Unknown, |id| self.tainted_member(id, key)),
@@ -169,9 +173,13 @@ let method = match closure.receiver { None if closure.function.receiver.is_some(
         for field in class.fields.iter().take(self.steps_left()) {
             let (Some(name), Some(value)) = (field.name(), &field.value) else { continue };
             let value = self.value(value, body);
-            if let Value::Function(method) = value && self.heap.closures[method].scope == body {
-self.heap.closures[method].home = Some(id); self.heap.closures[method].scope = scope; }
-self.bind(Binding::Block, &field.pattern, value, body);
+            if let Value::Function(method) = value
+                && self.heap.closures[method].scope == body
+            {
+                self.heap.closures[method].home = Some(id);
+                self.heap.closures[method].scope = scope;
+            }
+            self.bind(Binding::Block, &field.pattern, value, body);
             self.heap.objects[id].set(name.clone(), value);
         }
         Value::Object(id)
@@ -190,9 +198,19 @@ self.bind(Binding::Block, &field.pattern, value, body);
 
     pub fn construct(&mut self, class: Value, given: Arguments, place: &Place) -> Value {
         // The part of the instance that a base class from outside the package makes.
-let base = self.lineage(class).into_iter().find_map(|base| self.heap.as_symbol(base).cloned());
-let base = base.map(|base| self.heap.symbol(base.parent, base.name, Some(Arguments { named: given.named.clone(), ..Arguments::of(&given.positional) })));
-let instance = Object { parents: std::iter::once(class).chain(base).collect(), kind: self.type_name(class), ..Object::at(place) };
+        let base = self.lineage(class).into_iter().find_map(|base| self.heap.as_symbol(base).cloned());
+        let base = base.map(|base| {
+            self.heap.symbol(
+                base.parent,
+                base.name,
+                Some(Arguments { named: given.named.clone(), ..Arguments::of(&given.positional) }),
+            )
+        });
+        let instance = Object {
+            parents: std::iter::once(class).chain(base).collect(),
+            kind: self.type_name(class),
+            ..Object::at(place)
+        };
         let id = self.heap.objects.add(instance);
         let constructor = ["constructor", "__init__"].iter().find_map(|name| self.get(Value::Object(id), name));
         if let Some(constructor) = constructor {

@@ -84,8 +84,11 @@ impl Machine<'_> {
             (Value::Bool(a) | Value::Truth(a), Value::Bool(b) | Value::Truth(b)) if a == b => Value::Bool(a),
             _ => {
                 let (kept, other) = if self.weight(right) > self.weight(left) { (right, left) } else { (left, right) };
-                if let Some(both) = self.with_taints_of(kept, other) { return both; }
-match kept { Value::Str(id) if !self.heap.strings[id].assumed => {
+                if let Some(both) = self.with_taints_of(kept, other) {
+                    return both;
+                }
+                match kept {
+                    Value::Str(id) if !self.heap.strings[id].assumed => {
                         Value::Str(self.heap.strings.add(Str { assumed: true, ..self.heap.strings[id].clone() }))
                     }
                     Value::Bool(flag) | Value::Truth(flag) if other == Value::Null => Value::Bool(flag),

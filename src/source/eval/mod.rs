@@ -261,10 +261,10 @@ impl<'a> Machine<'a> {
         match (operator, left, right) {
             (Operator::And | Operator::Or, ..) if decided.is_some() => right,
             (Operator::And, Value::Tested(_), Value::Tested(_)) => self.merge(left, right),
-(Operator::And | Operator::Order, tested @ Value::Tested(_), _) | (Operator::And | Operator::Order, _, tested @ Value::Tested(_)) => tested,
-(Operator::Order, ..) => Value::Unknown,
-(Operator::Or, Value::Tested(_), _)
-            | (Operator::Or, _, Value::Tested(_)) => self.merge(left, right),
+            (Operator::And | Operator::Order, tested @ Value::Tested(_), _)
+            | (Operator::And | Operator::Order, _, tested @ Value::Tested(_)) => tested,
+            (Operator::Order, ..) => Value::Unknown,
+            (Operator::Or, Value::Tested(_), _) | (Operator::Or, _, Value::Tested(_)) => self.merge(left, right),
             (Operator::And, _, Value::Truth(true)) | (Operator::Or, _, Value::Truth(false)) => Value::Unknown,
             (Operator::And, _, Value::Truth(false)) | (Operator::Or, _, Value::Truth(true)) => right,
             (Operator::And, ..) => self.merge(right, Value::Unknown),

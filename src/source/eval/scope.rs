@@ -184,7 +184,12 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn import(&mut self, module: &Text, scope: ScopeId) -> Value {
-        if let Some(file) = self.sources.resolve(self.heap.scopes[scope].file, module) { if self.sources.files[file].is_eager() { self.load(file); } return Value::Module(file); }
+        if let Some(file) = self.sources.resolve(self.heap.scopes[scope].file, module) {
+            if self.sources.files[file].is_eager() {
+                self.load(file);
+            }
+            return Value::Module(file);
+        }
         let is_dotted = matches!(self.language(scope), Language::Python | Language::Rust);
         let names: Vec<&str> = if is_dotted { module.split('.').collect() } else { vec![module] };
         names.into_iter().fold(Value::Unknown, |parent, name| {
@@ -197,19 +202,22 @@ impl<'a> Machine<'a> {
     }
 
     /// An import statement is reached. Only a module that may register tools runs now.
-pub(super) fn reach_import(&mut self, imported: &'a Expr, scope: ScopeId) {
-let (module, name) = match &imported.kind {
-Kind::Member(module, name) => (&**module, Some(name)),
-_ => (imported, None),
-};
-let Kind::Import(path) = &module.kind else { return };
-let Value::Module(file) = self.import(path, scope) else { return };
-if let Some(inner) = name.and_then(|name| self.sources.submodule(file, name)).filter(|inner| self.sources.files[*inner].is_eager()) {
-self.load(inner);
-}
-}
+    pub(super) fn reach_import(&mut self, imported: &'a Expr, scope: ScopeId) {
+        let (module, name) = match &imported.kind {
+            Kind::Member(module, name) => (&**module, Some(name)),
+            _ => (imported, None),
+        };
+        let Kind::Import(path) = &module.kind else { return };
+        let Value::Module(file) = self.import(path, scope) else { return };
+        if let Some(inner) = name
+            .and_then(|name| self.sources.submodule(file, name))
+            .filter(|inner| self.sources.files[*inner].is_eager())
+        {
+            self.load(inner);
+        }
+    }
 
-pub(super) fn import_all(&mut self, module: &'a Expr, scope: ScopeId) -> Value {
+    pub(super) fn import_all(&mut self, module: &'a Expr, scope: ScopeId) -> Value {
         if let Value::Module(file) = self.value(module, scope) {
             self.modules.entry(self.heap.scopes[scope].file).and_modify(|module| module.wildcards.push(file));
         }

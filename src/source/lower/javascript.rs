@@ -243,7 +243,7 @@ fn import(to: &Lowerer, node: Node) -> Option<Kind> {
     };
     let mut bindings = Vec::new();
     let Some(clause) = child(node, "import_clause") else { return Some(Kind::Import(module)) };
-for part in children(clause) {
+    for part in children(clause) {
         match part.kind() {
             "identifier" => bindings.push(bind(part, Some(to.word("default", part)))),
             "namespace_import" => bindings.push(bind(first(part)?, None)),

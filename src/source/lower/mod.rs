@@ -47,7 +47,8 @@ pub fn lower(document: &Arc<Document>, language: Language) -> Option<Lowered> {
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
     let tree = parser.parse_with_options(&mut |at, _| bytes.get(at..).unwrap_or_default(), None, Some(options))?;
-    let lowerer = Lowerer { source: Text::of(document), translate, depth: Cell::new(0), fuel: Cell::new(1000 + 4 * bytes.len()) };
+    let lowerer =
+        Lowerer { source: Text::of(document), translate, depth: Cell::new(0), fuel: Cell::new(1000 + 4 * bytes.len()) };
     Some(Lowered { body: lowerer.all(tree.root_node()), error: first_error(tree.root_node()) })
 }
 
@@ -64,8 +65,8 @@ struct Lowerer {
     /// Gives `None` for a node without a meaning of its own.
     translate: Translate,
     depth: Cell<usize>,
-/// A node that turns out to be broken is lowered again, which must not multiply.
-fuel: Cell<usize>,
+    /// A node that turns out to be broken is lowered again, which must not multiply.
+    fuel: Cell<usize>,
 }
 
 /// Named children, without comments.
@@ -127,7 +128,7 @@ impl Lowerer {
             return None;
         }
         self.fuel.set(self.fuel.get().checked_sub(1)?);
-self.depth.set(depth + 1);
+        self.depth.set(depth + 1);
         let lowered = lower();
         self.depth.set(depth);
         lowered
@@ -205,7 +206,7 @@ self.depth.set(depth + 1);
             "||" | "??" | "or" | "||=" | "??=" => Operator::Or,
             "==" | "===" | "!=" | "!==" | "is" | "is not" => Operator::Equal,
             "<" | ">" | "<=" | ">=" => Operator::Order,
-"in" | "not in" => Operator::In,
+            "in" | "not in" => Operator::In,
             _ => return Kind::Opaque(vec![*left, *right]),
         };
         let operation = Kind::Binary(operator, left, right);

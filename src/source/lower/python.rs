@@ -252,7 +252,7 @@ fn import(to: &Lowerer, node: Node) -> Kind {
         to.at(item, to.declare(item, Binding::Lazy, alias.unwrap_or(name), value))
     };
     let names = fields(node, "name");
-let whole = names.iter().filter(|item| from().is_none() && item.kind() == "dotted_name");
-let whole = whole.map(|item| to.at(*item, Kind::Import(to.text(*item))));
-Kind::Sequence(names.iter().copied().map(bind).chain(whole).collect())
+    let whole = names.iter().filter(|item| from().is_none() && item.kind() == "dotted_name");
+    let whole = whole.map(|item| to.at(*item, Kind::Import(to.text(*item))));
+    Kind::Sequence(names.iter().copied().map(bind).chain(whole).collect())
 }

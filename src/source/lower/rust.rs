@@ -54,8 +54,10 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
             Kind::Sequence(within(node, "body").into_iter().filter_map(method).collect())
         }
         "struct_item" | "enum_item" => {
-let value = Kind::Decorated(decorated(to, node, &preamble(node), "mcp_tool"), to.boxed(node, class(to, node)));
-to.declare(node, Binding::Hoisted, to.text_of(node, "name")?, value) }
+            let value =
+                Kind::Decorated(decorated(to, node, &preamble(node), "mcp_tool"), to.boxed(node, class(to, node)));
+            to.declare(node, Binding::Hoisted, to.text_of(node, "name")?, value)
+        }
         "const_item" | "static_item" => {
             to.declare(node, Binding::Lazy, to.text_of(node, "name")?, to.through(field(node, "value"))?)
         }

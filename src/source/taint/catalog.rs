@@ -147,8 +147,9 @@ pub fn guarded_by(literal: &str, is_pattern: bool) -> &'static [Hazard] {
             .split_once('.')
             .is_some_and(|(name, _)| name.starts_with(char::is_alphanumeric));
     let names_folder = literal.len() > 1 && literal.starts_with('/') && !is_pattern;
-    let seeks_separator = literal == "/" || is_pattern && [r"\/]", r"/\\]", r"/\//"].iter().any(|class| literal.contains(class));
-let lists_characters = is_pattern && (literal.contains("[^") || literal.contains('^') && literal.contains('$'));
+    let seeks_separator =
+        literal == "/" || is_pattern && [r"\/]", r"/\\]", r"/\//"].iter().any(|class| literal.contains(class));
+    let lists_characters = is_pattern && (literal.contains("[^") || literal.contains('^') && literal.contains('$'));
     match () {
         () if lists_characters => ALL,
         () if literal.contains("..") || literal.contains(r"\.\.") || names_folder || seeks_separator => &[Path],

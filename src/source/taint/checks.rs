@@ -19,14 +19,16 @@ pub struct Test {
     pub(super) hazards: &'static [Hazard],
     /// The outcome in which it guards, where only one does.
     guards_when: Option<bool>,
-/// It only holds inside the branch that is being run.
-scoped: bool, }
+    /// It only holds inside the branch that is being run.
+    scoped: bool,
+}
 
 impl Machine<'_> {
     fn test(&mut self, value: Value, place: &Place, hazards: &'static [Hazard], guards_when: Option<bool>) -> Value {
         let arguments = self.taints(value).into_iter().filter_map(|id| self.heap.taints[id].argument.clone());
-        let tests: Vec<Test> =
-            arguments.map(|argument| Test { argument, place: place.clone(), hazards, guards_when, scoped: false }).collect();
+        let tests: Vec<Test> = arguments
+            .map(|argument| Test { argument, place: place.clone(), hazards, guards_when, scoped: false })
+            .collect();
         if tests.is_empty() || hazards.is_empty() { Value::Unknown } else { Value::Tested(self.heap.tests.add(tests)) }
     }
 
@@ -68,8 +70,10 @@ impl Machine<'_> {
         if let Some(text) = self.text(pattern.unwrap_or(value)) {
             return catalog::guarded_by(&text, is_pattern || pattern.is_some());
         }
-        if self.partial_text(value).is_some_and(|text| text.starts_with('~')) { return &[]; }
-let items = self.rounds(value).0;
+        if self.partial_text(value).is_some_and(|text| text.starts_with('~')) {
+            return &[];
+        }
+        let items = self.rounds(value).0;
         let only_schemes = items.iter().all(|item| self.text(*item).is_some_and(|text| text.ends_with("://")));
         // An empty object is a cache, and a list of schemes leaves the host free.
         let is_empty_list = items.is_empty() && matches!(value, Value::List(_));
@@ -88,11 +92,11 @@ let items = self.rounds(value).0;
         }
         let hazards = self.sought(other, listed("match fullmatch search sub MatchString", name));
         let looks_at_an_end = name.to_lowercase().ends_with("with") || name.starts_with("Has");
-let hazards = match name {
-"fullmatch" | "is_relative_to" => ALL,
-_ if looks_at_an_end && self.text(other).is_some_and(|text| text.as_str() == "/") => &[],
-_ => hazards,
-};
+        let hazards = match name {
+            "fullmatch" | "is_relative_to" => ALL,
+            _ if looks_at_an_end && self.text(other).is_some_and(|text| text.as_str() == "/") => &[],
+            _ => hazards,
+        };
         Some(if replaces { self.made_safe(tainted, place, hazards) } else { self.test(tainted, place, hazards, None) })
     }
 
@@ -126,7 +130,9 @@ _ => hazards,
         let (Some(Tracker { assumed, .. }), Value::Tested(id)) = (&mut self.tracker, condition) else { return 0..0 };
         let start = assumed.len();
         for test in self.heap.tests[id].iter().filter(|test| test.guards_when != Some(!outcome)).take(MAX_ASSUMED) {
-            let covers = |known: &Test| (scoped || !known.scoped) && *known.argument == *test.argument && known.hazards == test.hazards;
+            let covers = |known: &Test| {
+                (scoped || !known.scoped) && *known.argument == *test.argument && known.hazards == test.hazards
+            };
             if assumed.len() < MAX_ASSUMED && !assumed.iter().any(covers) {
                 assumed.push(Test { scoped, ..test.clone() });
             }
@@ -135,33 +141,38 @@ _ => hazards,
     }
 
     /// Notes a call that is taken to throw unless the value is sound.
-    pub fn vouch(&mut self, value: Value, place: &Place) { let test = self.test(value, place, ALL, None);
+    pub fn vouch(&mut self, value: Value, place: &Place) {
+        let test = self.test(value, place, ALL, None);
         self.assume(test, true);
     }
 
     /// Whether arguments count as checked after a call to this function of the package, even where its tests
-/// cannot be followed: it is named like a validator, and it tests something.
-pub fn vets(&mut self, function: &Function) -> bool {
-let code = function.body.spelling();
-let is_validator = function.name.as_ref().is_some_and(|name| catalog::is_validator(name));
-let mut words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-is_validator && self.spend(code.len() / 64) && words.any(|word| listed(catalog::TESTS, word))
-}
+    /// cannot be followed: it is named like a validator, and it tests something.
+    pub fn vets(&mut self, function: &Function) -> bool {
+        let code = function.body.spelling();
+        let is_validator = function.name.as_ref().is_some_and(|name| catalog::is_validator(name));
+        let mut words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        is_validator && self.spend(code.len() / 64) && words.any(|word| listed(catalog::TESTS, word))
+    }
 
-/// An id that a dependency has looked up, as in `api.attachments.get({ id })`, is one that the service knows.
-pub(super) fn notice_lookup(&mut self, path: &str, given: &Arguments, place: &Place) {
-let verb = path.rsplit_once('.').and_then(|(_, name)| split(name).into_iter().next());
-if !verb.is_some_and(|verb| listed("get retrieve download", &verb)) || catalog::find_sink(path).is_some() { return; }
-let mut values: Vec<Value> = given.values().collect();
-values.extend(self.members(given.at(0)).into_iter().map(|(_, value)| value));
-for value in values {
-let Value::Tainted(id) = value else { continue };
-let words = self.heap.taints[id].argument.as_deref().map(split).unwrap_or_default();
-if words.last().is_some_and(|last| last == "id") { self.vouch(value, place); }
-}
-}
+    /// An id that a dependency has looked up, as in `api.attachments.get({ id })`, is one that the service knows.
+    pub(super) fn notice_lookup(&mut self, path: &str, given: &Arguments, place: &Place) {
+        let verb = path.rsplit_once('.').and_then(|(_, name)| split(name).into_iter().next());
+        if !verb.is_some_and(|verb| listed("get retrieve download", &verb)) || catalog::find_sink(path).is_some() {
+            return;
+        }
+        let mut values: Vec<Value> = given.values().collect();
+        values.extend(self.members(given.at(0)).into_iter().map(|(_, value)| value));
+        for value in values {
+            let Value::Tainted(id) = value else { continue };
+            let words = self.heap.taints[id].argument.as_deref().map(split).unwrap_or_default();
+            if words.last().is_some_and(|last| last == "id") {
+                self.vouch(value, place);
+            }
+        }
+    }
 
-/// The value after a function of this name.
+    /// The value after a function of this name.
     pub fn cleaned(&mut self, value: Value, place: &Place, name: &str) -> Value {
         self.made_safe(value, place, catalog::removed_by(name))
     }

@@ -20,7 +20,6 @@ use crate::model::flow::{Flow, Hazard, Step};
 use crate::syntax::{Place, Text};
 use crate::words::listed;
 
-
 /// A longer way loses its later steps.
 const MAX_STEPS: usize = 10;
 
@@ -32,8 +31,8 @@ pub struct Taint {
     /// Where this value was made safe, and against what.
     cleanings: Vec<(Place, &'static [Hazard])>,
     /// The switches under which it was made.
-switches: Vec<Switch>,
-/// Tells a value of the tool at hand from one that another tool left behind.
+    switches: Vec<Switch>,
+    /// Tells a value of the tool at hand from one that another tool left behind.
     run: usize,
 }
 
@@ -47,16 +46,17 @@ pub struct Tracker {
     /// The tests that hold at this point.
     assumed: Vec<Test>,
     /// The switches that lead to this point.
-switches: Vec<Switch>,
-flows: Vec<Flow>, }
+    switches: Vec<Switch>,
+    flows: Vec<Flow>,
+}
 
 struct Parameter {
     name: Text,
     /// It can hold text of the caller's choice.
     free: bool,
     /// Some parameter of this name lies inside another.
-nested: bool,
-/// A pattern or validator in the schema.
+    nested: bool,
+    /// A pattern or validator in the schema.
     constraint: Option<Place>,
 }
 
@@ -75,7 +75,14 @@ impl Tracker {
             let entry = Parameter { name: parameter.name.clone(), free, nested: false, constraint };
             parameters.entry(normalized(&parameter.name)).or_insert(entry).nested |= parameter.depth > 0;
         }
-        Self { run, parameters, closed: tool.known.parameters, assumed: Vec::new(), switches: Vec::new(), flows: Vec::new() }
+        Self {
+            run,
+            parameters,
+            closed: tool.known.parameters,
+            assumed: Vec::new(),
+            switches: Vec::new(),
+            flows: Vec::new(),
+        }
     }
 }
 
@@ -88,15 +95,21 @@ impl Machine<'_> {
         constraints: &[(Text, Place)],
         handlers: &[Handler],
     ) -> Vec<Flow> {
-        
         self.tracker = Some(Tracker::new(run, tool, constraints));
         let all = Value::Tainted(self.heap.taints.add(Taint {
             argument: None,
             steps: Vec::new(),
-            cleanings: Vec::new(), switches: Vec::new(), run,
+            cleanings: Vec::new(),
+            switches: Vec::new(),
+            run,
         }));
-        for handler in handlers { let (given, place) = (self.handler_arguments(*handler, &tool.name, all), tool.name.place());
-                self.undoing(|machine| { let function = machine.with_receiver(handler.function); machine.call(function, given, &place) }); }
+        for handler in handlers {
+            let (given, place) = (self.handler_arguments(*handler, &tool.name, all), tool.name.place());
+            self.undoing(|machine| {
+                let function = machine.with_receiver(handler.function);
+                machine.call(function, given, &place)
+            });
+        }
         self.tracker.take().map(|tracker| tracker.flows).unwrap_or_default()
     }
 
@@ -119,7 +132,9 @@ impl Machine<'_> {
                 vec![name, all]
             }
             _ if handler.dispatches => vec![request; parameters.len()],
-            Language::Go => (0..parameters.len()).map(|at| if at + 2 >= parameters.len().max(3) { all } else { Value::Unknown }).collect(),
+            Language::Go => (0..parameters.len())
+                .map(|at| if at + 2 >= parameters.len().max(3) { all } else { Value::Unknown })
+                .collect(),
             Language::Rust => {
                 let wraps_all = |at: usize| {
                     parameters[at].annotation.as_ref().is_some_and(|kind| kind.spelling().contains("Parameters"))
@@ -151,18 +166,20 @@ impl Machine<'_> {
     }
 
     /// `kept`, followed by the arguments that only `other` holds. `None` where there are none.
-pub fn with_taints_of(&mut self, kept: Value, other: Value) -> Option<Value> {
-const MAX_ALTERNATIVES: usize = 16;
-let (own, mut added) = (self.taints(kept), self.taints(other));
-let argument = |id: &Id<Taint>| self.heap.taints[*id].argument.as_deref();
-added.truncate(MAX_ALTERNATIVES.saturating_sub(own.len()));
-added.retain(|id| argument(id).is_some() && own.iter().all(|own| argument(own).is_some() && argument(own) != argument(id)));
-let mut parts = self.parts(kept);
-parts.extend(added.iter().flat_map(|id| [Part::Gap, Part::Tainted(*id)]));
-(!added.is_empty()).then(|| Value::Str(self.heap.strings.add(Str { parts, assumed: true })))
-}
+    pub fn with_taints_of(&mut self, kept: Value, other: Value) -> Option<Value> {
+        const MAX_ALTERNATIVES: usize = 16;
+        let (own, mut added) = (self.taints(kept), self.taints(other));
+        let argument = |id: &Id<Taint>| self.heap.taints[*id].argument.as_deref();
+        added.truncate(MAX_ALTERNATIVES.saturating_sub(own.len()));
+        added.retain(|id| {
+            argument(id).is_some() && own.iter().all(|own| argument(own).is_some() && argument(own) != argument(id))
+        });
+        let mut parts = self.parts(kept);
+        parts.extend(added.iter().flat_map(|id| [Part::Gap, Part::Tainted(*id)]));
+        (!added.is_empty()).then(|| Value::Str(self.heap.strings.add(Str { parts, assumed: true })))
+    }
 
-/// The value with each of its taints changed.
+    /// The value with each of its taints changed.
     fn retainted(&mut self, value: Value, change: impl Fn(&mut Taint)) -> Value {
         if self.taints(value).is_empty() {
             return value;
@@ -186,8 +203,9 @@ parts.extend(added.iter().flat_map(|id| [Part::Gap, Part::Tainted(*id)]));
     /// Adds a step to the way of a tainted value. `what` completes "`argument` …".
     pub fn passed(&mut self, value: Value, place: &Place, what: &str) -> Value {
         let switches = self.tracker.as_ref().map(|tracker| tracker.switches.clone()).unwrap_or_default();
-self.retainted(value, |taint| { let Some(argument) = &taint.argument else { return };
-switches::extend(&mut taint.switches, &switches);
+        self.retainted(value, |taint| {
+            let Some(argument) = &taint.argument else { return };
+            switches::extend(&mut taint.switches, &switches);
             let label = format!("`{argument}` {what}");
             if taint.steps.len() < MAX_STEPS && taint.steps.last().is_none_or(|last| last.label != label) {
                 taint.steps.push(Step { place: place.clone(), label });
@@ -211,7 +229,11 @@ switches::extend(&mut taint.switches, &switches);
     pub fn tainted_member(&mut self, id: Id<Taint>, key: &Text) -> Value {
         let (value, is_all) = (Value::Tainted(id), self.heap.taints[id].argument.is_none());
         let Some(tracker) = &self.tracker else { return Value::Unknown };
-        let (argument, constraint) = match tracker.parameters.get(&normalized(key)).filter(|parameter| is_all || parameter.nested) {
+        let (argument, constraint) = match tracker
+            .parameters
+            .get(&normalized(key))
+            .filter(|parameter| is_all || parameter.nested)
+        {
             Some(parameter) if !parameter.free => return Value::Unknown,
             Some(parameter) => (parameter.name.clone(), parameter.constraint.clone()),
             None if listed(catalog::ENVELOPES, key) => return value,
@@ -247,8 +269,8 @@ switches::extend(&mut taint.switches, &switches);
             "then" | "and_then" => self.call(given.at(0), Arguments::of(&[receiver]), place),
             "concat" | "joinpath" => self.concat(&[&[receiver], &given.positional[..]].concat(), place),
             // `toString("base64")`
-"toString" if !given.positional.is_empty() => Value::Unknown,
-_ if listed(catalog::DECODERS, name) => self.decode(receiver, given.at(0)),
+            "toString" if !given.positional.is_empty() => Value::Unknown,
+            _ if listed(catalog::DECODERS, name) => self.decode(receiver, given.at(0)),
             _ if listed(catalog::HARMLESS, name) => Value::Unknown,
             _ => self.check(name, receiver, given.at(0), place).unwrap_or_else(|| self.cleaned(receiver, place, name)),
         })
@@ -266,7 +288,7 @@ _ if listed(catalog::DECODERS, name) => self.decode(receiver, given.at(0)),
         self.tracker.as_ref()?;
         let (path, symbol) = (self.heap.path(callee), self.heap.as_symbol(callee)?.clone());
         self.find_sinks(callee, &path, given, place);
-self.notice_lookup(&path, given, place);
+        self.notice_lookup(&path, given, place);
         for callback in given.values().filter(|value| matches!(value, Value::Function(_))) {
             self.call(callback, Arguments::unknown(), place);
         }
@@ -278,8 +300,8 @@ self.notice_lookup(&path, given, place);
             return Some(first).filter(|_| matches!(first, Value::Object(_)) && listed(catalog::CARRIERS, name));
         };
         // A compiled pattern is the receiver; a plain one is an argument.
-let is_method = self.heap.chain(symbol.parent).any(|link| link.arguments.is_some());
-let other = given.values().find(|value| *value != tainted && !is_method).unwrap_or(symbol.parent);
+        let is_method = self.heap.chain(symbol.parent).any(|link| link.arguments.is_some());
+        let other = given.values().find(|value| *value != tainted && !is_method).unwrap_or(symbol.parent);
         if let Some(result) = self.check(name, tainted, other, place) {
             return Some(result);
         }
@@ -300,7 +322,9 @@ let other = given.values().find(|value| *value != tainted && !is_method).unwrap_
                 Some(tainted)
             }
             _ if !catalog::removed_by(name).is_empty() => {
-                if catalog::is_validator(name) { self.vouch(tainted, place); }
+                if catalog::is_validator(name) {
+                    self.vouch(tainted, place);
+                }
                 Some(self.cleaned(tainted, place, name))
             }
             _ => None,

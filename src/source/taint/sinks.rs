@@ -78,8 +78,10 @@ impl Machine<'_> {
             if hazard == Hazard::Host && !is_in_host(&parts[..at]) {
                 break;
             }
-            if super::switches::contradict(&taint.switches, &tracker.switches) { continue; }
-let cleaning =
+            if super::switches::contradict(&taint.switches, &tracker.switches) {
+                continue;
+            }
+            let cleaning =
                 taint.cleanings.iter().find(|(_, hazards)| hazards.contains(&hazard)).map(|(place, _)| place);
             let mut tests = tracker.assumed.iter().filter(|test| *test.argument == **argument);
             let check = cleaning.or_else(|| Some(&tests.find(|test| test.hazards.contains(&hazard))?.place)).cloned();

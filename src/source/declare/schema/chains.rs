@@ -56,11 +56,11 @@ impl SchemaReader<'_, '_> {
             }
             ("array" | "Array" | "list" | "List" | "Sequence" | "set" | "Vec" | "WithArray", _) => {
                 let items = match given.positional.first() {
-Some(items) => self.schema(*items),
-// A list of lists of lists… would nest without bound.
-None if schema.is("array") => self.typed("array"),
-None => schema,
-};
+                    Some(items) => self.schema(*items),
+                    // A list of lists of lists… would nest without bound.
+                    None if schema.is("array") => self.typed("array"),
+                    None => schema,
+                };
                 let constraint = items.constraint.clone();
                 schema = Schema { constraint, optional: name == "WithArray", ..self.typed("array") };
                 schema.set("items", Some(self.node(items, &link.name.place())));

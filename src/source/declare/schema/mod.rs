@@ -17,6 +17,8 @@ const UNKNOWN: &str = "unknown";
 #[derive(Default)]
 struct Schema {
     members: Vec<(&'static str, Node)>,
+    /// Any other keywords of a JSON Schema.
+    others: Vec<Member>,
     properties: Vec<(Text, Schema)>,
     optional: bool,
     /// It has properties that are not listed.
@@ -100,7 +102,7 @@ impl<'m, 'a> SchemaReader<'m, 'a> {
         members.extend((!properties.is_empty()).then(|| ("properties", Node::object(place.clone(), properties))));
         members.extend((!required.is_empty()).then(|| ("required", Node::array(place.clone(), required))));
         let member = |(key, value): (&str, Node)| Member { key: Text::standing_for(key, place), value };
-        Node::object(place.clone(), members.into_iter().map(member).collect())
+        Node::object(place.clone(), members.into_iter().map(member).chain(schema.others).collect())
     }
 
     /// Plain data. Go's `ReadOnlyHint` keeps its capital, which the tool reader ignores.
@@ -152,33 +154,24 @@ impl<'m, 'a> SchemaReader<'m, 'a> {
             return None;
         }
         let is_text = |key: &str| matches!(object.own(key), Some(Value::Str(_) | Value::List(_)));
-        if !["type", "Type", "description", "enum", "anyOf", "oneOf", "$ref"].into_iter().any(is_text) {
+        let has_keyword = ["type", "Type", "description", "enum", "anyOf", "oneOf", "$ref"].into_iter().any(is_text);
+        if !has_keyword && !matches!(object.own("properties"), Some(Value::Object(_))) {
             return Some(self.shape(value));
         }
         let mut schema = Schema::default();
+        // A keyword whose value is unknown hides no parameter.
         let complete = self.is_complete;
-        for key in [
-            "type",
-            "description",
-            "title",
-            "enum",
-            "const",
-            "default",
-            "pattern",
-            "format",
-            "anyOf",
-            "oneOf",
-            "allOf",
-            "$ref",
-            "$defs",
-        ] {
-            let capital = key[..1].to_uppercase() + &key[1..];
-            let Some(member) = self.machine.part(value, &format!("{key} {capital}")) else { continue };
+        for (key, member) in self.machine.members(value) {
+            let keyword = key.to_lowercase();
+            if listed("items properties required", &keyword) {
+                continue;
+            }
             let node = self.json(member).filter(|node| !node.is_array() || !node.items().is_empty());
-            schema.set(
-                if node.is_none() && key == "enum" { "type" } else { key },
-                node.or_else(|| listed("type enum", key).then(|| self.word(UNKNOWN))),
-            );
+            match (["type", "description", "enum"].into_iter().find(|known| *known == keyword), node) {
+                (Some("type" | "enum"), None) => schema.set("type", Some(self.word(UNKNOWN))),
+                (Some(known), node) => schema.set(known, node),
+                (None, node) => schema.others.extend(node.map(|value| Member { key, value })),
+            }
         }
         self.is_complete = complete;
         if let Some(items) = self.machine.part(value, "items Items") {
