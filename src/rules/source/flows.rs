@@ -6,6 +6,8 @@ use crate::model::flow::{Flow, Hazard};
 use crate::rules::Sink;
 use crate::words::{listed, split};
 
+type IsJob = fn(&Tool, &Flow) -> bool;
+
 pub struct Judgement {
     pub hazard: Hazard,
     /// For a flow without a check.
@@ -13,7 +15,7 @@ pub struct Judgement {
     /// Completes "`argument` reaches …".
     pub target: &'static str,
     /// Whether the flow is what the tool says it is for, and what to do then.
-    pub stated_job: Option<(fn(&Tool, &Flow) -> bool, &'static str)>,
+    pub stated_job: Option<(IsJob, &'static str)>,
 }
 
 pub fn report(judgement: &Judgement, tool: &Tool, sink: &mut Sink) {
