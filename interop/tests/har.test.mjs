@@ -48,7 +48,7 @@ for (const [sdk, version] of [["v1", LEGACY], ["v2", MODERN]]) {
     await context.close();
 
     const scan = mcplatch(["scan", har, "--format", "json", "--min-severity", "info"]).stdout;
-    const found = JSON.parse(scan).findings.filter(({ code }) => /^(CF|H|X02)/.test(code));
+    const found = JSON.parse(scan).findings.filter(({ code }) => /^(CF|H|T06|X02)/.test(code));
     assert.deepEqual(
       found.map(({ code, tool }) => `${code} ${tool}`).sort(),
       ["CF01 null", "H01 add", "H03 absent", "H03 add", "H03 fail", "H04 absent", "X02 absent"],

@@ -6,7 +6,7 @@ use base64::Engine;
 use jiff::Timestamp;
 use url::Url;
 
-use super::sse;
+use super::{misdecoded, sse};
 use crate::model::traffic::{Gap, GapKind};
 use crate::secrets;
 use crate::syntax::{self, Node, Syntax, Text};
@@ -76,7 +76,9 @@ impl<'a> Entry<'a> {
         entry.sent.extend(posted.iter().flat_map(messages));
         let events: Vec<(Option<Text>, Text)> = match content.and_then(body) {
             Some(body) if body.trim_start().starts_with(['{', '[']) => vec![(None, body)],
-            Some(body) => sse::events(&body).into_iter().map(|event| (event.name, event.data)).collect(),
+            Some(body) => {
+                sse::events(&misdecoded::repaired(body)).into_iter().map(|event| (event.name, event.data)).collect()
+            }
             None => {
                 let event = |e: &Node| Some((e.text_of("eventName").cloned(), e.text_of("data")?.clone()));
                 logged.iter().filter_map(event).collect()

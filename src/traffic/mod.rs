@@ -4,6 +4,7 @@ mod conversations;
 mod credentials;
 mod entry;
 mod exchanges;
+mod misdecoded;
 mod otlp;
 mod schema;
 pub mod sse;
