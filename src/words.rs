@@ -40,6 +40,16 @@ pub fn listed(list: &str, word: &str) -> bool {
             .any(|at| apart(at.checked_sub(1).map(|before| &bytes[before])) && apart(bytes.get(at + word.len())))
 }
 
+/// Whether `text` fits a pattern in which `*` stands for anything.
+pub fn matches_wildcard(pattern: &str, text: &str) -> bool {
+    let Some((first, others)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = others.rsplit_once('*').unwrap_or(("", others));
+    let between = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    between
+        .and_then(|between| middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
 /// `1 tool`, `2 tools`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

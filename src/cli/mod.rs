@@ -129,3 +129,14 @@ fn usage(error: &clap::Error) -> anyhow::Result<Exit> {
 fn scope(paths: &[PathBuf]) -> anyhow::Result<Scope> {
     Scope::new(Path::new("."), paths)
 }
+
+/// For commands that write no report: says what could not be read.
+fn log_problems(outcome: &crate::scan::Outcome) -> Exit {
+    let (problems, masker) = (&outcome.project.problems, outcome.masker());
+    for problem in problems {
+        let line = problem.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
+        let level = if problem.fatal { "error" } else { "warning" };
+        output::log(masker.text(&format!("{level}: {}{line}: {}", problem.path, problem.message)).unescaped());
+    }
+    if problems.iter().any(|problem| problem.fatal) { Exit::Error } else { Exit::Passed }
+}

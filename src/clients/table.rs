@@ -1,12 +1,13 @@
 //! Only what a vendor documents or what was seen by running the client is stated here. The rest stays unknown.
 
 use super::Client;
-use crate::secrets::Site::{self, Argument, Env, Header, Url};
+use crate::secrets::Site::{self, Argument, Env, Field, Header, Url};
 use crate::secrets::references::Form::{
     Bare, Braced, EnvPrefixed, EnvWithoutDollar, Expression, Input, Percent, WithDefault,
 };
 
-const EVERYWHERE: &[Site] = &[Env, Header, Argument, Url];
+const EVERY_STRING: &[Site] = &[Env, Header, Argument, Url, Field];
+const ALL_ENTRY_FIELDS: &[Site] = &[Env, Header, Argument, Url];
 
 const BLANK: Client = Client {
     id: "unknown",
@@ -96,7 +97,7 @@ pub static CLAUDE_CODE: Client = Client {
         ".claude/commands/**/*.md",
     ],
     references: &[Braced, WithDefault],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     ignores_disabled: true,
     ..BLANK
 };
@@ -120,7 +121,7 @@ pub static CODEX: Client = Client {
         ".codex/hooks.json",
         ".codex/rules/*.rules",
     ],
-    literal: EVERYWHERE,
+    literal: ALL_ENTRY_FIELDS,
     advice: "name the variable in `env_vars`, `bearer_token_env_var` or `env_http_headers`",
     ignores_disabled: true,
     ..BLANK
@@ -164,7 +165,7 @@ pub static COPILOT: Client = Client {
         ".github/hooks/*.json",
     ],
     references: &[Braced, WithDefault, Bare],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     ..BLANK
 };
 
@@ -183,7 +184,7 @@ pub static WORKFLOW: Client = Client {
     name: "GitHub Actions",
     shared_paths: &[".github/workflows/*.yml", ".github/workflows/*.yaml", ".github/workflows/*.md"],
     references: &[Expression, Braced, WithDefault, Bare],
-    expands: EVERYWHERE,
+    expands: EVERY_STRING,
     advice: "store it as a repository secret",
     ..BLANK
 };
@@ -200,7 +201,7 @@ pub static CURSOR: Client = Client {
         ".cursor/cli-config.json",
     ],
     references: &[EnvPrefixed],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     ..BLANK
 };
 
@@ -209,7 +210,7 @@ pub static WINDSURF: Client = Client {
     name: "Windsurf",
     paths: &["windsurf/mcp_config.json", ".windsurf/mcp_config.json", ".windsurf/hooks.json"],
     references: &[EnvPrefixed],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     ..BLANK
 };
 
@@ -226,7 +227,7 @@ pub static CLINE: Client = Client {
     name: "Cline",
     paths: &["cline_mcp_settings.json", ".cline/mcp.json"],
     references: &[EnvPrefixed],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     ..BLANK
 };
 
@@ -235,7 +236,7 @@ pub static ROO: Client = Client {
     name: "Roo",
     paths: &[".roo/mcp.json", ".kilocode/mcp.json"],
     references: &[EnvPrefixed],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     ..BLANK
 };
 
@@ -244,7 +245,7 @@ pub static OPENCODE: Client = Client {
     name: "opencode",
     paths: &["opencode.json", "opencode.jsonc"],
     references: &[EnvWithoutDollar],
-    expands: EVERYWHERE,
+    expands: EVERY_STRING,
     ..BLANK
 };
 
@@ -252,7 +253,7 @@ pub static KILO: Client = Client {
     id: "kilo",
     name: "Kilo",
     paths: &["kilo.json", "kilo.jsonc"],
-    literal: EVERYWHERE,
+    literal: ALL_ENTRY_FIELDS,
     advice: "move the entry to `~/.config/kilo/kilo.json`, where `{env:NAME}` works",
     ..BLANK
 };
@@ -261,7 +262,7 @@ pub static ZED: Client = Client {
     id: "zed",
     name: "Zed",
     shared_paths: &[".zed/settings.json", "zed/settings.json"],
-    literal: EVERYWHERE,
+    literal: ALL_ENTRY_FIELDS,
     advice: "start the server through a secret manager, such as `op run --`, or move the entry to your user settings",
     ..BLANK
 };
@@ -272,7 +273,7 @@ pub static GEMINI: Client = Client {
     paths: &[".gemini/settings.json", "gemini-cli/settings.json"],
     shared_paths: &[".gemini/agents/*.md"],
     references: &[Braced, WithDefault, Bare, Percent],
-    expands: EVERYWHERE,
+    expands: EVERY_STRING,
     ..BLANK
 };
 
@@ -281,7 +282,7 @@ pub static GEMINI_EXTENSION: Client = Client {
     name: "Gemini CLI",
     paths: &["gemini-extension.json"],
     references: &[Braced, WithDefault, Bare, Percent],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     advice: "declare the variable in `settings` with `\"sensitive\": true`",
     ..BLANK
 };
@@ -291,7 +292,7 @@ pub static QWEN: Client = Client {
     name: "Qwen Code",
     paths: &[".qwen/settings.json"],
     references: &[Braced, Bare],
-    expands: EVERYWHERE,
+    expands: ALL_ENTRY_FIELDS,
     ..BLANK
 };
 
@@ -300,7 +301,7 @@ pub static CONTINUE: Client = Client {
     name: "Continue",
     paths: &[".continue/mcpServers/**/*.yaml", ".continue/mcpServers/**/*.yml", ".continue/config.yaml"],
     references: &[Expression],
-    expands: EVERYWHERE,
+    expands: EVERY_STRING,
     advice: "put the variable in `~/.continue/.env`",
     ..BLANK
 };

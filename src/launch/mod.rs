@@ -5,8 +5,11 @@ mod hazards;
 mod launchers;
 mod options;
 mod package;
+pub mod paths;
 pub mod shell;
 mod wrappers;
+
+use std::collections::HashSet;
 
 pub use container::Container;
 pub use package::{Ecosystem, Package, Pin};
@@ -34,6 +37,7 @@ pub struct Launch {
     pub bridged: Vec<Text>,
 }
 
+/// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hazard {
     RunsDownload,
@@ -44,6 +48,24 @@ pub enum Hazard {
     Chain,
     /// Nested too deeply to be read.
     TooDeep,
+}
+
+impl Hazard {
+    pub fn runs_foreign_code(self) -> bool {
+        self <= Self::RunsDecoded
+    }
+
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::RunsDownload => "downloads code and runs it",
+            Self::RunsDecoded => "decodes hidden code and runs it",
+            Self::SendsFiles => "sends local files to another host",
+            Self::Sudo => "runs as root",
+            Self::InlineCode => "holds inline code",
+            Self::Chain => "chains several commands",
+            Self::TooDeep => "is nested too deeply to be read",
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -86,6 +108,15 @@ impl Launch {
         self.programs.iter().flat_map(|program| &program.packages)
     }
 
+    /// Notes which packages are the project's own, and so are run as its lock file has them.
+    pub fn with_installed(mut self, dependencies: &HashSet<String>) -> Self {
+        for package in self.programs.iter_mut().flat_map(|program| &mut program.packages) {
+            let installed = package.prefers_installed && dependencies.contains(&package.name);
+            package.offline |= installed && (package.version.is_none() || package.pin == Pin::Range);
+        }
+        self
+    }
+
     /// The program that is most likely the server: the last that fetches a package, or else the last.
     pub fn main(&self) -> Option<&Program> {
         self.programs.iter().rfind(|program| !program.packages.is_empty()).or(self.programs.last())
@@ -95,6 +126,10 @@ impl Launch {
     pub fn describe(&self) -> Option<String> {
         let main = self.main()?;
         Some(main.packages.first().map_or_else(|| main.name.clone(), |package| format!("{} {package}", main.name)))
+    }
+
+    pub fn worst_hazard(&self) -> Option<&(Hazard, Text)> {
+        self.hazards.iter().min_by_key(|(hazard, _)| *hazard)
     }
 
     pub fn hazard(&self, wanted: Hazard) -> Option<&Text> {

@@ -15,6 +15,12 @@ pub enum Ecosystem {
 }
 
 impl Ecosystem {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Npm, Self::PyPi, Self::Go, Self::NuGet, Self::Image]
+            .into_iter()
+            .find(|known| known.prefix().eq_ignore_ascii_case(name))
+    }
+
     /// As allow lists and reports spell it.
     pub fn prefix(self) -> &'static str {
         match self {
@@ -84,6 +90,15 @@ impl Package {
     /// Whether `name` is a name in the ecosystem's registry.
     pub fn is_from_registry(&self) -> bool {
         !self.name.contains("://") && !is_path(&self.name) && self.pin != Pin::GitBranch
+    }
+
+    /// The name under which advisories list it. For an image that is without its registry's host.
+    pub fn registry_name(&self) -> String {
+        let hosted = self
+            .name
+            .split_once('/')
+            .filter(|(host, _)| self.ecosystem == Ecosystem::Image && host.contains(['.', ':']));
+        self.ecosystem.normalize(hosted.map_or(&self.name, |(_, name)| name))
     }
 
     /// `npm:@scope/name`, as allow lists spell it.

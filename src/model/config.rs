@@ -5,19 +5,20 @@ use std::fmt;
 use super::Setting;
 use crate::clients::Client;
 use crate::launch::Launch;
-use crate::secrets::urls;
+use crate::secrets::{self, Site, references, urls};
 use crate::syntax::{Node, Place, Text};
 
 pub struct Config {
     pub client: &'static Client,
     /// The whole file is this config, and not a general-purpose file with an MCP part.
     pub owns_file: bool,
+    /// The folder whose agents load it. `None` for a template, which none does.
+    pub project: Option<String>,
     pub servers: Vec<Server>,
     pub settings: Vec<Setting>,
-    pub flaws: Vec<Flaw>,
 }
 
-/// A part of a config that is not as it should be written.
+/// A part of a config or capture that is not as it should be written.
 pub struct Flaw {
     pub place: Place,
     pub server: Option<String>,
@@ -109,6 +110,29 @@ impl Server {
     /// The environment's pairs, with those set inside the command.
     pub fn variables(&self) -> impl Iterator<Item = &Pair> {
         self.env.iter().chain(&self.launch.assignments)
+    }
+
+    /// The target, and a digest of the other arguments that is taken after secrets are removed.
+    ///
+    /// Each client's spelling of a reference gives the same digest.
+    pub fn identity(&self) -> String {
+        let arguments = self.launch.main().map(|program| &program.arguments[..]).unwrap_or_default();
+        if arguments.is_empty() {
+            return self.target();
+        }
+        let mut kept = String::new();
+        for (index, argument) in arguments.iter().enumerate() {
+            let flag = index.checked_sub(1).map(|before| &arguments[before]).filter(|flag| flag.starts_with('-'));
+            let holds_secret = !secrets::in_value(flag, argument, Site::Argument).is_empty();
+            let variable = !references::find(argument).is_empty();
+            match urls::parse(argument) {
+                Some(_) if !variable => kept += &urls::redacted(argument),
+                _ if holds_secret || variable => {}
+                _ => kept += argument.trim(),
+            }
+            kept.push('\0');
+        }
+        format!("{} (arguments {})", self.target(), &crate::fingerprint::hex(kept.as_bytes())[..12])
     }
 
     /// What it runs or connects to, without other arguments, so that it is safe to print.

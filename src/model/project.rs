@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::traffic::Traffic;
-use super::{Capture, Config, Server, Session};
+use super::{Capture, Config, Flaw, Server, Session};
 use crate::advisories::Advisories;
 use crate::policy::ServerLists;
 use crate::secrets::Secret;
@@ -35,6 +35,7 @@ pub struct File {
     /// An agent reads it as instructions, whatever else it holds.
     pub instructs: bool,
     pub secrets: Vec<Secret>,
+    pub flaws: Vec<Flaw>,
     pub config: Option<Config>,
     pub captures: Vec<Capture>,
     pub traffic: Option<Traffic>,
@@ -44,7 +45,18 @@ impl File {
     pub fn new(document: Arc<Document>, kind: FileKind) -> Self {
         let (secrets, captures) = (Vec::new(), Vec::new());
         let instructs = kind == FileKind::Instructions;
-        Self { document, kind, named: false, sample: false, instructs, secrets, config: None, captures, traffic: None }
+        Self {
+            document,
+            kind,
+            named: false,
+            sample: false,
+            instructs,
+            secrets,
+            flaws: Vec::new(),
+            config: None,
+            captures,
+            traffic: None,
+        }
     }
 
     pub fn path(&self) -> &str {

@@ -52,6 +52,8 @@ pub enum Consequence {
         url: Text,
         own_key: bool,
     },
+    /// A reference in a place where nothing is expanded.
+    StaysLiteral,
     /// Loads code into every process that the client starts.
     Preloads,
 }

@@ -42,10 +42,12 @@ fn read_parsed(input: &Input, document: &Arc<Document>, parsed: &Parsed) -> (Opt
     let reading = config::read(input, parsed);
     if let Some(reading) = reading.filter(|reading| file.captures.is_empty() || reading.has_content()) {
         (file.kind, file.config, file.secrets) = (FileKind::Config, Some(reading.config), reading.secrets);
+        file.flaws = reading.flaws;
         veil::finish(&mut file, parsed);
         return (Some(file), reading.broken.map(|error| Problem::syntax(&error, true)));
     }
     if !file.captures.is_empty() {
+        parsed.roots.iter().for_each(|root| root.walk(&mut |_, node| file.flaws.extend(config::duplicate_keys(node))));
         veil::finish(&mut file, parsed);
         return (Some(file), None);
     }

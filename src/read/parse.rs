@@ -25,7 +25,8 @@ pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
     if ["event:", "data:", "id:"].iter().any(|field| whole.trim_start().starts_with(field))
         && syntax_of(&input.path) != Some(Syntax::Yaml)
     {
-        let events = event_data(whole).into_iter().map(|data| syntax::parse(&data, Syntax::Json));
+        let events =
+            crate::traffic::sse::events(whole).into_iter().map(|event| syntax::parse(&event.data, Syntax::Json));
         let roots = events.collect::<Result<Vec<_>, _>>()?.concat();
         return Ok(Parsed { source: whole.clone(), syntax: Syntax::Json, roots });
     }
@@ -41,10 +42,6 @@ pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
             if is_prose { parse(whole.clone(), Syntax::Json) } else { Ok(parsed) }
         }),
     }
-}
-
-fn event_data(stream: &Text) -> Vec<Text> {
-    stream.lines().filter_map(|line| line.strip_prefix("data:")).map(|data| stream.locate(data)).collect()
 }
 
 fn guess_syntax(text: &str) -> Syntax {

@@ -3,6 +3,7 @@
 //! A format sees only [`Report`], whose text is [`Safe`], so that adding one cannot leak.
 
 mod build;
+mod diff;
 mod excerpt;
 mod github;
 mod gitlab;
@@ -17,6 +18,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 pub use build::Detail;
+pub use diff::masked_diff;
 pub use github::write_outputs;
 pub use markdown::{SUMMARY_LIMIT, write_summary};
 

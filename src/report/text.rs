@@ -22,8 +22,11 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
     let in_state = |state| report.findings.iter().filter(move |item| item.state == state);
     let new: Vec<&Item> = in_state(State::New).collect();
     for batch in new.chunks(1024) {
-        let rendered: Vec<String> =
-            batch.par_iter().with_min_len(32).map(|item| renderer.render(&[group(item)])).collect();
+        let rendered: Vec<String> = batch
+            .par_iter()
+            .with_min_len(32)
+            .map(|item| without_second_origin(&renderer.render(&[group(item)])))
+            .collect();
         rendered.iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
     }
     for Item { severity, code, message, location: at, .. } in in_state(State::Existing).take(EXISTING_SHOWN) {
@@ -43,6 +46,15 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
     }
     let (read, verdict) = report.last_line();
     writeln!(out, "{read} {}", paint(if report.summary.passed { AnsiColor::Green } else { AnsiColor::Red }, &verdict))
+}
+
+/// The renderer gives an excerpt its own empty `:::` line, after a gutter line.
+fn without_second_origin(rendered: &str) -> String {
+    let mut lines: Vec<&str> = rendered.lines().collect();
+    if lines.get(3).is_some_and(|line| anstream::adapter::strip_str(line).to_string().trim() == ":::") {
+        lines.remove(3);
+    }
+    lines.join("\n")
 }
 
 fn group(item: &Item) -> Group<'_> {

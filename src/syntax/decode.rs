@@ -43,16 +43,19 @@ impl Encoding {
         units.iter().flat_map(|unit| (0..self.unit).map(move |byte| (unit >> shift(byte)) as u8)).collect()
     }
 
-    /// Where an offset in the decoded text lies in the original `bytes`.
-    pub fn byte_offset(self, bytes: &[u8], text_offset: usize) -> usize {
+    /// Where each of some rising offsets in the decoded text lies in the original `bytes`.
+    pub fn byte_offsets(self, bytes: &[u8], text_offsets: impl Iterator<Item = usize>) -> Vec<usize> {
+        let (mut wanted, mut found) = (text_offsets.peekable(), Vec::new());
         let (mut decoded, mut offset) = (0, self.bom);
         self.each_char(bytes, |character, length| {
-            if decoded < text_offset {
-                decoded += character.len_utf8();
-                offset += length;
+            while wanted.next_if(|next| *next <= decoded).is_some() {
+                found.push(offset);
             }
+            decoded += character.len_utf8();
+            offset += length;
         });
-        offset
+        found.extend(wanted.map(|_| offset));
+        found
     }
 
     /// Visits each character with the number of bytes that spell it.

@@ -81,7 +81,7 @@ fn every_encoding_decodes_and_maps_back() {
         let encoding = Encoding::of(bom);
         let bytes = [bom, &encoding.encode(text)].concat();
         assert_eq!(decode(&bytes), text);
-        assert_eq!(bytes[encoding.byte_offset(&bytes, text.find('1').unwrap())..], encoding.encode("1}"));
+        assert_eq!(bytes[encoding.byte_offsets(&bytes, text.find('1').into_iter())[0]..], encoding.encode("1}"));
     }
     assert_eq!(decode(b"caf\xE9 \x93a\x94\rb\r\n"), "café “a”\nb\r\n");
 }

@@ -58,7 +58,12 @@ pub fn read(reading: &mut Reading, root: &Node) {
 }
 
 fn runs(reading: &mut Reading, key: &str, line: &Text, dialect: Dialect) {
-    reading.set(line, key, None, Consequence::Runs(Launch::of_line(line, dialect)));
+    reading.set(
+        line,
+        key,
+        None,
+        Consequence::Runs(Launch::of_line(line, dialect).with_installed(&reading.input.dependencies)),
+    );
 }
 
 fn hook(reading: &mut Reading, key: &str, node: &Node) {
@@ -86,6 +91,12 @@ fn hook(reading: &mut Reading, key: &str, node: &Node) {
 fn overrides(reading: &mut Reading, env: &Node, has_key_helper: bool) {
     for member in env.members() {
         let Some(value) = member.value.text().filter(|value| !value.trim().is_empty()) else { continue };
+        if reading.config.client.is(&clients::CLAUDE_CODE) {
+            let unexpanded = references::find(value).into_iter().find(|found| found.form != references::Form::Other);
+            unexpanded.into_iter().for_each(|found| {
+                reading.set(value.place_of(found.range), &member.key, None, Consequence::StaysLiteral)
+            });
+        }
         if crate::launch::preloads_code(&member.key, value) {
             reading.set(&member.key, &member.key, None, Consequence::Preloads);
         }

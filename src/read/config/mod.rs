@@ -20,6 +20,7 @@ pub struct Reading<'a> {
     input: &'a Input,
     pub config: Config,
     pub secrets: Vec<Secret>,
+    pub flaws: Vec<Flaw>,
     /// A config inside a string that does not parse.
     pub broken: Option<SyntaxError>,
 }
@@ -28,8 +29,13 @@ pub struct Reading<'a> {
 pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
     let client = client_of(input, &parsed.roots);
     let own_path = input.known.is_some_and(|known| !known.shared);
-    let config = Config { client, owns_file: own_path, servers: Vec::new(), settings: Vec::new(), flaws: Vec::new() };
-    let mut reading = Reading { input, config, secrets: Vec::new(), broken: None };
+    let folder = input
+        .path
+        .rsplitn(input.known.map_or(1, |known| known.depth) + 1, '/')
+        .nth(input.known.map_or(1, |known| known.depth));
+    let project = input.template_for.is_none().then(|| folder.unwrap_or_default().to_owned());
+    let config = Config { client, owns_file: own_path, project, servers: Vec::new(), settings: Vec::new() };
+    let mut reading = Reading { input, config, secrets: Vec::new(), flaws: Vec::new(), broken: None };
     if parsed.roots.is_empty() && client.is(&clients::CODEX) {
         approvals::codex_rules(&mut reading, &parsed.source);
     }
@@ -56,7 +62,7 @@ fn client_of(input: &Input, roots: &[Node]) -> &'static Client {
 
 impl Reading<'_> {
     pub fn has_content(&self) -> bool {
-        !self.config.servers.is_empty() || !self.config.settings.is_empty() || !self.config.flaws.is_empty()
+        !self.config.servers.is_empty() || !self.config.settings.is_empty() || !self.flaws.is_empty()
     }
 
     /// Whether a key may be taken at its word. In a file met by chance, `servers` or `hooks` can mean anything.
@@ -89,7 +95,7 @@ impl Reading<'_> {
 
     /// Looks for secrets and duplicate keys: everywhere in a file that is all config, else only in its MCP parts.
     fn scan(&mut self, root: &Node, entries: &[(Text, Node)], first_server: usize) {
-        let (first_secret, first_flaw) = (self.secrets.len(), self.config.flaws.len());
+        let (first_secret, first_flaw) = (self.secrets.len(), self.flaws.len());
         let mut scopes: Vec<(Option<&Text>, &Node)> = vec![(None, root)];
         if !self.config.owns_file && !self.config.client.is(&clients::WORKFLOW) {
             let members = ["hooks", "inputs", "containerEnv", "remoteEnv"].iter().filter_map(|key| root.member(key));
@@ -99,7 +105,7 @@ impl Reading<'_> {
         }
         for (key, node) in scopes {
             self.secrets.extend(secrets::in_tree(key, node));
-            node.walk(&mut |_, node| self.config.flaws.extend(duplicate_keys(node)));
+            node.walk(&mut |_, node| self.flaws.extend(duplicate_keys(node)));
         }
         let owners = owners(entries);
         let owner = |span: Span| {
@@ -115,17 +121,15 @@ impl Reading<'_> {
             secret.server = server.map(|server| server.name.to_string());
             kept.push(server::settle_default_password(secret, server));
         }
-        let names: Vec<_> = self.config.flaws[first_flaw..]
-            .iter()
-            .map(|flaw| owner(flaw.place.span).map(|s| s.name.to_string()))
-            .collect();
-        self.config.flaws[first_flaw..].iter_mut().zip(names).for_each(|(flaw, name)| flaw.server = name);
+        let names: Vec<_> =
+            self.flaws[first_flaw..].iter().map(|flaw| owner(flaw.place.span).map(|s| s.name.to_string())).collect();
+        self.flaws[first_flaw..].iter_mut().zip(names).for_each(|(flaw, name)| flaw.server = name);
         self.secrets.extend(kept);
     }
 
     fn flaw(&mut self, place: impl Into<Place>, server: Option<&str>, what: impl Into<String>) {
         let (place, server) = (place.into(), server.map(str::to_owned));
-        self.config.flaws.push(Flaw { place, server, kind: FlawKind::Shape(what.into()) });
+        self.flaws.push(Flaw { place, server, kind: FlawKind::Shape(what.into()) });
     }
 
     fn set(&mut self, place: impl Into<Place>, key: &str, server: Option<&str>, consequence: Consequence) {
@@ -150,7 +154,7 @@ fn owners(entries: &[(Text, Node)]) -> Vec<(Span, usize)> {
     spans
 }
 
-fn duplicate_keys(object: &Node) -> Vec<Flaw> {
+pub fn duplicate_keys(object: &Node) -> Vec<Flaw> {
     let mut seen = HashMap::new();
     // People repeat a key such as `//` to write comments in JSON.
     let is_comment = |key: &str| {

@@ -2,8 +2,8 @@
 
 use super::{Reading, strings};
 use crate::host::Reach;
+use crate::launch::Launch;
 use crate::launch::shell::Dialect;
-use crate::launch::{Launch, Pin};
 use crate::model::{Consequence, Forwarded, Pair, Server, ToolFilter, Transport};
 use crate::secrets::{Evidence, Secret, references, urls};
 use crate::syntax::{Node, Text};
@@ -19,11 +19,7 @@ pub fn read(reading: &mut Reading, name: &Text, entry: &Node) -> Server {
     let mut fields = Fields { reading, name, nodes: [nested.unwrap_or(entry), entry] };
     let command = fields.command();
     let url = fields.string(URL_KEYS).map(|url| url.trimmed()).filter(|url| !url.is_empty());
-    let mut launch = Launch::of_words(&command);
-    for package in launch.programs.iter_mut().flat_map(|program| &mut program.packages) {
-        let installed = package.prefers_installed && fields.reading.input.dependencies.contains(&package.name);
-        package.offline |= installed && (package.version.is_none() || package.pin == Pin::Range);
-    }
+    let launch = Launch::of_words(&command).with_installed(&fields.reading.input.dependencies);
     let mut headers = fields.pairs(HEADER_KEYS);
     headers.extend(entry.at(&["requestOptions", "headers"]).map(pairs).unwrap_or_default());
     let helper = fields.string(&["headersHelper", "http_headers_helper"]);

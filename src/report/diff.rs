@@ -1,0 +1,46 @@
+//! The lines that differ between two versions of a config, masked like any excerpt.
+
+use similar::{ChangeTag, TextDiff};
+
+use super::excerpt;
+use crate::model::File;
+use crate::safe::Masker;
+use crate::secrets::references;
+use crate::syntax::Place;
+
+pub fn masked_diff(before: &File, after: &File, masker: &Masker) -> String {
+    let (old, new) = (&before.document, &after.document);
+    let mut shown = format!("--- {0}\n+++ {0}\n", masker.text(before.path()));
+    let (mut old_at, mut new_at) = (0, 0);
+    for change in TextDiff::from_lines(&old.text, &new.text).iter_all_changes() {
+        let line = change.value();
+        let first = |from: usize| from + line.len() - line.trim_start().len();
+        let evidence = match change.tag() {
+            ChangeTag::Equal => None,
+            ChangeTag::Delete => {
+                let secret = before
+                    .secrets
+                    .iter()
+                    .map(|secret| secret.value.place())
+                    .find(|place| (old_at..old_at + line.len()).contains(&place.span.start()));
+                Some(('-', secret.unwrap_or_else(|| Place::new(old, first(old_at)..first(old_at)))))
+            }
+            // The reference that was written is the one value worth showing.
+            ChangeTag::Insert => {
+                let written = references::find(line)
+                    .into_iter()
+                    .find(|found| found.default.is_none() && found.form != references::Form::Other);
+                let range = written
+                    .map_or(first(new_at)..first(new_at), |found| new_at + found.range.start..new_at + found.range.end);
+                Some(('+', Place::new(new, range)))
+            }
+        };
+        if let Some((sign, place)) = evidence {
+            let text = excerpt::of(&place, sign == '+', masker).map(|excerpt| excerpt.line).unwrap_or_default();
+            shown += &format!("{sign}{:>4} | {}\n", place.position().line, text.trim_start_matches('…').trim_start());
+        }
+        old_at += if change.tag() == ChangeTag::Insert { 0 } else { line.len() };
+        new_at += if change.tag() == ChangeTag::Delete { 0 } else { line.len() };
+    }
+    shown
+}
