@@ -3,15 +3,18 @@
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::Exit;
 use super::gate::GateArgs;
 use crate::finding::Severity;
+use crate::model::Problem;
 use crate::output;
+use crate::remote::{self, GitUrl};
 use crate::report::{self, Detail, Format, Report};
-use crate::scan::{self, Options};
+use crate::scan::{self, Options, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,6 +58,25 @@ pub struct Args {
     /// Compare with an earlier capture; repeatable
     #[arg(long, value_name = "CAPTURE")]
     baseline: Vec<PathBuf>,
+    /// Capture this server and scan it: alone, or beside each PATH. A bearer token is read from MCP_AUTH_TOKEN
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    #[command(flatten)]
+    limit: TimeLimit,
+}
+
+#[derive(clap::Args)]
+pub struct TimeLimit {
+    /// How long the fetch of a git URL may take; in `fleet` and `serve`, each whole scan
+    #[arg(long, value_name = "SECONDS", default_value_t = remote::DEFAULT_TIMEOUT_SECONDS)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+}
+
+impl TimeLimit {
+    pub fn duration(&self) -> Duration {
+        Duration::from_secs(self.timeout)
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
@@ -66,7 +88,12 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         baselines: args.baseline.clone(),
         ..args.gate.options()?
     };
-    let outcome = scan::run(super::scope(&args.paths)?, &options)?;
+    // A file that happens to be named like a URL must not make a scan go online.
+    let is_url = |path: &&PathBuf| GitUrl::is_meant(&path.to_string_lossy()) && path.symlink_metadata().is_err();
+    let outcome = match args.paths.iter().find(is_url) {
+        Some(url) => of_git_url(&url.to_string_lossy(), &args, options)?,
+        None => of_paths(&args, options)?,
+    };
     let detail = Detail {
         min_severity: args.min_severity,
         excerpts: args.format == Format::Text,
@@ -74,14 +101,55 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         sections: args.format == Format::Markdown || args.summary.is_some(),
     };
     let report = Report::new(&outcome, detail);
-    let mut exit = Exit::of(&report);
-    for error in write_reports(&args, &report).into_iter().filter_map(Result::err) {
-        output::log(&format!("error: {error:#}"));
-        exit = Exit::Error;
-    }
+    let exit = after_writing(Exit::of(&report), write_reports(&args, &report));
     // The process is about to end, and freeing a large tree takes as long as building it.
     std::mem::forget((outcome, report));
     Ok(exit)
+}
+
+fn of_paths(args: &Args, mut options: Options) -> anyhow::Result<Outcome> {
+    let mut scope = super::scope(&args.paths)?;
+    let Some(address) = &args.endpoint else { return scan::run(scope, &options) };
+    if args.paths.is_empty() {
+        scope.paths.clear();
+    }
+    let problem = remote::endpoint(address).map(|input| options.inputs.push(input)).err();
+    let mut outcome = scan::run(scope, &options)?;
+    outcome.project.problems.extend(problem);
+    Ok(outcome)
+}
+
+/// The repository is under audit, so its own policy has no say.
+fn of_git_url(text: &str, args: &Args, options: Options) -> anyhow::Result<Outcome> {
+    ensure!(
+        args.paths.len() == 1 && args.endpoint.is_none(),
+        "a git URL is scanned alone; `mcplatch fleet` takes many"
+    );
+    ensure!(
+        !args.staged && !args.history && args.diff_base.is_none() && args.policy_from.is_none(),
+        "only one commit of a git URL is fetched; --staged, --diff-base, --history and --policy-from need a clone"
+    );
+    let (url, label) = (GitUrl::parse(text)?, GitUrl::label(text));
+    let options = Options { source: true, no_config: true, ..options };
+    match remote::scan_url(&url, &options, args.limit.duration()) {
+        Ok((outcome, commit)) => {
+            let state = commit.map_or_else(|| "which is empty".to_owned(), |commit| format!("at commit {commit}"));
+            output::log(&format!("fetched {label}, {state}"));
+            Ok(outcome)
+        }
+        Err(error) => {
+            let mut outcome = remote::scan_inputs(&Options { baselines: Vec::new(), ..options })?;
+            outcome.project.problems.push(Problem::error(".", format!("{label}: {error:#}")));
+            Ok(outcome)
+        }
+    }
+}
+
+/// The verdict, unless a report could not be written.
+pub fn after_writing(verdict: Exit, results: Vec<anyhow::Result<()>>) -> Exit {
+    let errors: Vec<_> = results.into_iter().filter_map(Result::err).collect();
+    errors.iter().for_each(|error| output::log(&format!("error: {error:#}")));
+    if errors.is_empty() { verdict } else { Exit::Error }
 }
 
 /// One report that cannot be written does not stop the others.
@@ -106,7 +174,7 @@ fn write_reports(args: &Args, report: &Report) -> Vec<anyhow::Result<()>> {
 }
 
 /// `write` is told how many bytes the file already holds.
-fn to_file(
+pub fn to_file(
     path: &Path,
     append: bool,
     write: impl FnOnce(&mut dyn Write, usize) -> io::Result<()>,

@@ -1,1 +1,55 @@
-//! remote.
+//! Scanning what is not on this machine's disk: a repository at a git URL, a live server, text in memory.
+
+mod address;
+mod blobs;
+mod fetch;
+mod git;
+mod scratch;
+
+use std::time::Duration;
+
+pub use address::GitUrl;
+
+use crate::discover::{Input, Scope};
+use crate::git::ObjectId;
+use crate::model::Problem;
+use crate::scan::{self, Options, Outcome};
+
+pub const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
+
+/// Fetches one commit within `limit`, scans it, and removes it. The commit is `None` for an empty repository.
+pub fn scan_url(url: &GitUrl, options: &Options, limit: Duration) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
+    let fetched = fetch::fetch(url, options.source, limit)?;
+    let outcome = match fetched.commit {
+        Some(commit) => {
+            let options = Options { commit: Some(commit.to_string()), ..options.clone() };
+            scan::run(Scope::of_bare_repository(&fetched.git_dir), &options)?
+        }
+        None => scan_inputs(options)?,
+    };
+    Ok((outcome, fetched.commit))
+}
+
+/// Scans `options.inputs` alone, apart from any folder's policy or lock.
+pub fn scan_inputs(options: &Options) -> anyhow::Result<Outcome> {
+    // Nothing can lie below a file, so this root is empty without a folder being made for it.
+    let scope = Scope { paths: Vec::new(), in_git: false, ..Scope::of_bare_repository(&std::env::current_exe()?) };
+    scan::run(scope, options)
+}
+
+/// A live server's capture, under a relative path that stays the same between runs, as SARIF needs.
+pub fn endpoint(address: &str) -> Result<Input, Problem> {
+    let url = url::Url::parse(address.trim()).ok();
+    let host = url.as_ref().and_then(url::Url::host_str).unwrap_or("server");
+    let path = format!("endpoint/{}.tools.json", slug(host));
+    match crate::wire::capture::of_url(address) {
+        Ok(bytes) => Ok(Input::in_memory(&path, &bytes)),
+        Err(error) => Err(Problem::error(&path, format!("{error:#}"))),
+    }
+}
+
+/// The letters and digits of a text, with `-` between their runs: a file name on any system.
+pub fn slug(text: &str) -> String {
+    let runs = text.split(|character: char| !character.is_ascii_alphanumeric());
+    runs.filter(|run| !run.is_empty()).collect::<Vec<_>>().join("-")
+}
