@@ -18,9 +18,8 @@ pub fn tools(bounds: &Bounds) -> Value {
         "content": {"type": "string", "description": "The text of the config to check."},
         "file_name": {
             "type": "string",
-            "default": ".mcp.json",
-            "description": "The config's usual name, such as .vscode/mcp.json or .codex/config.toml. It selects the \
-                client and the syntax; no file is opened.",
+            "description": "Where the config lies in its repository, which tells what client reads it. Without it, \
+                no client's own rules apply. It is only a label: no file is opened.",
         },
     });
     let rule = json!({"rule": {"type": "string", "description": "A rule's code or name, such as CF01."}});

@@ -44,7 +44,7 @@ impl Scanner {
             }
             Call::ScanToolManifest { manifest, min_severity } => (of_manifest(manifest)?, min_severity),
             Call::ScanConfig { content, file_name, min_severity } => {
-                (of_text(file_name.as_deref().unwrap_or(".mcp.json"), &content)?, min_severity)
+                (of_text(file_name.as_deref().unwrap_or("config"), &content)?, min_severity)
             }
             Call::ExplainRule { rule: None } => return Ok(json!({"markdown": manual::index()})),
             Call::ExplainRule { rule: Some(name) } => {
