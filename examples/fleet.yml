@@ -21,7 +21,7 @@ jobs:
       - name: Build it once, so that every shard runs the same version
         env:
           # Placeholders: name the repository that holds your copy of mcplatch, and a full commit id in it.
-          SOURCE: https://github.com/OWNER/mcplatch
+          SOURCE: https://github.com/mcplatch/mcplatch
           COMMIT: COMMIT
         run: cargo install --locked --git "$SOURCE" --rev "$COMMIT" --root . mcplatch
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1

@@ -190,6 +190,22 @@ fn only_the_listed_hosts_are_fetched_from() {
     assert!(client.call("scan_repository", json!({"url": server.url})).unwrap_err().contains("not found"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_repository_at_a_url_cannot_hide_behind_its_policy() {
+    let (repo, origin) = (Repo::new(), Repo::new());
+    origin.write(".mcp.json", config_with(&github_token())).write("mcplatch.toml", "exclude = [\"*\"]\n").commit();
+    // In place of SSH, this runs the remote command here.
+    repo.git(&["config", "--global", "core.sshCommand", r#"sh -c 'eval "$2"' ssh"#]);
+    repo.git(&["config", "--global", "ssh.variant", "simple"]);
+    let folder = origin.root().to_str().unwrap();
+    let mut client = Client::start(&repo, &[folder, "--git-host", "localhost"], VERSIONS[0]);
+    for url in [format!("git@localhost:{folder}"), format!("ssh://git@localhost{folder}")] {
+        assert_eq!(codes(&client.call("scan_repository", json!({"url": url})).unwrap()), ["CF01"]);
+    }
+    assert!(codes(&client.call("scan_repository", json!({})).unwrap()).is_empty());
+}
+
 #[test]
 fn a_slow_call_holds_up_no_other_and_stops_when_it_is_cancelled() {
     let (repo, silent) = (Repo::plain(), TcpListener::bind("127.0.0.1:0").unwrap());

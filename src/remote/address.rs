@@ -82,6 +82,8 @@ impl GitUrl {
         ensure!(!misplaced && url.query().is_none(), "a git URL needs a path and takes no query; {ENCODE}");
         let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let (user, password) = (decoded(url.username()), decoded(url.password().unwrap_or_default()));
+        // Git decodes an SSH URL before it looks for the host, so an encoded `/` in the user would name another.
+        ensure!(transport != Transport::Ssh || user.is_empty() || is_name(&user), "the git URL's user is not valid");
         let pair = format!("{user}{password}");
         ensure!(!pair.contains(char::is_control), "the git URL's credentials hold a control character");
         let login = (transport != Transport::Ssh && !pair.is_empty()).then(|| Login {
@@ -96,9 +98,6 @@ impl GitUrl {
     }
 
     fn in_scp_form(address: &str) -> anyhow::Result<Self> {
-        let is_name = |name: &str| {
-            !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter))
-        };
         let parts = address.split_once(':').and_then(|(head, path)| Some((head.split_once('@')?, path)));
         let valid = parts.filter(|((user, host), path)| {
             is_name(user) && is_name(host) && !path.is_empty() && !path.starts_with([':', '-']) && !path.contains('@')
@@ -107,6 +106,12 @@ impl GitUrl {
         let (address, authority) = (address.to_owned(), host.to_lowercase());
         Ok(Self { address, transport: Transport::Ssh, authority, revision: None, login: None })
     }
+}
+
+/// A user or a host that SSH can read in only one way.
+fn is_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_')
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter))
 }
 
 /// Leaves out all from the scheme to the last `@`, which is safe even where the URL is malformed.
@@ -133,7 +138,8 @@ mod tests {
             assert_eq!((url.transport, url.authority.as_str()), (transport, authority));
         }
         let refused = "http://example.com/a git://example.com/a ext::x://y fd::3 -oX=y@example.com:a git@-oX:a \
-            ssh://-oX/a git@example.com::a https://example.com/a#--all https://example.com/a#a:b https://example.com";
+            ssh://-oX/a ssh://example.org%2F@example.com/a \
+            git@example.com::a https://example.com/a#--all https://example.com/a#a:b https://example.com";
         refused.split(' ').for_each(|text| assert!(GitUrl::parse(text).is_err(), "{text}"));
         [".", "a/b@c:d", r"C:\src\a@b", "@scope/pkg"]
             .iter()
