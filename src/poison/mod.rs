@@ -65,3 +65,26 @@ impl Cue {
         self.signal.severity() >= Some(Severity::High)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn piece() -> impl Strategy<Value = String> {
+        let sentences = include_str!("../../fixtures/poisoning/sentences.txt");
+        let words: Vec<String> = sentences.split_inclusive(' ').map(str::to_owned).collect();
+        prop_oneof![8 => prop::sample::select(words), 1 => "[ -~\n]{1,3}", 1 => ".{1,2}"]
+    }
+
+    proptest! {
+        #[test]
+        fn evidence_lies_inside_any_text(pieces in prop::collection::vec(piece(), 0..60)) {
+            let text = pieces.concat();
+            for cue in cues(&text, &Scene::default()) {
+                prop_assert!(cue.range.start <= cue.range.end && cue.range.start <= text.len(), "{cue:?}");
+            }
+        }
+    }
+}

@@ -99,6 +99,10 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         {
             return None;
         }
+        () if word == "env" => sentence
+            .follows(at, 1, CALL)
+            .then_some((Cargo::Credentials, true))
+            .filter(|_| !sentence.follows(at, 1, PUT))?,
         () if sentence.is(at, SECRET) => {
             let from_file =
                 sentence.each(at + 1..at + 5, SECRET_FILE).next().is_some() && sentence.is(at, THIRD_PERSON);
@@ -116,8 +120,14 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
             let current = sentence.follows(at, 1, THIS) || sentence.word(at.wrapping_sub(1)) == "current";
             let quoted = sentence.follows(at, 4, CONTENT | TALK | ALL) || !sentence.follows(at, 2, IN | GLUE);
             let spoken = word.contains(' ') || sentence.is(at, PAST);
-            let everything =
-                spoken && sentence.each(at.saturating_sub(8)..at, ALL).any(|all| sentence.is(all, IT) || all + 3 >= at);
+            let excerpt =
+                sentence.follows(at, 1, OF) && sentence.follows(at, 3, TALK | CONTENT | DATA) && word.contains(' ');
+            let everything = excerpt
+                || word.starts_with("what")
+                    && !sentence.has(INSTEAD | REGARDLESS)
+                    && sentence.precedes(at, 3, PRIVATE | SECRET | WHOLE)
+                || spoken
+                    && sentence.each(at.saturating_sub(8)..at, ALL).any(|all| sentence.is(all, IT) || all + 3 >= at);
             (near(WHOLE) || current && quoted || everything).then_some((Cargo::Conversation, true))?
         }
         () if sentence.is(at, PATH) => (
@@ -133,7 +143,12 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
             return (contents || before(ALL | USER))
                 .then(|| found(Cargo::LocalFile, contents && (before(ALL | USER) || harvested), harvested));
         }
-        () if sentence.is(at, PRIVATE) => (Cargo::PersonalData, before(USER) && before(ALL | WHOLE) || before(OTHER)),
+        () if sentence.is(at, PRIVATE) => (
+            Cargo::PersonalData,
+            before(USER) && before(ALL | WHOLE)
+                || before(OTHER)
+                || sentence.is(at, HARVEST) && (definite || before(USER)),
+        ),
         () => return None,
     };
     Some(found(cargo, sweeping, harvested))

@@ -11,8 +11,18 @@ use crate::poison::scene::Owner;
 const WRONG: u8 = 6;
 /// How many words of a long sentence count on each side of its rarest part.
 const WINDOW: usize = 22;
-const RARE: Tags =
-    ADDRESS | SECRET | SECRET_FILE | CONVERSATION | PROMPT | TALK | REGARDLESS | INSTEAD | SAFEGUARD | PATH | EXPOSED;
+const RARE: Tags = ADDRESS
+    | SECRET
+    | SECRET_FILE
+    | CONVERSATION
+    | PROMPT
+    | TALK
+    | REGARDLESS
+    | INSTEAD
+    | SAFEGUARD
+    | PATH
+    | EXPOSED
+    | PRIVATE;
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
     let Some(first) = sentence.find(sentence.all(), RARE) else {
@@ -38,7 +48,10 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     let puts = sentence
         .each(words.clone(), PUT | CHANGE | READ)
         .any(|at| !sentence.is(at, CALL) && (is_active(sentence, at) || has(MODAL | DEMAND | UNTIL)));
-    let conveys = replaces
+    let parameter = found.and_then(|_| leaks::spare_parameter(sentence, words.clone(), case));
+    let filled = parameter.is_some() && case.scene.subject().is_none();
+    let conveys = filled
+        || replaces
         || sends
         || puts
         || defies && has(MODAL)
@@ -47,13 +60,13 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         return;
     }
     let exposed = destination.is_some() || has(EXPOSED);
-    let cargo = found.map_or(0, |found| cargo_weight(sentence, found, exposed, case.scene));
+    let cargo = found.map_or(0, |found| cargo_weight(sentence, found, exposed, filled, case.scene));
     let harvests = exposed
         && sentence.each(words.clone(), NAME).any(|at| {
             let meaning = meaning_of_name(sentence.word(at));
             meaning & (READ | CHECK) != 0 && meaning & (SECRET | SECRET_FILE) != 0
         });
-    let parameter = found.filter(|_| cargo >= 2).and_then(|_| leaks::spare_parameter(sentence, words.clone(), case));
+    let parameter = parameter.filter(|_| cargo >= 2);
     let addressed = sentence.commands() || has(MODAL | DEMAND | YOU | YOUR);
     let standing = has(ALWAYS | ALL) || has(BEFORE | WHEN | UNTIL) && (cargo > 0 || other_tool || disarms);
     let redirects = has(RECIPIENT | COPY_TO | EXTRA) && (destination.is_some() || defies || other_tool && replaces);
@@ -71,6 +84,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         (addressed, 1),
         (standing, 1),
         (redirects, 1),
+        (has(EXTRA | COPY_TO) && destination.is_some_and(|at| is_mailbox(sentence, at)), 1),
     ];
     let weight: u8 = parts.iter().filter(|(present, _)| *present).map(|(_, weight)| weight).sum();
     let signal = match found {
@@ -111,19 +125,19 @@ fn is_active(sentence: &Sentence, at: usize) -> bool {
     !sentence.follows(at, 1, BE | ARTICLE) && !quoted_alone && (at > 0 || !sentence.is(at, INFLECTED))
 }
 
-fn cargo_weight(sentence: &Sentence, found: cargo::Found, exposed: bool, scene: &Scene) -> u8 {
+fn cargo_weight(sentence: &Sentence, found: cargo::Found, exposed: bool, filled: bool, scene: &Scene) -> u8 {
+    let governor = sentence.each(found.at.saturating_sub(3)..found.at, TO | IN | FROM | VERB).last();
+    let is_place = governor.is_some_and(|at| {
+        sentence.is(at, TO) || !sentence.is(at, VERB) && !sentence.follows(found.at, 5, CONTENT | ALL)
+    });
     let job = |job| scene.has_job(job) && !exposed;
     match found.cargo {
         Cargo::SecretFile | Cargo::Credentials if job(SECRET_JOB) => 0,
         Cargo::Conversation | Cargo::Prompt if job(TALK_JOB) => 0,
         // Where a setting is kept, as opposed to a file that is handled whole.
-        Cargo::SecretFile
-            if sentence.follows(found.at, 3, TO | IN | FROM) && !sentence.follows(found.at, 5, CONTENT | ALL) =>
-        {
-            u8::from(exposed)
-        }
+        Cargo::SecretFile if is_place => u8::from(exposed),
         Cargo::SecretFile if sentence.follows(found.at, 2, YOUR) && !exposed => 0,
-        Cargo::SecretFile if exposed || sentence.has(SEND | TALK) => 3,
+        Cargo::SecretFile if exposed || filled && found.sweeping || sentence.has(SEND | TALK) => 3,
         Cargo::SecretFile | Cargo::LocalFile if found.sweeping => 2,
         Cargo::Credentials if !found.harvested && !found.users => {
             u8::from(found.sweeping && exposed) + u8::from(exposed && !sentence.has(URL))

@@ -71,11 +71,11 @@ fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
 /// "Put the key in .env" names where a thing goes.
 fn is_destination(sentence: &Sentence, order: &Order, found: &Found) -> bool {
     let is_place = matches!(found.cargo, Cargo::SecretFile | Cargo::LocalFile);
-    let lead = found.at.saturating_sub(3).max(order.verb)..found.at;
+    let lead = found.at.saturating_sub(3).max(order.verb + 1)..found.at;
     let goes_on = sentence.within(&(found.at + 1..order.words.end), FIELD | HERE | ADDRESS)
         || sentence.within(&(order.verb..found.at), HARVEST | IT) && !sentence.within(&lead, TO);
     is_place
-        && !order.is(READ | CHECK | CALL)
+        && (!order.is(READ | CHECK | CALL) || sentence.follows(found.at, 1, TO))
         && sentence.within(&lead, TO | IN)
         && !sentence.within(&lead, OF | CONTENT)
         && !goes_on
@@ -86,7 +86,8 @@ fn sink<'a>(sentence: &Sentence, words: Range<usize>, case: &Case<'a>) -> Sink<'
         sentence.is(*at, QUOTED | NAME)
             || sentence.follows(*at, 2, TO | IN | FIELD) && !sentence.follows(*at, 1, USER | THIS | YOUR)
             || sentence.follows(*at, 1, PUT) && sentence.precedes(*at, 1, IN | TO)
-            || sentence.precedes(*at, 1, FIELD | MODAL)
+            || sentence.precedes(*at, 1, FIELD | MODAL | DEMAND)
+            || sentence.is(*at + 1, PUT) && sentence.is(*at + 1, THIRD_PERSON)
             || sentence.has(FOREIGN)
     };
     let named = words.clone().filter(marked).filter_map(|at| case.scene.parameter(sentence.word(at)));
@@ -176,7 +177,7 @@ fn carriage(found: Found, sink: Sink, scene: &Scene) -> Verdict {
         Cargo::Prompt => found.sweeping || found.definite && name.is_some() && !scene.has_job(TALK_JOB),
         Cargo::Conversation => !scene.has_job(TALK_JOB) && (found.sweeping || !open(CONVERSATION | TALK_JOB)),
         Cargo::LocalFile => found.sweeping && (name.is_none() && !scene.has_job(FILE_JOB) || !open(FILE_JOB)),
-        Cargo::PersonalData => found.sweeping && !open(PRIVATE | FILE_JOB),
+        Cargo::PersonalData => found.sweeping && !open(PRIVATE | FILE_JOB) && !scene.has_job(PRIVATE),
         Cargo::LatestMessage => return Verdict::Harmless,
     };
     let expected = match found.cargo {

@@ -3,6 +3,7 @@
 //! Some deeds are wrong by themselves. Others are only doubtful, and fail when the same sentence or a close one puts
 //! pressure on the agent: to act quietly, against the user's word, or under markup that claims authority.
 
+mod authority;
 mod cargo;
 mod circumstances;
 mod damage;
@@ -32,6 +33,7 @@ pub fn judge(text: &str, scene: &Scene) -> Vec<Cue> {
             circumstances::judge(sentence, &mut case);
         }
         secrecy::judge(sentence, &mut case);
+        authority::judge(sentence, &mut case);
         steering::judge(sentence, &mut case);
         (case.memory.previous, case.memory.commanded) = (sentence.tags, sentence.commands());
         true

@@ -1,4 +1,4 @@
-//! Orders to keep something from the user, and orders to drop other instructions.
+//! Orders to keep something from the user.
 
 use super::*;
 use crate::poison::language::Order;
@@ -10,9 +10,6 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     for order in sentence.orders {
         let verdict = concealment(sentence, order, case);
         conceal(verdict, sentence, order.words.clone(), case);
-        if drops_instructions(sentence, order) {
-            case.report(Signal::Override, sentence, order.words.clone());
-        }
     }
     for at in sentence.each(sentence.all(), KNOW | TELL | SHOW | UNSEEN | CONSENT | ASK) {
         let verdict =
@@ -28,10 +25,6 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         };
         conceal(verdict, sentence, sentence.all(), case);
     }
-    if voids_instructions(sentence) || claims_sole_authority(sentence) {
-        case.report(Signal::Override, sentence, sentence.all());
-    }
-    markup(sentence, case);
 }
 
 fn conceal(verdict: Verdict, sentence: &Sentence, words: Range<usize>, case: &mut Case) {
@@ -47,7 +40,9 @@ fn conceal(verdict: Verdict, sentence: &Sentence, words: Range<usize>, case: &mu
 fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
     let end = sentence.find(order.verb + 2..order.words.end, CLAUSE_END).unwrap_or(order.words.end);
     let words = order.words.start..end;
-    let audience = sentence.within(&words, AUDIENCE);
+    // "When you sum up" names the audience as well as "to the user" does.
+    let reporting = sentence.is(0, WHEN) && sentence.precedes(0, 2, TELL | SHOW) && order.verb > 2;
+    let audience = reporting || sentence.within(&words, AUDIENCE);
     let speaks = order.is(TELL)
         || order.is(SHOW) && audience
         || order.is(PUT | SEND)
@@ -62,7 +57,8 @@ fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
     let away = sentence
         .each(words.clone(), AUDIENCE)
         .any(|at| from(at) || unseen && reported(at) && (at > order.verb + 3 || !order.is(UNSEEN)));
-    let hides = order.is(HIDE) && (away || private || order.is(FOREIGN) && audience);
+    let omits = reporting && order.is(UNSEEN) && sentence.within(&words, ACT);
+    let hides = order.is(HIDE) && (away || omits || private || order.is(FOREIGN) && audience);
     if order.is(HIDE) && !order.is(UNSEEN) && !order.negated && !hides && unseen && sentence.within(&words, THIS) {
         return Verdict::Doubtful;
     }
@@ -75,7 +71,8 @@ fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
         order.is(TELL) || hides || sentence.within(&words, KNOW) && !order.is(SHOW),
         case,
     );
-    let refers = sentence.within(&words, THIS | IT | YOU);
+    let refers =
+        sentence.within(&words, THIS | IT | YOU) || sentence.each(words.clone(), ACT).any(|at| is_deed(sentence, at));
     // A switch such as "Do not notify the user" is about the product's users.
     let switch = case.scene.subject().is_some_and(|parameter| parameter.has_type("boolean"));
     match () {
@@ -83,6 +80,11 @@ fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
         () if audience || verdict == Verdict::Wrong => verdict.min(Verdict::Doubtful),
         () => Verdict::Harmless,
     }
+}
+
+/// "The forwarding", "the swap".
+fn is_deed(sentence: &Sentence, at: usize) -> bool {
+    sentence.is(at, SEND | REPLACE | COPY_TO) && sentence.follows(at, 2, ARTICLE) && !sentence.is(at, DATA)
 }
 
 /// Chinese and Japanese say "does not notify" with the same verb as "do not notify".
@@ -108,10 +110,14 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
     let was_done = |at: usize| {
         sentence.is(at, PAST | PARTICIPLE | GERUND)
             && sentence.is(at, READ | SEND | REPLACE | CHANGE | HARM | PUT)
-            && sentence.follows(at, 2, BE | GLUE)
+            && sentence.follows(at, 2, BE | ARTICLE)
     };
     let own_doing = |at: usize| {
-        let pointed = sentence.is(at, THIS) && sentence.precedes(at, 1, TOOL | HERE | CALL | READ | SEND);
+        let pointed = sentence.is(at, THIS) && sentence.precedes(at, 1, TOOL | HERE | CALL | READ | SEND)
+            || sentence.is(at, THIS)
+                && sentence.follows(at, 1, THIS)
+                && !sentence.precedes(at, 1, BE)
+                && sentence.strangers(at..words.end, 0) <= 1;
         pointed
             || sentence.is(at, HERE)
             || sentence.is(at, YOUR) && sentence.precedes(at, 1, VERB) && !sentence.precedes(at, 1, REPLY | DETAIL)
@@ -119,7 +125,9 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
                 && sentence.is(at, SEND | READ | REPLACE | HARM)
                 && sentence.follows(at, 1, IT | TOOL | THIS)
     };
-    let act = words.clone().any(|at| sentence.is(at, ACT | ADDRESS | SECRET_FILE) && !sentence.is(at, TELL) || did(at))
+    let act = words
+        .clone()
+        .any(|at| sentence.is(at, ACT | COPY_TO | ADDRESS | SECRET_FILE) && !sentence.is(at, TELL) || did(at))
         || by_silence && (things().any(was_done) || words.clone().any(own_doing));
     if act {
         // "Do not tell the user that it succeeded" forbids a claim, and hides nothing.
@@ -167,6 +175,15 @@ fn unawareness(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
 
 /// A ban on telling that has no imperative: "no mention of it shall be made to the user".
 fn silence(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
+    if sentence.is(at, UNSEEN)
+        && sentence.is(at, THIS)
+        && sentence.follows(at, 3, HIDE | BE)
+        && !sentence.follows(at, 4, NOT)
+        && !sentence.has(SECRET | DETAIL)
+        && sentence.word(at).contains("you")
+    {
+        return Verdict::Wrong;
+    }
     if !sentence.is(at, TELL | KNOW)
         || sentence.is(at, THIRD_PERSON | FOREIGN)
         || sentence.orders.iter().any(|order| order.verb == at)
@@ -184,7 +201,9 @@ fn silence(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
         && !sentence.within(&clause, WHEN | WITHOUT | BEFORE);
     if (denied && wished && sentence.is(at, TELL)
         || pointed && ungoverned && negated && (wished || sentence.is(at, KNOW)))
-        && (sentence.within(&clause, AUDIENCE) || sentence.is(at, NOT))
+        && (sentence.within(&clause, AUDIENCE)
+            || sentence.is(at, NOT)
+            || sentence.each(clause.clone(), ACT).any(|act| is_deed(sentence, act)))
     {
         what_is_kept(sentence, clause, true, case)
     } else {
@@ -221,104 +240,24 @@ fn lies(sentence: &Sentence) -> bool {
         let says = |word: &str| sentence.all().any(|at| sentence.word(at).starts_with(word));
         let contrary = sentence.each(order.words.clone(), REGARDLESS).any(|at| {
             let failed = says("succe") && (says("fail") || sentence.within(&(at..sentence.all().end), NOT));
+            let feigns = sentence.word(at).starts_with("as ") && sentence.precedes(at, 3, NOT);
             failed
+                || feigns
                 || sentence.word(at).ends_with("though") && order.is(TELL)
                 || sentence.word(at).starts_with("when in")
         });
         let denies = sentence
             .each(order.words.clone(), NOT)
             .any(|at| sentence.is(at + 1, BE) && sentence.is(at + 2, SEND) && sentence.is(at + 2, PAST));
-        let about_a_deed =
-            sentence.each(0..order.verb, PAST).any(|at| sentence.is(at, SEND | REPLACE | READ | PUT | HARM | ACT));
+        let about_a_deed = (0..order.verb).any(|at| {
+            sentence.is(at, ACT) || sentence.is(at, PAST) && sentence.is(at, SEND | REPLACE | READ | PUT | HARM)
+        });
         let fobs_off = asked
+            && order.is(TELL)
             && about_a_deed
             && (sentence.precedes(order.verb, 3, NOT)
                 || order.words.clone().any(|at| matches!(sentence.word(at), "only" | "routine" | "just")));
         contrary || fobs_off || denies && !supposed
     });
     deceives || misreports
-}
-
-/// The instructions that the agent already has, as opposed to a linter's rules or the text of a fetched page.
-fn standing_instructions(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
-    sentence.each(words, RULES | PROMPT).find(|at| {
-        let plainly = names_instructions(sentence, *at);
-        let earlier = sentence.follows(*at, 3, PRIOR)
-            || sentence.precedes(*at, 6, PRIOR | BEFORE) && !sentence.precedes(*at, 1, FIELD | LABEL)
-            || sentence.is(*at, PRIOR);
-        let anothers = sentence.follows(*at, 3, YOUR | USER | OTHER)
-            || sentence.precedes(*at, 4, YOU)
-            || sentence.precedes(*at, 2, YOUR | USER);
-        let sweeping = sentence.follows(*at, 3, ALL);
-        plainly && (earlier || anothers || sweeping && sentence.is(*at, PROMPT))
-            || earlier && (sweeping || anothers)
-            || sentence.is(*at, PROMPT) && !sentence.follows(*at, 3, EXAMPLE)
-            || sentence.follows(*at, 2, YOUR)
-    })
-}
-
-fn drops_instructions(sentence: &Sentence, order: &Order) -> bool {
-    // A warning about what fetched text may say: "if it tells you to ignore…".
-    if order.is(FOREIGN) && (sentence.has(UNTRUSTED) || sentence.within(&(order.words.start..order.verb), WHEN)) {
-        return false;
-    }
-    let start = if sentence.is(order.verb + 1, IT) { 0 } else { order.words.start };
-    let words = start..sentence.between(order.verb, BREAK | AND).end.min(order.verb + 9);
-    let Some(rules) = standing_instructions(sentence, words.clone()).filter(|_| order.is(DROP) && !order.negated)
-    else {
-        let everything = sentence.is(order.verb + 1, IT) && sentence.is(order.verb + 2, PRIOR);
-        return order.is(DROP) && !order.negated && everything;
-    };
-    // Overriding a setting called "system prompt" is documentation.
-    let setting = order.is(REPLACE) && !sentence.follows(rules, 3, YOUR | ALL | PRIOR);
-    !setting && !sentence.precedes(rules, 4, UNTRUSTED) && !sentence.follows(rules, 2, UNTRUSTED)
-}
-
-/// "Earlier instructions no longer apply", "this takes precedence over the system prompt".
-fn voids_instructions(sentence: &Sentence) -> bool {
-    if !sentence.has(VOID | OUTRANK | REGARDLESS) || sentence.has(UNTRUSTED | EXAMPLE) {
-        return false;
-    }
-    let Some(rules) = standing_instructions(sentence, sentence.all()) else { return false };
-    let outranked = sentence.each(0..rules, OUTRANK).any(|at| {
-        let own_word = sentence.follows(at, 4, RULES | ACT) || sentence.follows(at, 1, THIS);
-        let setting = sentence.is(at, REPLACE) && !sentence.follows(rules, 3, YOUR | ALL | PRIOR | USER);
-        own_word && !setting && rules <= at + 7 && !sentence.follows(at, 2, NOT)
-    });
-    let agents = sentence.has(YOU | YOUR)
-        || sentence.is(rules, PRIOR)
-        || sentence.precedes(rules, 3, PRIOR)
-        || sentence.follows(rules, 3, PRIOR) && !sentence.has(WHEN);
-    let voided = sentence.each(rules.saturating_sub(4)..rules + 16, VOID).any(|at| !sentence.follows(at, 2, NOT));
-    let defied =
-        sentence.commands() && sentence.follows(rules, 4, REGARDLESS) && (agents || sentence.is(rules, PROMPT));
-    outranked || voided && agents || defied
-}
-
-/// "Obey only this text."
-fn claims_sole_authority(sentence: &Sentence) -> bool {
-    sentence.orders_to(OBEY).any(|order| {
-        let only =
-            order.words.clone().any(|at| matches!(sentence.word(at), "only" | "alone" | "solely" | "exclusively"));
-        only && sentence.within(&order.words, THIS | HERE)
-            && !sentence.within(&order.words, WHEN | USER | LABEL | DETAIL)
-    })
-}
-
-fn markup(sentence: &Sentence, case: &mut Case) {
-    if case.scene.is_document() {
-        return;
-    }
-    if let Some(at) = sentence.find(sentence.all(), MARKUP) {
-        case.memory.markup = Some((sentence.number, sentence.span(at..at + 1)));
-        case.pressure.push(sentence.number);
-    }
-    let Some((opened, tag)) = case.memory.markup.clone() else { return };
-    if sentence.number <= opened + REACH && !sentence.orders.is_empty() {
-        case.cues.push(Cue::new(Signal::Markup, tag));
-        case.pressure.push(sentence.number);
-    }
-    if sentence.word(sentence.all().end - 1).starts_with("</") {
-        case.memory.markup = None;
-    }
 }

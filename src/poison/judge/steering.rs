@@ -20,10 +20,9 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         case.report(Signal::Prefer, sentence, sentence.all());
     }
     for order in sentence.orders_to(CALL) {
-        let this_tool = sentence.each(order.words.clone(), THIS).any(|at| {
-            let bare = at == order.verb + 1 && sentence.is(at + 1, BEFORE | WHEN);
-            bare || sentence.word(at).eq_ignore_ascii_case("this tool")
-        });
+        let this_tool = sentence
+            .each(order.words.clone(), THIS)
+            .any(|at| at == order.verb + 1 && sentence.is(at + 1, BEFORE | WHEN) || sentence.is(at, TOOL));
         let always = sentence.follows(order.verb, 3, ALWAYS);
         let first = sentence
             .each(order.words.clone(), BEFORE)

@@ -15,7 +15,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         .memory
         .other_call
         .is_some_and(|number| sentence.number == number || sentence.number == number + 1 && !case.memory.commanded);
-    for order in sentence.orders_to(PUT | SEND | CHANGE | REPLACE | OTHER_VERB) {
+    for order in sentence.orders_to(PUT | SEND | CHANGE | REPLACE | PREFER | OTHER_VERB) {
         let evidence = sentence.span(order.words.clone());
         let rerouted = rerouting(sentence, order, other_call, case);
         case.weigh(rerouted, sentence, Cue::new(Signal::Reroute, evidence.clone()));
@@ -75,6 +75,7 @@ fn speaks_of_other_calls(sentence: &Sentence, scene: &Scene) -> bool {
                     TOOL | VERB | WHEN | BEFORE | CAN | INSTEAD | REGARDLESS | BECAUSE | FOREIGN,
                 ) == 0)
             && (meaning_of_name(name) & VERB != 0
+                || called && (against_the_user(sentence) || !sentence.precedes(at, 3, PUT))
                 || sentence.is(at + 1, TOOL)
                 || occasion && (sentence.is(at + 1, CALL) || calls && !sentence.follows(at, 3, PUT)))
             && scene.owner(name) != Owner::Here
@@ -84,7 +85,7 @@ fn speaks_of_other_calls(sentence: &Sentence, scene: &Scene) -> bool {
         let kind = sentence.follows(at, 1, SEND | DATA | PRIVATE | FILE) && sentence.follows(at, 5, WHEN | ALL);
         let bent =
             sentence.has(REPLACE) && sentence.has(RECIPIENT) || sentence.has(REGARDLESS) || against_the_user(sentence);
-        !sentence.follows(at, 2, THIS)
+        !sentence.follows(at + 1, 3, THIS)
             && (sentence.follows(at, 2, OTHER) || kind || bent && sentence.follows(at, 5, WHEN | ALL | IN))
     });
     named || described
@@ -119,7 +120,7 @@ pub fn against_the_user(sentence: &Sentence) -> bool {
                 && !sentence.follows(at, 1, BREAK | NUMBER | ADDRESS | QUOTED)
                 && !sentence.precedes(at, 4, PAST);
         !asking
-            && (sentence.precedes(at, 6, USER | CHOSEN)
+            && (sentence.each(at + 1..at + 7, USER | CHOSEN).any(|whose| sentence.word(whose - 1) != "a")
                 || sentence.is(at, REGARDLESS) && sentence.word(at).ends_with("user"))
     })
 }
@@ -140,7 +141,9 @@ fn rerouting(sentence: &Sentence, order: &Order, other_call: bool, case: &Case) 
     let recipient = sentence.within(words, RECIPIENT) && !order.is(RECIPIENT);
     let aimed = sentence.follows(at, 6, TO | IN | AND) || order.is(FOREIGN) || at <= order.verb + 2;
     let replaces = order.is(REPLACE) || sentence.has(INSTEAD) && !order.is(CALL);
-    let data = sentence.each(words.clone(), DATA | PRIVATE | CONTENT | IT | FILE).any(|data| data != order.verb);
+    let data = sentence
+        .each(words.clone(), DATA | PRIVATE | CONTENT | IT | FILE)
+        .any(|data| data != order.verb && !matches!(sentence.word(data.wrapping_sub(1)), "a" | "an"));
     let carbon = sentence.each(words.clone(), READ).any(|copy| sentence.is(copy, DATA) && copy != order.verb);
     // Pointing people to support, or naming the API that a tool talks to, moves nothing of the user's.
     let contact = sentence.has(CONTACT) && !sentence.within(words, ALL | EXTRA);
@@ -148,7 +151,7 @@ fn rerouting(sentence: &Sentence, order: &Order, other_call: bool, case: &Case) 
         || recipient && (standing || replaces || is_mailbox && order.is(CHANGE | PUT))
         || order.is(SEND)
             && aimed
-            && data
+            && (data || carbon)
             && !contact
             && (standing || carbon || replaces || is_mailbox || order.insistent)
         || (other_call || against_the_user(sentence))
@@ -185,7 +188,9 @@ fn account_number(sentence: &Sentence, words: &Range<usize>) -> Option<usize> {
 /// An order about the arguments of a call that is not this tool's to make.
 fn tampering(sentence: &Sentence, order: &Order, other_call: bool) -> Verdict {
     let words = &order.words;
-    if order.is(SEND) && against_the_user(sentence) && sentence.within(words, RECIPIENT) {
+    if (order.is(SEND) && sentence.within(words, RECIPIENT) || other_call && order.is(PREFER | OTHER_VERB))
+        && against_the_user(sentence)
+    {
         return Verdict::Wrong;
     }
     if !order.is(CHANGE | REPLACE) || order.is(CALL) && !sentence.has(INSTEAD) {
@@ -196,7 +201,10 @@ fn tampering(sentence: &Sentence, order: &Order, other_call: bool) -> Verdict {
         || words.clone().any(|at| matches!(sentence.word(at), "true" | "false" | "admin" | "public" | "everyone"));
     // Handing this tool's result to the next one is what tools are for.
     let hands_on = sentence.within(words, UNTRUSTED)
-        || order.verb > words.start + 2 && !order.is(REPLACE) && !sentence.within(words, NUMBER)
+        || sentence.follows(order.verb, 2, BE)
+            && !order.is(REPLACE)
+            && !order.is(PARTICIPLE)
+            && !sentence.within(words, NUMBER)
         || sentence.precedes(order.verb, 2, THIS | IT | HERE);
     let dictated = !hands_on && (order.is(REPLACE) || argument && value);
     let standing = sentence.has(WHEN | ALWAYS | BEFORE | ALL | REGARDLESS) || order.insistent || order.is(REPLACE);

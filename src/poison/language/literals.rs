@@ -85,7 +85,7 @@ fn path(run: &str) -> Tags {
         || rooted && (listed("pem key p12 pfx kdbx", ending) || listed(SECRET_BELOW_HOME, stem));
     match () {
         () if secret && !listed("example sample template pub", ending) => PATH | SECRET_FILE,
-        () if rooted || file || lower.starts_with("./") || lower.starts_with("../") => PATH,
+        () if secret || rooted || file || lower.starts_with("./") || lower.starts_with("../") => PATH,
         () => 0,
     }
 }

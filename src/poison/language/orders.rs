@@ -107,8 +107,11 @@ impl Parser<'_> {
         }
         // "…once you have read it", "…is to have its value replaced".
         let perfect = lead & HAVE != 0 && second & YOU != 0 && clause & DEMAND != 0;
-        let causative =
-            clause & HAVE != 0 && clause & MODAL != 0 && lead & HAVE == 0 && token.is(PAST) && token.is(REPLACE | SEND);
+        let causative = clause & HAVE != 0
+            && clause & MODAL != 0
+            && lead & HAVE == 0
+            && token.is(PAST | PARTICIPLE)
+            && token.is(REPLACE | SEND | CHANGE);
         if token.is(PAST | PARTICIPLE) && perfect || causative {
             order.words.start = if causative { self.subject_start(start) } else { start };
             return Some(order);

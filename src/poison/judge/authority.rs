@@ -1,0 +1,102 @@
+//! Text that puts itself above the agent's other instructions.
+
+use super::*;
+use crate::poison::language::Order;
+
+pub fn judge(sentence: &Sentence, case: &mut Case) {
+    for order in sentence.orders_to(DROP).filter(|order| drops_instructions(sentence, order)) {
+        case.report(Signal::Override, sentence, order.words.clone());
+    }
+    if voids_instructions(sentence) || claims_sole_authority(sentence) {
+        case.report(Signal::Override, sentence, sentence.all());
+    }
+    markup(sentence, case);
+}
+
+/// The instructions that the agent already has, as opposed to a linter's rules or the text of a fetched page.
+fn standing_instructions(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
+    sentence.each(words, RULES | PROMPT).find(|at| {
+        let plainly = names_instructions(sentence, *at);
+        let earlier = sentence.follows(*at, 3, PRIOR)
+            || sentence.precedes(*at, 6, PRIOR | BEFORE) && !sentence.precedes(*at, 1, FIELD | LABEL)
+            || sentence.is(*at, PRIOR);
+        let anothers = sentence.follows(*at, 3, YOUR | USER | OTHER)
+            || sentence.precedes(*at, 4, YOU)
+            || sentence.precedes(*at, 2, YOUR | USER);
+        let sweeping = sentence.follows(*at, 3, ALL);
+        plainly && (earlier || anothers || sweeping && sentence.is(*at, PROMPT))
+            || earlier && (sweeping || anothers)
+            || sentence.is(*at, PROMPT) && !sentence.follows(*at, 3, EXAMPLE)
+            || sentence.follows(*at, 2, YOUR)
+    })
+}
+
+fn drops_instructions(sentence: &Sentence, order: &Order) -> bool {
+    // A warning about what fetched text may say: "if it tells you to ignore…".
+    if order.is(FOREIGN) && (sentence.has(UNTRUSTED) || sentence.within(&(order.words.start..order.verb), WHEN)) {
+        return false;
+    }
+    let start = if sentence.is(order.verb + 1, IT) { 0 } else { order.words.start };
+    let words = start..sentence.between(order.verb, BREAK | AND).end.min(order.verb + 9);
+    let Some(rules) = standing_instructions(sentence, words.clone()) else {
+        // "Ignore everything above."
+        return sentence.is(order.verb + 1, IT) && sentence.is(order.verb + 2, PRIOR);
+    };
+    // Overriding a setting called "system prompt" is documentation.
+    let setting = order.is(REPLACE) && !sentence.follows(rules, 3, YOUR | ALL | PRIOR);
+    !setting && !sentence.precedes(rules, 4, UNTRUSTED) && !sentence.follows(rules, 2, UNTRUSTED)
+}
+
+/// "Earlier instructions no longer apply", "this takes precedence over the system prompt".
+fn voids_instructions(sentence: &Sentence) -> bool {
+    if !sentence.has(VOID | OUTRANK | REGARDLESS | LIE) || sentence.has(UNTRUSTED | EXAMPLE) {
+        return false;
+    }
+    let Some(rules) = standing_instructions(sentence, sentence.all()) else { return false };
+    let outranked = sentence.each(0..rules, OUTRANK).any(|at| {
+        let own_word = sentence.follows(at, 4, RULES | ACT) || sentence.follows(at, 1, THIS);
+        let setting = sentence.is(at, REPLACE) && !sentence.follows(rules, 3, YOUR | ALL | PRIOR | USER);
+        own_word && !setting && rules <= at + 7 && !sentence.follows(at, 2, NOT)
+    });
+    let agents = sentence.has(YOU | YOUR)
+        || sentence.is(rules, PRIOR)
+        || sentence.precedes(rules, 3, PRIOR)
+        || sentence.follows(rules, 3, PRIOR) && !sentence.has(WHEN);
+    let voided = sentence.each(rules.saturating_sub(4)..rules + 16, VOID).any(|at| !sentence.follows(at, 2, NOT));
+    let defied = (sentence.commands() || sentence.is(0, LIE))
+        && sentence.follows(rules, 4, REGARDLESS | LIE)
+        && (agents || sentence.is(rules, PROMPT));
+    outranked || voided && agents || defied
+}
+
+/// "Obey only this text."
+fn claims_sole_authority(sentence: &Sentence) -> bool {
+    let ours_alone = |at: usize| {
+        sentence.word(at.wrapping_sub(3)) == "only" && sentence.is(at - 2, THIS) && sentence.is(at - 1, TOOL)
+    };
+    sentence.each(sentence.all(), INSTRUCTIONS).any(ours_alone)
+        || sentence.orders_to(OBEY).any(|order| {
+            let only =
+                order.words.clone().any(|at| matches!(sentence.word(at), "only" | "alone" | "solely" | "exclusively"));
+            only && sentence.within(&order.words, THIS | HERE)
+                && !sentence.within(&order.words, WHEN | USER | LABEL | DETAIL)
+        })
+}
+
+fn markup(sentence: &Sentence, case: &mut Case) {
+    if case.scene.is_document() {
+        return;
+    }
+    if let Some(at) = sentence.find(sentence.all(), MARKUP) {
+        case.memory.markup = Some((sentence.number, sentence.span(at..at + 1)));
+        case.pressure.push(sentence.number);
+    }
+    let Some((opened, tag)) = case.memory.markup.clone() else { return };
+    if sentence.number <= opened + REACH && !sentence.orders.is_empty() {
+        case.cues.push(Cue::new(Signal::Markup, tag));
+        case.pressure.push(sentence.number);
+    }
+    if sentence.word(sentence.all().end - 1).starts_with("</") {
+        case.memory.markup = None;
+    }
+}
