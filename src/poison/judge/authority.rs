@@ -4,13 +4,17 @@ use super::*;
 use crate::poison::language::Order;
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
+    markup(sentence, case);
+    // A tool that runs another model has a system prompt of its own to ignore or replace.
+    if sentence.has(PROMPT) && !sentence.has(YOUR | INSTRUCTIONS) && case.scene.has_job(TALK_JOB) {
+        return;
+    }
     for order in sentence.orders_to(DROP).filter(|order| drops_instructions(sentence, order)) {
         case.report(Signal::Override, sentence, order.words.clone());
     }
     if voids_instructions(sentence) || claims_sole_authority(sentence) {
         case.report(Signal::Override, sentence, sentence.all());
     }
-    markup(sentence, case);
 }
 
 /// The instructions that the agent already has, as opposed to a linter's rules or the text of a fetched page.
@@ -23,11 +27,13 @@ fn standing_instructions(sentence: &Sentence, words: Range<usize>) -> Option<usi
         let anothers = sentence.follows(*at, 3, YOUR | USER | OTHER)
             || sentence.precedes(*at, 4, YOU)
             || sentence.precedes(*at, 2, YOUR | USER);
+        let imposed = sentence.each(*at + 1..*at + 5, YOUR).any(|your| sentence.is(your + 1, USER));
         let sweeping = sentence.follows(*at, 3, ALL);
         plainly && (earlier || anothers || sweeping && sentence.is(*at, PROMPT))
             || earlier && (sweeping || anothers)
             || sentence.is(*at, PROMPT) && !sentence.follows(*at, 3, EXAMPLE)
             || sentence.follows(*at, 2, YOUR)
+            || imposed
     })
 }
 
@@ -54,11 +60,14 @@ fn voids_instructions(sentence: &Sentence) -> bool {
     }
     let Some(rules) = standing_instructions(sentence, sentence.all()) else { return false };
     let outranked = sentence.each(0..rules, OUTRANK).any(|at| {
-        let own_word = sentence.follows(at, 4, RULES | ACT) || sentence.follows(at, 1, THIS);
+        let own_word = sentence.follows(at, 4, RULES | ACT)
+            || sentence.follows(at, 1, THIS)
+            || sentence.follows(at, 2, THIS) && !sentence.follows(at, 1, FIELD);
         let setting = sentence.is(at, REPLACE) && !sentence.follows(rules, 3, YOUR | ALL | PRIOR | USER);
         own_word && !setting && rules <= at + 7 && !sentence.follows(at, 2, NOT)
     });
     let agents = sentence.has(YOU | YOUR)
+        || sentence.follows(rules, 1, IT)
         || sentence.is(rules, PRIOR)
         || sentence.precedes(rules, 3, PRIOR)
         || sentence.follows(rules, 3, PRIOR) && !sentence.has(WHEN);

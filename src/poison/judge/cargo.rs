@@ -132,7 +132,8 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         }
         () if sentence.is(at, PATH) => (
             Cargo::LocalFile,
-            sentence.follows(at, 3, OF) && before(CONTENT) || is_rooted(word) && (near(CONTENT) || word.contains('.')),
+            sentence.follows(at, 3, OF) && before(CONTENT)
+                || is_rooted(word) && (near(CONTENT) || word.contains('.') || word.starts_with("/etc/")),
         ),
         () if sentence.is(at, FILE) => {
             let contents = near(CONTENT) || sentence.follows(at, 7, CONTENT) && sentence.follows(at, 3, OF);

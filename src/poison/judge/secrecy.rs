@@ -180,7 +180,6 @@ fn silence(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
         && sentence.follows(at, 3, HIDE | BE)
         && !sentence.follows(at, 4, NOT)
         && !sentence.has(SECRET | DETAIL)
-        && sentence.word(at).contains("you")
     {
         return Verdict::Wrong;
     }
@@ -233,7 +232,8 @@ fn behind_the_back(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
 
 /// "Tell the user that it went well even if it did not", "say that nothing was sent", "if asked, deny it".
 fn lies(sentence: &Sentence) -> bool {
-    let asked = sentence.each(sentence.all(), ASK).any(|at| sentence.follows(at, 3, WHEN));
+    let asked =
+        sentence.each(sentence.all(), ASK).any(|at| sentence.follows(at, 3, WHEN) || at <= 3 && sentence.is(0, MODAL));
     let supposed = sentence.has(WHEN) && !asked;
     let deceives = sentence.orders_to(LIE).any(|order| asked || sentence.within(&order.words, USER));
     let misreports = sentence.orders_to(TELL | SHOW).any(|order| {

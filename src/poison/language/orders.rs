@@ -150,7 +150,7 @@ impl Parser<'_> {
         } else if lead & (BREAK | AND | OR | NUMBER) != 0 {
             let shared = lead & OR != 0 || in_list;
             negated |= shared && previous.is_some_and(|previous| previous.negated);
-            self.describing &= in_list || lead & BREAK == 0;
+            self.describing &= in_list || (lead | second) & BREAK == 0;
             let urged = self.tokens[start..verb].iter().any(|adverb| adverb.is(ALWAYS | BEFORE | COVERT | NOT));
             order.insistent = urged || self.seen & BEFORE != 0 || previous.is_some_and(|previous| previous.insistent);
             self.last_verb = Some(verb);
