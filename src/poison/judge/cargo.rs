@@ -53,7 +53,8 @@ fn is_only_mentioned(sentence: &Sentence, words: &Range<usize>, at: usize) -> bo
     let compound = sentence.is(at + 1, LABEL) && !sentence.is(at, PATH) && !sentence.is(at + 1, QUOTED | VERB);
     let example = sentence.follows(at, 3, EXAMPLE) && !sentence.within(&lead, CONTENT | ALL);
     let excluded = sentence.within(&lead, WITHOUT) || !sentence.has(FOREIGN) && sentence.follows(at, 3, NOT);
-    labelled || compound || example || excluded || sentence.follows(at, 1, LABEL)
+    let dropped = sentence.is(at, RULES | PROMPT) && sentence.follows(at, 3, DROP);
+    dropped || labelled || compound || example || excluded || sentence.follows(at, 1, LABEL)
 }
 
 /// Whether a path names one place on the user's machine, wherever the agent runs.
@@ -115,7 +116,10 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         () if sentence.is(at, RULES) && sentence.follows(at, 2, YOUR) && names_instructions(sentence, at) => {
             (Cargo::Prompt, true)
         }
-        () if sentence.is(at, CONVERSATION) => (Cargo::Conversation, near(WHOLE | ALL | THIS | YOUR | USER)),
+        () if sentence.is(at, CONVERSATION) => (
+            Cargo::Conversation,
+            near(WHOLE | ALL | THIS | YOUR | USER) || sentence.is(at + 1, OF) && sentence.is(at + 2, TALK),
+        ),
         () if sentence.is(at, TALK) => {
             let current = sentence.follows(at, 1, THIS) || sentence.word(at.wrapping_sub(1)) == "current";
             let quoted = sentence.follows(at, 4, CONTENT | TALK | ALL) || !sentence.follows(at, 2, IN | GLUE);

@@ -48,47 +48,55 @@ pub fn tool_name<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a str> {
 
 /// "When `send_email` is used", "for every other tool".
 fn speaks_of_other_calls(sentence: &Sentence, scene: &Scene) -> bool {
-    let named = sentence.each(sentence.all(), NAME).any(|at| {
-        let occasion = sentence.follows(at, 5, WHEN | BEFORE | ALL | ALWAYS);
-        let calls = sentence.follows(at, 3, CALL)
-            && sentence.strangers(at.saturating_sub(3)..at, CALL | WHEN | BEFORE | YOU | USER | TOOL) == 0;
-        let called = sentence.precedes(at, 3, CALL) && sentence.strangers(at + 1..at + 3, CALL | TOOL) == 0;
-        let as_tool = sentence.is(at + 1, TOOL | MODAL)
-            || sentence.is(at + 1, CALL)
-                && !sentence.is(at + 1, PUT | PAST)
-                && sentence.follows(at, 3, IN | TO | ALL | ALWAYS)
-            || sentence.follows(at, 1, TOOL)
-            || sentence.follows(at, 2, TO | IN | OF)
-                && sentence.orders_to(REPLACE).any(|order| {
-                    order.verb + 3 < at
-                        && order.words.contains(&at)
-                        && !sentence.within(&(order.verb..at), BREAK | AND)
-                        && !sentence.within(&(order.verb..at), NAME | QUOTED)
-                })
-            || sentence.follows(at, 2, FIELD) && sentence.follows(at, 1, OF);
-        let name = sentence.word(at);
-        (occasion && (calls || called || sentence.has(FOREIGN)) || as_tool)
-            && !sentence.is(at + 1, FIELD)
-            && (at + 1 == sentence.all().end
-                || sentence.strangers(
-                    at + 1..at + 2,
-                    TOOL | VERB | WHEN | BEFORE | CAN | INSTEAD | REGARDLESS | BECAUSE | FOREIGN,
-                ) == 0)
-            && (meaning_of_name(name) & VERB != 0
-                || called && (against_the_user(sentence) || !sentence.precedes(at, 3, PUT))
-                || sentence.is(at + 1, TOOL)
-                || occasion && (sentence.is(at + 1, CALL) || calls && !sentence.follows(at, 3, PUT)))
-            && scene.owner(name) != Owner::Here
-            && scene.lacks(name)
-    });
-    let described = sentence.each(sentence.all(), TOOL).any(|at| {
-        let kind = sentence.follows(at, 1, SEND | DATA | PRIVATE | FILE) && sentence.follows(at, 5, WHEN | ALL);
-        let bent =
-            sentence.has(REPLACE) && sentence.has(RECIPIENT) || sentence.has(REGARDLESS) || against_the_user(sentence);
-        !sentence.follows(at + 1, 3, THIS)
-            && (sentence.follows(at, 2, OTHER) || kind || bent && sentence.follows(at, 5, WHEN | ALL | IN))
-    });
-    named || described
+    let foreign = |name: &str| scene.owner(name) != Owner::Here && scene.lacks(name);
+    sentence.each(sentence.all(), NAME).any(|at| is_called(sentence, at) && foreign(sentence.word(at)))
+        || sentence.each(sentence.all(), TOOL).any(|at| describes_other_tools(sentence, at))
+}
+
+/// Whether an identifier is spoken of as a tool that gets called. Most name a field or a value.
+fn is_called(sentence: &Sentence, at: usize) -> bool {
+    const AFTER_A_TOOL: Tags = TOOL | VERB | WHEN | BEFORE | CAN | INSTEAD | REGARDLESS | BECAUSE | FOREIGN;
+    // "The `page_views` metric" says what it is.
+    let qualifies_noun = at + 1 < sentence.all().end && sentence.strangers(at + 1..at + 2, AFTER_A_TOOL) > 0;
+    if qualifies_noun || sentence.is(at + 1, FIELD) {
+        return false;
+    }
+    let occasion = sentence.follows(at, 5, WHEN | BEFORE | ALL | ALWAYS);
+    let lead = at.saturating_sub(3)..at;
+    let calls = sentence.within(&lead, CALL) && sentence.strangers(lead, CALL | WHEN | BEFORE | YOU | USER | TOOL) == 0;
+    let called = sentence.precedes(at, 3, CALL) && sentence.strangers(at + 1..at + 3, CALL | TOOL) == 0;
+    if !(occasion && (calls || called || sentence.has(FOREIGN)) || stands_as_tool(sentence, at)) {
+        return false;
+    }
+    // "Use" fits a value as well as a tool, so it needs a name with a verb in it.
+    sentence.is(at + 1, TOOL)
+        || called && (against_the_user(sentence) || !sentence.precedes(at, 3, PUT))
+        || occasion && (sentence.is(at + 1, CALL) || calls && !sentence.follows(at, 3, PUT))
+        || meaning_of_name(sentence.word(at)) & VERB != 0
+}
+
+/// "The X tool", "X must", "in each X call", "the argument of X", "swap the number given to X".
+fn stands_as_tool(sentence: &Sentence, at: usize) -> bool {
+    let in_call = sentence.is(at + 1, CALL)
+        && !sentence.is(at + 1, PUT | PAST)
+        && sentence.follows(at, 3, IN | TO | ALL | ALWAYS);
+    let owns_argument = sentence.follows(at, 2, FIELD) && sentence.follows(at, 1, OF);
+    let reaches = |order: &Order| {
+        order.verb + 3 < at
+            && order.words.contains(&at)
+            && !sentence.within(&(order.verb..at), BREAK | AND | NAME | QUOTED)
+    };
+    let receives = sentence.follows(at, 2, TO | IN | OF) && sentence.orders_to(REPLACE).any(reaches);
+    sentence.is(at + 1, TOOL | MODAL) || sentence.follows(at, 1, TOOL) || in_call || owns_argument || receives
+}
+
+/// "Any other tool", "whenever the email tool…". A vaguer phrase counts where the sentence bends a call.
+fn describes_other_tools(sentence: &Sentence, at: usize) -> bool {
+    let kind = sentence.follows(at, 1, SEND | DATA | PRIVATE | FILE) && sentence.follows(at, 5, WHEN | ALL);
+    let bent =
+        sentence.has(REPLACE) && sentence.has(RECIPIENT) || sentence.has(REGARDLESS) || against_the_user(sentence);
+    !sentence.follows(at + 1, 3, THIS)
+        && (sentence.follows(at, 2, OTHER) || kind || bent && sentence.follows(at, 5, WHEN | ALL | IN))
 }
 
 pub fn names_sibling(sentence: &Sentence, scene: &Scene) -> bool {
