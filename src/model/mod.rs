@@ -14,6 +14,6 @@ pub use capture::{Capture, CaptureOrigin, Offering, ToolOwners};
 pub use config::{Config, Flaw, FlawKind, Forwarded, Pair, Server, ToolFilter, Transport};
 pub use profile::*;
 pub use project::{Context, File, FileKind, Problem, Project};
-pub use session::{Offered, Session, SessionKind};
+pub use session::{Access, Blocking, Load, Offered, Session, SessionKind, rule_name};
 pub use setting::{Consequence, Setting};
 pub use tool::{Hints, Known, Parameter, Parameters, Passage, Tool};

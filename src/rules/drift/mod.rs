@@ -1,5 +1,84 @@
-//! Rules about change since an approval.
+//! Rules about change since an approval, and about what a config approves of a capture.
 
-use super::Rule;
+mod added_tool;
+mod annotation_flip;
+mod auto_approved_risk;
+mod changed_definition;
+mod changed_instructions;
+mod changed_server;
+mod removed_tool;
+mod review_overdue;
 
-pub static RULES: &[&Rule] = &[];
+use super::{Rule, Sink};
+use crate::drift::{Against, Drift};
+use crate::finding::{Finding, Severity};
+
+pub static RULES: &[&Rule] = &[
+    &added_tool::RULE,
+    &removed_tool::RULE,
+    &changed_definition::RULE,
+    &annotation_flip::RULE,
+    &changed_instructions::RULE,
+    &changed_server::RULE,
+    &review_overdue::RULE,
+    &auto_approved_risk::RULE,
+];
+
+/// High where the change is `grave` or breaks an approval.
+fn severity(drift: &Drift, grave: bool) -> Severity {
+    if grave || drift.against == Against::Lock { Severity::High } else { Severity::Medium }
+}
+
+/// `` `tool` on `server` ``.
+fn subject(drift: &Drift) -> String {
+    format!("`{}` on `{}`", drift.tool.as_deref().unwrap_or_default(), drift.server)
+}
+
+/// `review` is what to look at, as an imperative without a full stop.
+fn report<'s>(sink: &'s mut Sink, drift: &Drift, severity: Severity, message: String, review: &str) -> &'s mut Finding {
+    let approve = format!("If it is fine, approve it with `{}`.", pin_command(&drift.server));
+    let finding = sink.add(severity, &drift.place, message).server(&drift.server).key(&drift.key);
+    finding.tool.clone_from(&drift.tool);
+    finding.notes.clone_from(&drift.shown);
+    finding.help(match drift.against {
+        Against::Baseline => format!("{review}. If it is fine, make this capture the baseline."),
+        Against::Lock | Against::Base => format!("{review}. {approve}"),
+    })
+}
+
+/// People paste this into a shell, so a name that a shell would interpret is left out.
+fn pin_command(server: &str) -> String {
+    let plain = server.starts_with(char::is_alphanumeric)
+        && server.chars().all(|character| character.is_alphanumeric() || "-_./@".contains(character));
+    format!("mcplatch pin --server {}", if plain { server } else { "NAME" })
+}
+
+#[cfg(test)]
+mod samples {
+    use serde_json::{Value, json};
+
+    use crate::finding::{Finding, Severity};
+    use crate::model::Project;
+
+    pub const FAR: jiff::civil::Date = jiff::civil::date(9000, 1, 1);
+
+    pub fn capture(tools: &[Value]) -> String {
+        json!({"server": {"name": "crm"}, "tools": tools}).to_string()
+    }
+
+    pub fn found(code: &str, project: &Project) -> Vec<Finding> {
+        crate::rules::check(project).into_iter().filter(|finding| finding.rule.code == code).collect()
+    }
+
+    pub fn since_baseline(code: &str, old: &[Value], new: &[Value]) -> Vec<Finding> {
+        found(code, &crate::drift::against_baseline(&capture(old), &capture(new)))
+    }
+
+    pub fn since_lock(code: &str, path: &str, old: &str, new: &str) -> Vec<Finding> {
+        found(code, &crate::drift::against_lock(&[(path, old)], FAR, &[(path, new)]))
+    }
+
+    pub fn levels(findings: Vec<Finding>) -> Vec<Severity> {
+        findings.iter().map(|finding| finding.severity).collect()
+    }
+}

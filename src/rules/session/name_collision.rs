@@ -1,10 +1,11 @@
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::finding::Severity;
-use crate::model::{Offered, Project, Session};
+use crate::model::{Offered, Project, Session, ToolOwners};
 use crate::rules::{Check, Rule, Sink};
 use crate::words::some_of;
 
@@ -33,7 +34,7 @@ fn check(session: &Session, project: &Project, sink: &mut Sink) {
         alike.entry(look).or_default().push(*offered);
     }
     for (look, group) in looks.iter().filter_map(|look| alike.remove_entry(look.as_str())) {
-        report(look, &group, sink);
+        report(look, &group, session, sink);
     }
 }
 
@@ -46,13 +47,21 @@ fn look(name: &str) -> String {
     folded.map(|character| if character == 'i' { 'l' } else { character }).collect()
 }
 
-fn report(look: &str, group: &[Offered], sink: &mut Sink) {
+fn report(look: &str, group: &[Offered], session: &Session, sink: &mut Sink) {
     // The finding points at the likelier imitation.
     let Some(odd) = group.iter().max_by_key(|offered| !offered.tool.name.is_ascii()) else { return };
-    let mut seen = HashSet::from([odd.server()]);
-    let others: Vec<&Offered> = group.iter().filter(|offered| seen.insert(offered.server())).collect();
+    let mut seen = HashSet::from([&odd.capture.server]);
+    let others: Vec<&Offered> = group.iter().filter(|offered| seen.insert(&offered.capture.server)).collect();
     let Some(first) = others.first() else { return };
     let (name, server, twin) = (odd.tool.name.as_str(), odd.server(), first.tool.name.as_str());
+    // Several clients' configs often load the same servers. The first that has both tools reports them.
+    let has = |owners: &ToolOwners, offered: &Offered| {
+        owners.get(offered.tool.name.as_str()).is_some_and(|servers| servers.contains(&offered.capture.server))
+    };
+    let earliest = odd.capture.sessions.iter().find(|owners| has(owners, odd) && has(owners, first));
+    if earliest.is_some_and(|owners| !Arc::ptr_eq(owners, &session.owners)) {
+        return;
+    }
     let servers = some_of(others.iter().map(|other| format!("`{}`", other.server())), 4);
     let message = match name == twin {
         true => format!("`{name}` on `{server}` is also the name of a tool on {servers}"),
@@ -82,6 +91,21 @@ mod tests {
         for name in ["list_items", "ListItems", "LIST-ITEMS", "l\u{456}st_items", "1ist_iterns", "list_\u{200b}items"] {
             assert_eq!(beside("two", name), [Medium], "{name}");
         }
+    }
+
+    #[test]
+    fn is_said_once_for_all_configs_and_not_of_a_blocked_tool() {
+        let under = |configs: &[&str], blocked: &[&str]| {
+            let servers =
+                serde_json::json!({"one": {"command": "a"}, "two": {"command": "b", "disabledTools": blocked}});
+            let config = serde_json::json!({"mcpServers": servers}).to_string();
+            let (one, two) = (listing("one", &["ping"]), listing("two", &["ping"]));
+            let files =
+                configs.iter().map(|path| (*path, config.as_str())).chain([("a.json", &*one), ("b.json", &*two)]);
+            severities("S02", &files.collect::<Vec<_>>())
+        };
+        assert_eq!(under(&[".mcp.json", ".roo/mcp.json"], &[]), [Medium]);
+        assert_eq!(under(&[".roo/mcp.json"], &["ping"]), []);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, HashSet};
 
-use crate::finding::Severity;
+use super::remedy;
+use crate::finding::{Finding, Severity};
 use crate::model::{Legs, Offered, Project, Session, SessionKind};
 use crate::rules::{Check, Rule, Sink};
 use crate::words::{count, some_of};
@@ -13,12 +14,16 @@ pub static RULE: Rule = Rule {
         it away. No tool has to be malicious, and no filter on the text stops it reliably. Taking away one \
         of the three does.",
     levels: &[
-        (Severity::High, "a session has all three, or one server has them alone"),
+        (
+            Severity::High,
+            "the servers of a config, or the captures named together, have all three, or one of them has them alone",
+        ),
         (Severity::Medium, "the same, for captures that a walk found and no config loads"),
+        (Severity::Info, "`mcplatch pin` accepted the session, and it has gained nothing since"),
     ],
     fix: "Block every tool of one leg, or split the servers between agents. Mark tools that read only public \
         data with `--public`.",
-    silent: "Sessions that lack a leg. Searching or fetching the open web does not count as reading private data.",
+    silent: "Sessions that lack a leg, once the tools that the config blocks are left out. Searching or fetching the open web does not count as reading private data.",
     cwe: 1427,
     owasp: 6,
     checks: &[Check::Session(check)],
@@ -38,25 +43,54 @@ const LEGS: [Leg; 3] = [
 const ALL_THREE: &str = "read private data, read outsiders' text and send data out";
 
 fn check(session: &Session, project: &Project, sink: &mut Sink) {
+    if !session.has_trifecta(project) {
+        return;
+    }
     let severity = match session.kind {
-        SessionKind::Named => Severity::High,
+        _ if project.approvals.accepts(session, project) => Severity::Info,
+        SessionKind::Config | SessionKind::Named => Severity::High,
         SessionKind::Folder => Severity::Medium,
     };
+    let (blocked, tools): (Vec<_>, Vec<_>) = session.all_tools(project).partition(Offered::is_blocked);
+    let config = session.config_file(project);
+    let in_config = config.map(|config| format!(" in {}", config.path())).unwrap_or_default();
     let has_leg = |offered: &Offered| offered.tool.profile.legs != Legs::default();
-    let tools: Vec<Offered> = session.tools(project).filter(has_leg).collect();
+    let mut blocked_of = BTreeMap::<_, Vec<_>>::new();
+    for offered in blocked.into_iter().filter(has_leg) {
+        [None, Some(offered.server())]
+            .into_iter()
+            .for_each(|server| blocked_of.entry(server).or_default().push(offered));
+    }
+    let mut report = |trifecta: &Trifecta, among: &[Offered], server: Option<&str>, message: String| {
+        let finding = trifecta.report(severity, message, server, sink);
+        let how = config.and_then(|config| remedy::blocking(config, trifecta.shortest().1, among));
+        finding.help(trifecta.help(how, server.is_none()));
+        if let Some(blocked) = blocked_of.get(&server) {
+            finding.note(format!("left out, since the config blocks them: {}", spelled(blocked, server.is_none(), 6)));
+        }
+        finding.note(match severity {
+            Severity::Info => "accepted in mcplatch.lock",
+            _ => "`--public TOOL` marks a tool that reads only public data, and `mcplatch pin` accepts the risk",
+        });
+    };
     // Each capture is judged by itself, since two versions of a server never run together.
     let mut servers = BTreeMap::new();
-    for own in tools.chunk_by(|a, b| std::ptr::eq(a.capture, b.capture)) {
+    for own in tools.chunk_by(|a, b| std::ptr::eq(a.capture, b.capture)).filter(|own| own.iter().any(has_leg)) {
         let found = servers.entry(own[0].server()).or_insert(None);
-        *found = found.take().or_else(|| Trifecta::among(own));
+        *found = found.take().or_else(|| Some((Trifecta::among(own)?, own)));
     }
     if let Some(trifecta) = Trifecta::among(&tools).filter(|_| servers.len() > 1) {
         let names = some_of(servers.keys().map(|server| format!("`{server}`")), 4);
-        let message = format!("the servers {names} together let one agent {ALL_THREE}");
-        trifecta.report(severity, message, None, sink);
+        report(&trifecta, &tools, None, format!("together, {names}{in_config} let one agent {ALL_THREE}"));
     }
-    for (server, trifecta) in servers.iter().filter_map(|(server, found)| Some((server, found.as_ref()?))) {
-        trifecta.report(severity, format!("`{server}` alone lets an agent {ALL_THREE}"), Some(server), sink);
+    // A named capture that a config loads is judged there, with what the config blocks.
+    let others = project.sessions.iter().take_while(|_| session.kind == SessionKind::Named);
+    let loaded: HashSet<&str> =
+        others.flat_map(|other| other.entries(project)).map(|(_, capture)| capture.path()).collect();
+    for (server, (trifecta, own)) in servers.iter().filter_map(|(server, found)| Some((server, found.as_ref()?))) {
+        if !loaded.contains(own[0].capture.path()) {
+            report(trifecta, own, Some(server), format!("`{server}`{in_config} alone lets an agent {ALL_THREE}"));
+        }
     }
 }
 
@@ -76,23 +110,45 @@ impl<'a> Trifecta<'a> {
         legs.iter().all(|leg| !leg.is_empty()).then_some(Self(legs))
     }
 
-    fn report(&self, severity: Severity, message: String, server: Option<&str>, sink: &mut Sink) {
-        let legs = || LEGS.iter().zip(&self.0);
-        let Some((shortest, to_block)) = legs().min_by_key(|(_, tools)| tools.len()) else { return };
-        let qualified = server.is_none();
-        let finding = sink.add(severity, to_block[0].tool.name.place(), message);
+    /// The leg with the fewest tools.
+    fn shortest(&self) -> (&'static str, &[Offered<'a>]) {
+        let legs = LEGS.iter().zip(&self.0).map(|(leg, tools)| (leg.does, tools.as_slice()));
+        legs.min_by_key(|(_, tools)| tools.len()).unwrap_or_default()
+    }
+
+    /// It points at the config's entry where there is one, since that is where the fix goes.
+    fn report<'s>(
+        &self,
+        severity: Severity,
+        message: String,
+        server: Option<&str>,
+        sink: &'s mut Sink,
+    ) -> &'s mut Finding {
+        let (does, to_block) = self.shortest();
+        let (tool, entry) = (&to_block[0].tool.name, to_block[0].entry);
+        let finding = sink.add(severity, entry.map_or(tool, |entry| &entry.name), message);
         finding.server = server.map(str::to_owned);
-        finding.label(format!("can {}", shortest.does));
-        finding.help(format!(
-            "Block the {} that can {}, or keep a prompt on every call: {}.",
-            if to_block.len() == 1 { "one tool".to_owned() } else { count(to_block.len(), "tool") },
-            shortest.does,
-            spelled(to_block, qualified, 20)
-        ));
-        for (leg, tools) in legs().rev() {
-            finding.note(format!("can {}: {}", leg.does, spelled(tools, qualified, 6)));
+        finding.label(format!("can {does}"));
+        if entry.is_some() {
+            finding.note(format!("the tools are listed in {}", tool.file().path));
         }
-        finding.note("`--public TOOL` marks a tool that reads only public data");
+        for (leg, tools) in LEGS.iter().zip(&self.0).rev() {
+            finding.note(format!("can {}: {}", leg.does, spelled(tools, server.is_none(), 6)));
+        }
+        finding
+    }
+
+    /// `how` is the step in the client's own syntax.
+    fn help(&self, how: Option<String>, qualified: bool) -> String {
+        let (does, to_block) = self.shortest();
+        let tools = if to_block.len() == 1 { "one tool".to_owned() } else { count(to_block.len(), "tool") };
+        match how {
+            Some(how) => format!("Block the {tools} that can {does}: {how}."),
+            None => format!(
+                "Block the {tools} that can {does}, or keep a prompt on every call: {}.",
+                spelled(to_block, qualified, 20)
+            ),
+        }
     }
 }
 

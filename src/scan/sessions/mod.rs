@@ -1,6 +1,9 @@
 //! Grouping captures into sessions.
 
-use std::collections::BTreeMap;
+mod configs;
+mod permissions;
+
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::{CaptureOrigin, File, Project, Session, SessionKind, ToolOwners};
@@ -19,20 +22,36 @@ enum Bond<'a> {
 /// Fills `project.sessions`, and each capture's `sessions`.
 pub fn group(project: &mut Project) {
     project.sessions = sessions(&project.files);
+    project.files.iter_mut().flat_map(|file| &mut file.captures).for_each(|capture| capture.sessions.clear());
     let owners: Vec<_> = project.sessions.iter().map(|session| Arc::new(owners(session, project))).collect();
-    for (session, owners) in project.sessions.iter().zip(owners).filter(|(_, owners)| !owners.is_empty()) {
+    for (session, owners) in project.sessions.iter_mut().zip(owners).filter(|(_, owners)| !owners.is_empty()) {
         for (file, index) in &session.members {
             project.files[*file].captures[*index].sessions.push(Arc::clone(&owners));
+        }
+        session.owners = owners;
+    }
+}
+
+impl Project {
+    /// Drops the other files, and with them their part in any session.
+    pub fn retain_files(&mut self, keep: impl Fn(&File) -> bool) {
+        let before = self.files.len();
+        self.files.retain(keep);
+        if self.files.len() < before {
+            group(self);
         }
     }
 }
 
 fn sessions(files: &[File]) -> Vec<Session> {
+    let mut sessions = configs::sessions(files);
+    let loaded: HashSet<(usize, usize)> = sessions.iter().flat_map(|session| &session.members).copied().collect();
     let mut groups = BTreeMap::<Bond, Vec<_>>::new();
     for (at, file) in files.iter().enumerate() {
         for (index, capture) in file.captures.iter().enumerate() {
             let bond = match capture.origin {
                 _ if file.named => Bond::Named,
+                _ if loaded.contains(&(at, index)) => continue,
                 CaptureOrigin::Listing => Bond::Folder(file.path().rsplit_once('/').map_or("", |(folder, _)| folder)),
                 CaptureOrigin::Recording => Bond::Recording(at),
                 CaptureOrigin::Source => Bond::Alone(at, index),
@@ -40,17 +59,19 @@ fn sessions(files: &[File]) -> Vec<Session> {
             groups.entry(bond).or_default().push((at, index));
         }
     }
+    // Where configs load all the named captures, they say better than the command line what runs together.
+    groups.retain(|_, members| members.iter().any(|member| !loaded.contains(member)));
     let kind = |bond| if bond == Bond::Named { SessionKind::Named } else { SessionKind::Folder };
-    groups.into_iter().map(|(bond, members)| Session { kind: kind(bond), members }).collect()
+    sessions.extend(groups.into_iter().map(|(bond, members)| Session::new(kind(bond), members)));
+    sessions
 }
 
-/// Empty where the session has one capture, which has no neighbours.
 fn owners(session: &Session, project: &Project) -> ToolOwners {
     let mut owners = ToolOwners::new();
     for offered in session.tools(project).take_while(|_| session.members.len() > 1) {
         let servers = owners.entry(offered.tool.name.to_string()).or_default();
-        if servers.last().is_none_or(|last| last != offered.server()) {
-            servers.push(offered.server().to_owned());
+        if servers.last().is_none_or(|last| *last != offered.capture.server) {
+            servers.push(offered.capture.server.clone());
         }
     }
     owners
@@ -77,6 +98,23 @@ mod tests {
         assert_eq!(sizes(false, CaptureOrigin::Listing), [2, 1]);
         assert_eq!(sizes(false, CaptureOrigin::Recording), [1, 1, 1]);
         assert_eq!(sizes(false, CaptureOrigin::Source), [1, 1, 1]);
+    }
+
+    #[test]
+    fn a_config_loads_the_nearest_capture_of_each_enabled_server() {
+        let config = r#"{"mcpServers": {"X": {"command": "x"}, "y": {"command": "y"}, "z": {"command": "z", "disabled": true}}}"#;
+        let renamed = LISTING.replace(r#"{"tools""#, r#"{"server": {"name": "acme"}, "tools""#);
+        let project = project(&[
+            ("app/.roo/mcp.json", config),
+            ("app/old/x.json", LISTING),
+            ("app/x.json", LISTING),
+            ("x.json", LISTING),
+            ("captures/y.tools.json", &renamed),
+            ("app/z.json", LISTING),
+        ]);
+        let loaded =
+            project.sessions[0].entries(&project).map(|(entry, capture)| (entry.name.as_str(), capture.path()));
+        assert_eq!(loaded.collect::<Vec<_>>(), [("X", "app/x.json"), ("y", "captures/y.tools.json")]);
     }
 
     #[test]

@@ -1,0 +1,50 @@
+//! Where the lock lives, and how it spells the paths of other files.
+
+use crate::discover::Scope;
+
+#[derive(Clone)]
+pub struct Site {
+    /// Its root is the lock's folder.
+    pub scope: Scope,
+    /// From the scan's own root to that folder, with a closing `/` unless it is empty.
+    prefix: String,
+}
+
+impl Site {
+    pub fn of(scope: &Scope) -> Self {
+        // Outside git, the one folder that is scanned is the nearest thing to a repository.
+        let has_lock = |folder: &std::path::Path| folder.join(super::lock::NAME).exists();
+        match &scope.paths[..] {
+            [only]
+                if !scope.in_git
+                    && only.is_dir()
+                    && *only != scope.root
+                    && (has_lock(only) || !has_lock(&scope.root)) =>
+            {
+                let prefix = format!("{}/", scope.in_root(&scope.display(only)));
+                Self { scope: Scope { root: only.clone(), ..scope.clone() }, prefix }
+            }
+            _ => Self { scope: scope.clone(), prefix: String::new() },
+        }
+    }
+
+    /// A report's path as the lock stores it. Empty for a file that lies elsewhere, or nowhere.
+    pub fn stored(&self, shown: &str) -> String {
+        let path = self.scope.in_root(shown);
+        if is_inside(&path) { path } else { String::new() }
+    }
+
+    /// A stored path as reports give it.
+    pub fn shown(&self, stored: &str) -> String {
+        self.scope.display(&self.scope.root.join(stored))
+    }
+
+    /// A stored path as [`crate::scan::Sources`] takes it.
+    pub fn source_path(&self, stored: &str) -> String {
+        format!("{}{stored}", self.prefix)
+    }
+}
+
+pub fn is_inside(path: &str) -> bool {
+    path != "-" && !path.contains(":/") && path.split('/').all(|part| !matches!(part, "" | ".."))
+}
