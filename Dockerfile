@@ -1,0 +1,19 @@
+# Any image with Rust, a C compiler, a static C library and CA roots will do.
+ARG BUILDER=docker.io/library/rust:1.95-slim-bookworm
+
+FROM ${BUILDER} AS build
+WORKDIR /build
+COPY . .
+# Naming the target keeps the static flag away from build scripts and macros, which cannot be linked that way.
+RUN target="$(rustc --print host-tuple)" \
+ && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --target "$target" \
+ && install -D "target/$target/release/mcplatch" /image/usr/local/bin/mcplatch \
+ && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
+ && install -D -m 644 LICENSE /image/usr/share/doc/mcplatch/LICENSE \
+ && install -d -m 1777 /image/tmp
+
+FROM scratch
+COPY --from=build /image/ /
+USER 65532:65532
+WORKDIR /src
+ENTRYPOINT ["/usr/local/bin/mcplatch"]
