@@ -1,0 +1,108 @@
+name: mcplatch
+description: Block the secrets, unsafe servers and poisoned tools that a change adds to AI agents' MCP configs
+branding:
+  icon: lock
+  color: blue
+
+inputs:
+  path:
+    description: Folders or files to scan, one a line.
+    default: .
+  fail-on:
+    description: >-
+      Lowest severity that fails the step: critical, high, medium, low, info or never.
+      Left empty, mcplatch.toml decides, and otherwise it is high.
+    default: ""
+  config:
+    description: An organisation's policy file, which the repository's own mcplatch.toml can only tighten.
+    default: ""
+  diff-base:
+    description: >-
+      Only findings that are new since this commit can fail the step.
+      `auto` takes it from the event, `none` counts every finding, and anything else is a branch, tag or commit.
+    default: auto
+  source:
+    description: Also extract tools from server source code (true or false).
+    default: "false"
+  upload-sarif:
+    description: Upload the findings to code scanning (true or false). A refused upload does not fail the step.
+    default: "true"
+  category:
+    description: The code scanning category. Give each scan of one commit its own.
+    default: mcplatch
+  token:
+    description: Used to fetch the base commit and to upload the findings.
+    default: ${{ github.token }}
+
+outputs:
+  findings:
+    description: The number of findings that are reported and not ignored.
+    value: ${{ steps.scan.outputs.findings }}
+  critical:
+    description: The number of critical findings.
+    value: ${{ steps.scan.outputs.critical }}
+  high:
+    description: The number of high findings.
+    value: ${{ steps.scan.outputs.high }}
+  tools:
+    description: The number of tool definitions that were read.
+    value: ${{ steps.scan.outputs.tools }}
+  sarif-file:
+    description: The path of the SARIF report.
+    value: ${{ steps.scan.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - name: Find the base commit
+      id: base
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/base.sh"
+      env:
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_DIFF_BASE: ${{ inputs.diff-base }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        PUSH_BEFORE: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+
+    - name: Install mcplatch
+      id: install
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+
+    - name: Scan
+      id: scan
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/scan.sh"
+      env:
+        MCPLATCH: ${{ steps.install.outputs.binary }}
+        BASE: ${{ steps.base.outputs.commit }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+
+    - name: Upload to code scanning
+      id: upload
+      if: steps.scan.outputs.upload == 'true'
+      continue-on-error: true
+      uses: github/codeql-action/upload-sarif@9b3254085494b55a0f7c4c2b3d2d52cc712ce370 # v4.39.1
+      with:
+        sarif_file: ${{ steps.scan.outputs.sarif-file }}
+        checkout_path: ${{ steps.base.outputs.root }}
+        category: ${{ inputs.category }}
+        token: ${{ inputs.token }}
+
+    - name: Pass or fail
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/verdict.sh"
+      env:
+        EXIT_CODE: ${{ steps.scan.outputs.exit-code }}
+        UPLOAD: ${{ steps.upload.outcome }}

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Installs the release that belongs to the action's ref, or builds the action's own source if the ref has none.
+# shellcheck source=action/common.sh
+source "$GITHUB_ACTION_PATH/action/common.sh"
+
+# Cargo and rustup obey files in the working directory, so the scanned repository must not be it.
+cd "$GITHUB_ACTION_PATH"
+tag=v$(sed -n '/^version = /{s/^version = "\(.*\)".*/\1/p;q;}' Cargo.toml)
+repository=$GITHUB_SERVER_URL/$ACTION_REPOSITORY
+home=$(temp_folder)/mcplatch-$(cksum <<<"$GITHUB_ACTION_PATH" | cut -d ' ' -f 1)
+name=mcplatch
+if [[ $RUNNER_OS == Windows ]]; then name=mcplatch.exe; fi
+
+case $RUNNER_OS-$RUNNER_ARCH in
+  Linux-X64) target=x86_64-unknown-linux-musl ;;
+  Linux-ARM64) target=aarch64-unknown-linux-musl ;;
+  macOS-X64) target=x86_64-apple-darwin ;;
+  macOS-ARM64) target=aarch64-apple-darwin ;;
+  Windows-X64 | Windows-ARM64) target=x86_64-pc-windows-msvc ;;
+  *) target= ;;
+esac
+
+# An annotated tag's commit is listed last.
+commit_of() {
+  GIT_TERMINAL_PROMPT=0 git ls-remote "$repository" "refs/heads/$1" "refs/tags/$1" "refs/tags/$1^{}" 2>/dev/null |
+    tail -n 1 | cut -f 1
+}
+
+# A commit after a release carries the same version number, so the number alone does not tell.
+ref_is_released() {
+  local released
+  [[ -n $ACTION_REPOSITORY && -n $target ]] || return 1
+  [[ $ACTION_REF != "$tag" ]] || return 0
+  released=$(commit_of "$tag") && [[ -n $released ]] || return 1
+  [[ $ACTION_REF == "$released" || $(commit_of "$ACTION_REF") == "$released" ]]
+}
+
+download() {
+  curl --fail --silent --show-error --location --proto-redir =https --retry 3 --connect-timeout 20 --max-time 300 \
+    "$repository/releases/download/$tag/$1" >"$home/$1"
+}
+
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
+}
+
+unpack() {
+  local expected
+  expected=$(awk -v file="$1" '$2 == file { print $1 }' "$home/SHA256SUMS")
+  [[ -n $expected && $(sha256 <"$home/$1") == "$expected" ]] ||
+    fail "$1 of release $tag does not match its checksum, so it was not run"
+  (cd "$home/bin" && tar -xzf "../$1" "$name")
+}
+
+build() {
+  command -v cargo >/dev/null ||
+    fail "no release could be used for this ref and runner, and building needs Rust: use a release's tag or commit, or install Rust first"
+  echo "No release could be used for this ref and runner. Building from source, which takes a few minutes."
+  cargo install --locked --quiet --path . --root "$home" --target-dir "$home/target"
+}
+
+if [[ ! -x $home/bin/$name ]]; then
+  mkdir -p "$home/bin"
+  archive=mcplatch-$target.tar.gz
+  if ref_is_released && download SHA256SUMS && download "$archive"; then unpack "$archive"; else build; fi
+  echo "$home/bin" >>"$GITHUB_PATH"
+fi
+"$home/bin/$name" --version
+output binary "$home/bin/$name"
