@@ -1,0 +1,20 @@
+# `language: python` builds through pyproject.toml, which obeys Cargo.lock. `language: rust` would not.
+- id: mcplatch
+  name: mcplatch
+  description: Stop a commit that adds a secret, an unsafe server or a poisoned tool to an agent's MCP files.
+  entry: mcplatch scan --staged
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0
+
+- id: mcplatch-all
+  name: mcplatch (whole repository)
+  description: Scan every MCP file, old findings included. This is the hook for `pre-commit run --all-files`.
+  entry: mcplatch scan
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0

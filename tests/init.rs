@@ -1,0 +1,165 @@
+//! `mcplatch init`, and the plain git hook.
+
+mod common;
+
+use common::{BINARY, Repo, Run};
+
+const WORKFLOW: &str = ".github/workflows/mcplatch.yml";
+const HOOKS: &str = ".pre-commit-config.yaml";
+const INIT: [&str; 5] = ["init", "--repository", "https://git.example.com/team/gate", "--rev", "v1"];
+const ENTRY: &str = "  - repo: https://git.example.com/team/gate\n    rev: v1\n    hooks:\n      - id: mcplatch\n";
+const OTHER: &str = "  - repo: meta\n    hooks:\n      - id: identity\n";
+
+/// The pre-commit config after `init`, which a second run must leave alone.
+fn merged(config: &str) -> String {
+    let repo = Repo::new();
+    let run = repo.write(HOOKS, config).run(&INIT);
+    assert_eq!(run.code, 0, "{config}\n{}", run.output());
+    let after = repo.read(HOOKS);
+    repo.run(&INIT);
+    assert_eq!(repo.read(HOOKS), after);
+    after
+}
+
+#[test]
+fn it_writes_three_files_at_the_root_that_pass_a_scan_and_only_once() {
+    let repo = Repo::new();
+    repo.write("deep/file", "");
+    let run = Run::of(repo.command(BINARY).current_dir(repo.path("deep")).arg("init"));
+    assert_eq!((run.code, run.stdout.matches("created").count()), (0, 3), "{}", run.output());
+    assert!(run.stdout.contains("pre-commit install"));
+    assert!(repo.read(HOOKS).contains(env!("CARGO_PKG_REPOSITORY")));
+    assert!(repo.read(WORKFLOW).ends_with(concat!("/mcplatch@v", env!("CARGO_PKG_VERSION"), "\n")));
+    let scan = repo.scan(&["--fail-on", "info"]);
+    assert_eq!((scan.code, scan.findings().len()), (0, 0), "{}", scan.output());
+
+    repo.commit();
+    assert!(repo.run(&["init"]).stdout.ends_with("Nothing was changed.\n"));
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn the_examples_in_the_policy_are_valid_once_switched_on() {
+    let repo = Repo::new();
+    repo.run(&INIT);
+    let policy = repo.read("mcplatch.toml");
+    let settings = policy.lines().map(|line| line.trim_start_matches("# ")).filter(|line| line.contains(['[', '=']));
+    repo.write("mcplatch.toml", settings.collect::<Vec<_>>().join("\n"));
+    assert_eq!(repo.scan(&[]).findings(), ["P01 low new mcplatch.toml"]);
+}
+
+#[test]
+fn the_workflow_watches_the_default_branch() {
+    let watched = |prepare: &[&[&str]]| {
+        let repo = Repo::new();
+        repo.commit();
+        prepare.iter().for_each(|args| drop(repo.git(args)));
+        repo.run(&INIT);
+        repo.read(WORKFLOW).lines().find_map(|line| line.trim().strip_prefix("branches: ")).unwrap().to_owned()
+    };
+    assert_eq!(watched(&[&["branch", "-m", "master"], &["checkout", "-qb", "topic"]]), r#"["master"]"#);
+    assert_eq!(watched(&[&["branch", "-m", "trunk"]]), r#"["trunk"]"#);
+    assert_eq!(watched(&[&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/2.0"]]), r#"["2.0"]"#);
+}
+
+#[test]
+fn it_keeps_what_a_user_has_under_any_name() {
+    let local_hook = "repos:\n- repo: local\n  hooks:\n  - {id: mcp, name: mcp, entry: mcplatch --staged}\n";
+    for (workflow, text, policy) in [
+        (WORKFLOW, "mine", "mcplatch.toml"),
+        (".github/workflows/ci.yaml", " - uses: a/mcplatch@v1", ".github/mcplatch.toml"),
+    ] {
+        let repo = Repo::new();
+        repo.write(workflow, text).write(policy, "# mine").write(HOOKS, local_hook).commit();
+        let run = repo.run(&INIT);
+        assert_eq!((run.code, run.stdout.matches("kept").count()), (0, 3), "{}", run.output());
+        assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn the_hook_joins_the_end_of_the_list_in_the_files_own_layout() {
+    let (top, rest) = ("# café\nrepos: # ours\n", "\n# for the service\nci:\n  skip: [identity]\n");
+    let (before, after) = (format!("{top}{OTHER}{rest}"), format!("{top}{OTHER}{ENTRY}{rest}"));
+    let layouts: [fn(&str) -> String; 4] = [
+        str::to_owned,
+        |text| text.replace('\n', "\r\n"),
+        |text| format!("\u{feff}{text}"),
+        |text| text.replace("\n  ", "\n").replace("skip", "  skip"),
+    ];
+    for layout in layouts {
+        assert_eq!(merged(&layout(&before)), layout(&after));
+    }
+    assert_eq!(merged(&format!("repos:\n{}", OTHER.trim_end())), format!("repos:\n{OTHER}{ENTRY}"));
+}
+
+#[test]
+fn a_config_without_hooks_gets_the_list() {
+    for empty in ["", "repos:", "repos:\n", "repos: []\n"] {
+        assert_eq!(merged(empty), format!("repos:\n{ENTRY}"));
+    }
+    assert_eq!(merged("# later\nfail_fast: true"), format!("# later\nfail_fast: true\nrepos:\n{ENTRY}"));
+    assert_eq!(merged("repos: [] # none\nfail_fast: true\n"), format!("repos: # none\n{ENTRY}fail_fast: true\n"));
+}
+
+#[test]
+fn where_the_end_of_the_list_is_no_safe_place_the_hook_goes_first() {
+    let pattern = "        files: |\n          (?x)a\n          # part of the pattern\n";
+    assert_eq!(merged(&format!("repos:\n{OTHER}{pattern}")), format!("repos:\n{ENTRY}{OTHER}{pattern}"));
+    let flow = merged(r#"{"repos": [{"repo": "meta", "hooks": []}], "fail_fast": true}"#);
+    let flow: serde_json::Value = serde_json::from_str(&flow).unwrap();
+    assert_eq!([&flow["repos"][0]["hooks"][0]["id"], &flow["repos"][1]["repo"]], ["mcplatch", "meta"]);
+}
+
+#[test]
+fn a_config_that_it_cannot_extend_is_left_whole_and_the_rest_is_written() {
+    let configs: [&[u8]; 5] =
+        [b"repos: [", b"- repo: meta", b"repos: 3", b"# caf\xe9", b"a: &a [{repo: meta}]\nrepos: *a"];
+    for config in configs {
+        let repo = Repo::new();
+        let run = repo.write(HOOKS, config).run(&INIT);
+        assert!(run.code == 2 && run.stderr.contains(ENTRY), "{}", run.output());
+        assert_eq!(std::fs::read(repo.path(HOOKS)).unwrap(), config);
+        assert!(repo.read(WORKFLOW).ends_with("uses: team/gate@v1\n") && repo.path("mcplatch.toml").exists());
+    }
+}
+
+#[test]
+fn an_address_or_ref_that_is_not_plain_writes_nothing() {
+    let repo = Repo::new();
+    for option in ["--repository=team/gate", "--repository=https://me:hunter2@example.com/a/b", "--rev=v1 #", "--rev="]
+    {
+        let run = repo.run(&["init", option]);
+        assert!(run.code == 2 && !run.output().contains("hunter2"), "{}", run.output());
+    }
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn it_writes_through_no_link() {
+    let (repo, outside) = (Repo::new(), Repo::plain());
+    outside.write("hooks", "repos: []");
+    for (link, target) in [(".github", ""), (HOOKS, "hooks"), ("mcplatch.toml", "policy")] {
+        std::os::unix::fs::symlink(outside.path(target), repo.path(link)).unwrap();
+    }
+    assert_eq!(repo.run(&INIT).code, 2);
+    assert_eq!((outside.root().read_dir().unwrap().count(), outside.read("hooks").as_str()), (1, "repos: []"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_plain_git_hook_stops_a_secret_and_lets_the_fixed_commit_through() {
+    let (repo, secret) = (Repo::new(), common::github_token());
+    let hooks = concat!("core.hooksPath=", env!("CARGO_MANIFEST_DIR"), "/hooks");
+    let folder = std::path::Path::new(BINARY).parent().unwrap();
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let commit = |value: &str| {
+        repo.write(".mcp.json", common::config_with(value)).git(&["add", "-A"]);
+        Run::of(repo.command("git").env("PATH", &path).args(["-c", hooks, "commit", "-m", "change"]))
+    };
+    let refused = commit(&secret);
+    assert!(refused.code == 1 && refused.output().contains("CF01") && !refused.output().contains(&secret));
+    assert_eq!(commit("${API_KEY}").code, 0);
+    assert_eq!(repo.git(&["rev-list", "--count", "HEAD"]), "1");
+}
