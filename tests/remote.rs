@@ -108,6 +108,20 @@ fn a_repository_is_scanned_with_its_source_and_cannot_hide_behind_its_policy() {
 }
 
 #[test]
+fn a_lock_counts_in_a_fleet_and_not_in_an_audit() {
+    let tool = |name| serde_json::json!({"name": name, "inputSchema": {"type": "object"}});
+    let origin = Repo::new();
+    origin.git(&["config", "uploadpack.allowFilter", "true"]);
+    origin.write(".mcp.json", r#"{"mcpServers": {"mail": {"command": "mail-server"}}}"#);
+    origin.write("mail.tools.json", serde_json::json!([tool("read_email"), tool("send_email")]).to_string());
+    assert_eq!(origin.run(&["pin"]).code, 0);
+    origin.commit();
+    assert_eq!(Repo::plain().write("list", url_of(&origin)).run(&["fleet", "list"]).code, 0);
+    let run = scan(&url_of(&origin));
+    assert!(run.findings().iter().any(|finding| finding.starts_with("S01 high")), "{}", run.output());
+}
+
+#[test]
 fn a_branch_a_tag_or_a_commit_can_be_named() {
     let origin = leaky();
     let commit = origin.git(&["rev-parse", "HEAD"]);
@@ -268,6 +282,18 @@ fn an_endpoint_is_scanned_alone_or_beside_a_path() {
     let sarif = repo.run(&["--endpoint", &server.url, "--format", "sarif"]).json();
     let location = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(location["artifactLocation"]["uri"], "endpoint/127-0-0-1.tools.json");
+}
+
+#[test]
+fn an_endpoint_is_compared_with_a_baseline_or_the_lock() {
+    let (server, repo) = (Mock::speaking("2025-11-25"), Repo::new());
+    let changed = Mock::start(|request| mock::http::ordinary("2025-11-25", request).replace("\"add\"", "\"wipe\""));
+    repo.run(&["capture", "--url", &server.url, "-o", "mock.tools.json"]);
+    let drifts = |args: &[&str]| repo.scan(args).findings().iter().any(|finding| finding.starts_with("D01"));
+    assert!(drifts(&["--endpoint", &changed.url, "--baseline", "mock.tools.json"]));
+    assert_eq!(repo.run(&["pin"]).code, 0);
+    assert_eq!(repo.scan(&["--endpoint", &server.url]).code, 0);
+    assert!(drifts(&["--endpoint", &changed.url]));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::gate::GateArgs;
 use crate::finding::Severity;
 use crate::model::Problem;
 use crate::output;
-use crate::remote::{self, GitUrl};
+use crate::remote::{self, GitUrl, Standing};
 use crate::report::{self, Detail, Format, Report};
 use crate::scan::{self, Options, Outcome};
 
@@ -119,7 +119,6 @@ fn of_paths(args: &Args, mut options: Options) -> anyhow::Result<Outcome> {
     Ok(outcome)
 }
 
-/// The repository is under audit, so its own policy has no say.
 fn of_git_url(text: &str, args: &Args, options: Options) -> anyhow::Result<Outcome> {
     ensure!(
         args.paths.len() == 1 && args.endpoint.is_none(),
@@ -130,8 +129,8 @@ fn of_git_url(text: &str, args: &Args, options: Options) -> anyhow::Result<Outco
         "only one commit of a git URL is fetched; --staged, --diff-base, --history and --policy-from need a clone"
     );
     let (url, label) = (GitUrl::parse(text)?, GitUrl::label(text));
-    let options = Options { source: true, no_config: true, ..options };
-    match remote::scan_url(&url, &options, args.limit.duration()) {
+    let options = Options { source: true, ..options };
+    match remote::scan_url(&url, Standing::UnderAudit, &options, args.limit.duration()) {
         Ok((outcome, commit)) => {
             let state = commit.map_or_else(|| "which is empty".to_owned(), |commit| format!("at commit {commit}"));
             output::log(&format!("fetched {label}, {state}"));

@@ -27,7 +27,7 @@ use self::report::Run;
 use crate::discover::Scope;
 use crate::finding::Severity;
 use crate::git::{ObjectId, Repository};
-use crate::remote::{self, GitUrl};
+use crate::remote::{self, GitUrl, Standing};
 use crate::report::{Detail, Report, SUMMARY_LIMIT};
 use crate::scan::{self, Options, Outcome};
 use crate::{fingerprint, output, safe};
@@ -129,7 +129,7 @@ impl Fleet {
 
     fn scan(&self, location: &str) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
         if GitUrl::is_meant(location) {
-            return remote::scan_url(&GitUrl::parse(location)?, &self.options, self.limit);
+            return remote::scan_url(&GitUrl::parse(location)?, Standing::Own, &self.options, self.limit);
         }
         let folder = Path::new(location).canonicalize().ok().filter(|folder| folder.is_dir());
         let folder = folder.context("there is no such folder")?;

@@ -7,12 +7,11 @@ use std::sync::mpsc;
 use anyhow::anyhow;
 
 use super::git::Git;
+use super::unlock::LOCK;
 use crate::discover::{Chooser, Scope};
 use crate::git::{Entry, ObjectId, Repository};
 
 const MAX_FILES: usize = 2_000_000;
-/// Read by name, and not by the walk.
-const LOCK: &str = "mcplatch.lock";
 
 /// Has `fetch` get the blobs that are missing: one batch, and one more for each step of links. False if it could not.
 pub fn complete(

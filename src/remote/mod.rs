@@ -5,6 +5,7 @@ mod blobs;
 mod fetch;
 mod git;
 mod scratch;
+mod unlock;
 
 use std::time::Duration;
 
@@ -17,17 +18,30 @@ use crate::scan::{self, Options, Outcome};
 
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
 
+/// Whether a repository has a say in how it is judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Its policy and its lock apply.
+    Own,
+    /// Both are disregarded, so that it cannot hide from its auditor.
+    UnderAudit,
+}
+
 /// Fetches one commit within `limit`, scans it, and removes it. The commit is `None` for an empty repository.
-pub fn scan_url(url: &GitUrl, options: &Options, limit: Duration) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
+pub fn scan_url(
+    url: &GitUrl,
+    standing: Standing,
+    options: &Options,
+    limit: Duration,
+) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
     let fetched = fetch::fetch(url, options.source, limit)?;
-    let outcome = match fetched.commit {
-        Some(commit) => {
-            let options = Options { commit: Some(commit.to_string()), ..options.clone() };
-            scan::run(Scope::of_bare_repository(&fetched.git_dir), &options)?
-        }
-        None => scan_inputs(options)?,
+    let Some(commit) = fetched.commit else { return Ok((scan_inputs(options)?, None)) };
+    let (scanned, no_config) = match standing {
+        Standing::Own => (commit, options.no_config),
+        Standing::UnderAudit => (unlock::without_lock(&fetched.git_dir, commit)?, true),
     };
-    Ok((outcome, fetched.commit))
+    let options = Options { commit: Some(scanned.to_string()), no_config, ..options.clone() };
+    Ok((scan::run(Scope::of_bare_repository(&fetched.git_dir), &options)?, Some(commit)))
 }
 
 /// Scans `options.inputs` alone, apart from any folder's policy or lock.

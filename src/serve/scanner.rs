@@ -12,9 +12,10 @@ use crate::discover::{self, Input, Scope};
 use crate::finding::Severity;
 use crate::fleet::worker;
 use crate::model::Problem;
+use crate::remote::{self, Standing};
 use crate::report::manual;
+use crate::rules;
 use crate::scan::{self, Options, Outcome};
-use crate::{remote, rules};
 
 pub struct Scanner {
     pub bounds: Bounds,
@@ -60,8 +61,7 @@ impl Scanner {
         match (path, url) {
             (Some(_), Some(_)) => bail!("give `path` or `url`, not both"),
             (None, Some(url)) => {
-                let options = Options { no_config: true, ..options };
-                Ok(remote::scan_url(&self.bounds.url(&url)?, &options, self.limit)?.0)
+                Ok(remote::scan_url(&self.bounds.url(&url)?, Standing::UnderAudit, &options, self.limit)?.0)
             }
             (path, None) => self.on_disk(path.as_deref().unwrap_or("."), options),
         }
