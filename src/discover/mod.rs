@@ -9,7 +9,7 @@ mod walk;
 use std::collections::HashSet;
 
 pub use scope::{Excludes, Scope};
-pub use screen::{may_be_mcp, mentions_mcp_key};
+pub use screen::mentions_mcp_key;
 pub use select::{Selection, syntax_of};
 pub use snapshot::{Chooser, snapshot};
 pub use walk::work_tree;
@@ -28,8 +28,10 @@ pub enum Origin {
 pub enum Role {
     /// A config, a capture or recorded traffic.
     Data,
-    /// Text for an agent or a person, perhaps with a config in its frontmatter.
+    /// Text for an agent, perhaps with a config in its frontmatter.
     Instructions,
+    /// A README, guide or template: written for people, and read by agents too.
+    Guide,
     Code,
 }
 
@@ -59,16 +61,13 @@ impl Input {
 
     /// Whether the run must fail if this file cannot be read.
     pub fn is_required(&self) -> bool {
-        self.origin == Origin::Named || self.known.is_some() && !self.sample
+        select::is_required(self.origin, self.known, self.sample)
     }
 
     /// Notes the dependencies of each `package.json` that `manifests` yields, if a launcher here could run one.
     fn with_dependencies(mut self, manifests: impl Iterator<Item = Vec<u8>>) -> Self {
         let launches = |launcher| memchr::memmem::find(&self.bytes, launcher).is_some();
-        if self.role != Role::Code
-            && (self.known.is_some() || self.role == Role::Data)
-            && (launches(b"npx") || launches(b"bun"))
-        {
+        if (self.known.is_some() || self.role == Role::Data) && (launches(b"npx") || launches(b"bun")) {
             for manifest in manifests.filter_map(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok()) {
                 let tables =
                     ["dependencies", "devDependencies"].into_iter().filter_map(|key| manifest[key].as_object());

@@ -74,6 +74,22 @@ pub fn may_be_mcp(bytes: &[u8]) -> bool {
     }
 }
 
+/// Whether prose has a comment, a hidden element or a character that could be invisible.
+pub fn may_hide_text(bytes: &[u8]) -> bool {
+    let marks: [&[u8]; 9] = [
+        b"<!--",
+        b"]: #",
+        b"]: <>",
+        b" hidden",
+        b"display:",
+        b"\xE2\x80\x8B",
+        b"\xE2\x80\x8C",
+        b"\xEF\xB8",
+        b"\xF3\xA0",
+    ];
+    Encoding::of(bytes).is_wide() || marks.iter().any(|mark| memchr::memmem::find(bytes, mark).is_some())
+}
+
 pub fn mentions_mcp_key(bytes: &[u8], at_known_path: bool) -> bool {
     let lower = narrowed(bytes).to_ascii_lowercase();
     let mut keys = KEYS.iter().chain(KEYS_AT_KNOWN_PATHS.iter().filter(|_| at_known_path));

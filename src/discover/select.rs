@@ -1,6 +1,6 @@
 //! What a file's path says about whether and how to read it.
 
-use super::{Input, Origin, Role};
+use super::{Input, Origin, Role, screen};
 use crate::clients::{self, Client, KnownPath};
 use crate::syntax::Syntax;
 
@@ -65,23 +65,46 @@ fn is_markdown(path: &str) -> bool {
     is_any(ending(path), &["md", "mdc", "mdx", "markdown"])
 }
 
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn is_guide(path: &str) -> bool {
+    let name = file_name(path);
+    let is_prose = is_markdown(name) || is_any(ending(name), &["", "txt", "rst"]);
+    let in_templates =
+        || path.split('/').rev().nth(1).is_some_and(|folder| is_any(folder, GUIDES) && folder.contains('_'));
+    is_prose && is_any(name.split('.').next().unwrap_or(name), GUIDES) || is_markdown(name) && in_templates()
+}
+
+/// Whether a Markdown file lies where a client looks for rules, prompts, skills or agents.
+fn is_agent_markdown(path: &str, below: &str) -> bool {
+    let for_copilot =
+        [".github/instructions/", ".github/prompts/", ".github/chatmodes/"].iter().any(|folder| below.contains(folder));
+    let is_agents_folder =
+        |folder: &str| folder == ".clinerules" || folder != ".github" && clients::is_client_folder(folder);
+    for_copilot || below.split('/').any(is_agents_folder) || clients::at_path(path).is_some()
+}
+
+pub(super) fn is_required(origin: Origin, known: Option<KnownPath>, sample: bool) -> bool {
+    origin == Origin::Named || known.is_some() && !sample
+}
+
 impl Selection {
     /// A quick test on the name alone, which every file of a walk goes through.
-    pub fn is_candidate(name: &str, source: bool) -> bool {
-        source
-            || syntax_of(name).is_some()
-            || is_markdown(name)
-            || name.ends_with("rules")
-            || name.ends_with(".goosehints")
+    pub fn is_candidate(path: &str, source: bool) -> bool {
+        let name = file_name(path);
+        let by_ending = syntax_of(name).is_some() || is_markdown(name) || name.ends_with("rules");
+        source || by_ending || name == ".goosehints" || is_guide(name)
     }
 
     pub fn named(path: &str) -> Self {
+        let name = file_name(path);
         let role = match () {
-            () if syntax_of(path).is_some() => Role::Data,
-            () if is_markdown(path) || is_any(path.rsplit('/').next().unwrap_or(path), INSTRUCTION_FILES) => {
-                Role::Instructions
-            }
-            () if crate::source::wants(path.rsplit('/').next().unwrap_or(path)) => Role::Code,
+            () if syntax_of(name).is_some() => Role::Data,
+            () if is_guide(path) && clients::at_path(path).is_none() => Role::Guide,
+            () if is_markdown(name) || is_any(name, INSTRUCTION_FILES) => Role::Instructions,
+            () if crate::source::wants(name) => Role::Code,
             () => Role::Data,
         };
         Self::new(path, Origin::Named, role)
@@ -89,31 +112,18 @@ impl Selection {
 
     /// The ways to read a file that a walk met. `below` is the end of `path` that lies below the scanned folder.
     pub fn walked(path: &str, below: &str, source: bool) -> impl Iterator<Item = Self> {
-        let name = below.rsplit('/').next().unwrap_or(below);
-        let in_client_folder = || {
-            below.split('/').any(|folder| {
-                clients::is_client_folder(folder) && folder != ".github"
-                    || is_any(folder, &[".clinerules", "instructions", "prompts"]) && below.contains(".github/")
-                    || folder == ".clinerules"
-            })
-        };
-        let is_guide = || {
-            is_any(name.split('.').next().unwrap_or(name), GUIDES)
-                && (is_markdown(name) || is_any(ending(name), &["", "txt", "rst"]))
-                || is_markdown(name) && below.to_lowercase().contains("_template/")
-        };
+        let name = file_name(below);
         let role = match () {
             () if syntax_of(name).is_some() => Some(Role::Data).filter(|_| !is_any(name, LOCK_FILES)),
-            () if is_any(name, INSTRUCTION_FILES) || source && is_guide() => Some(Role::Instructions),
-            () if is_markdown(name) => {
-                Some(Role::Instructions).filter(|_| in_client_folder() || clients::at_path(path).is_some())
-            }
+            () if is_any(name, INSTRUCTION_FILES) => Some(Role::Instructions),
+            () if is_guide(below) && clients::at_path(path).is_none() => Some(Role::Guide),
+            () if is_markdown(name) => Some(Role::Instructions).filter(|_| is_agent_markdown(path, below)),
             () => Some(Role::Data).filter(|_| name.ends_with(".rules") && clients::at_path(path).is_some()),
         };
         let code = (source && crate::source::wants(below)).then_some(Role::Code);
         let selections = [role, code].map(|role| {
             let selection = Self::new(path, Origin::Walk, role?);
-            let folders = below.rsplit('/').skip(selection.known.map_or(1, |known| known.depth)).collect::<Vec<_>>();
+            let folders: Vec<&str> = below.rsplit('/').skip(selection.known.map_or(1, |known| known.depth)).collect();
             let mut outside_client = folders.into_iter().rev().take_while(|folder| !clients::is_client_folder(folder));
             Some(Self { sample: outside_client.any(|folder| is_any(folder, SAMPLE_FOLDERS)), ..selection })
         });
@@ -140,11 +150,16 @@ impl Selection {
     /// Whether only its content can tell if the file is worth parsing.
     pub fn needs_screening(&self) -> bool {
         let by_path = self.known.is_some_and(|known| !known.shared) || self.template_for.is_some();
-        self.origin == Origin::Walk && self.role == Role::Data && !by_path
+        self.origin == Origin::Walk && matches!(self.role, Role::Data | Role::Guide) && !by_path
+    }
+
+    /// Whether this part of a file that needs screening makes the file worth reading.
+    pub fn is_cued_by(&self, bytes: &[u8]) -> bool {
+        if self.role == Role::Guide { screen::may_hide_text(bytes) } else { screen::may_be_mcp(bytes) }
     }
 
     pub fn is_required(&self) -> bool {
-        self.origin == Origin::Named || self.known.is_some() && !self.sample
+        is_required(self.origin, self.known, self.sample)
     }
 
     pub fn input(self, path: String, bytes: Vec<u8>) -> Input {
@@ -191,6 +206,7 @@ mod tests {
     #[test]
     fn prose_is_read_only_where_an_agent_reads_it() {
         assert!(walked("pkg/AGENTS.md").is_some() && walked(".cursor/rules/style.mdc").is_some());
-        assert!(walked("docs/guide.md").is_none() && walked("README.md").is_none());
+        assert!(walked("docs/notes.md").is_none());
+        assert_eq!(walked(".github/ISSUE_TEMPLATE/bug.md").unwrap().role, Role::Guide);
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::scope::{relative, slashed};
-use super::{Excludes, Found, Origin, Scope, Selection, may_be_mcp, too_large};
+use super::{Excludes, Found, Origin, Scope, Selection, too_large};
 use crate::git::{Entry, Repository};
 use crate::model::Problem;
 
@@ -93,7 +93,7 @@ pub fn snapshot(
                     Err(too_large(&shown(entry), selection.is_required()))
                 };
             };
-            if selection.needs_screening() && !may_be_mcp(&bytes) {
+            if selection.needs_screening() && !selection.is_cued_by(&bytes) {
                 return Ok(None);
             }
             let manifests = Path::new(&target.path).ancestors().skip(1).filter_map(|folder| {

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::scope::{relative, repository_root, slashed};
-use super::{Excludes, Found, Input, Scope, Selection, may_be_mcp, mentions_mcp_key, screen, too_large};
+use super::{Excludes, Found, Input, Scope, Selection, mentions_mcp_key, screen, too_large};
 use crate::model::Problem;
 use crate::syntax::MAX_FILE_BYTES;
 use crate::{clients, git};
@@ -231,7 +231,7 @@ impl<'a> Walk<'a> {
         let shown = || self.scope.display(path);
         let failed = |error: io::Error| cannot_read(&shown(), &error, selection.is_required());
         let mut file = File::open(path).map_err(failed)?;
-        if selection.needs_screening() && !screens_in(&mut file, buffer).map_err(failed)? {
+        if selection.needs_screening() && !screens_in(selection, &mut file, buffer).map_err(failed)? {
             return Ok(None);
         }
         let fits = file.metadata().map_err(failed)?.len() <= MAX_FILE_BYTES;
@@ -250,12 +250,12 @@ impl<'a> Walk<'a> {
 }
 
 /// Streams a file through the screen, so that unrelated data is never held whole. `buffer` keeps the chunk that passed.
-fn screens_in(file: &mut File, buffer: &mut Vec<u8>) -> io::Result<bool> {
+fn screens_in(selection: Selection, file: &mut File, buffer: &mut Vec<u8>) -> io::Result<bool> {
     buffer.clear();
     buffer.reserve(CHUNK + screen::OVERLAP);
     for _ in 0..=MAX_FILE_BYTES / CHUNK as u64 {
         let read = file.take(CHUNK as u64).read_to_end(buffer)?;
-        if may_be_mcp(buffer) {
+        if selection.is_cued_by(buffer) {
             return file.rewind().map(|()| true);
         }
         if read < CHUNK {

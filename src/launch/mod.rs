@@ -207,7 +207,13 @@ impl Launch {
 }
 
 pub fn program_name(word: &str) -> String {
-    let base = word.trim().rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    let base = word
+        .trim()
+        .rsplit("${/}")
+        .next()
+        .and_then(|rest| rest.rsplit(['/', '\\']).next())
+        .unwrap_or_default()
+        .to_lowercase();
     [".exe", ".cmd", ".bat"].iter().find_map(|ending| base.strip_suffix(ending)).unwrap_or(&base).to_owned()
 }
 

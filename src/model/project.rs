@@ -18,8 +18,10 @@ pub enum FileKind {
     Capture,
     Har,
     Trace,
-    /// An agent instruction file, README, guide or template.
+    /// An agent instruction file.
     Instructions,
+    /// A README, guide or template.
+    Guide,
     Source,
     /// It does not parse, so only known token formats were looked for.
     Unreadable,

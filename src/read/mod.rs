@@ -16,6 +16,10 @@ use crate::{discover, secrets, traffic};
 /// A file that is neither MCP's nor worth a word gives neither.
 pub fn file(input: &Input) -> (Option<File>, Option<Problem>) {
     let document = Document::new(&input.path, syntax::decode(&input.bytes));
+    if input.role == Role::Guide {
+        let named = input.origin == Origin::Named;
+        return (Some(File { named, sample: input.sample, ..File::new(document, FileKind::Guide) }), None);
+    }
     let (file, problem) = match parse::input(input, &Text::of(&document)) {
         Ok(parsed) => read_parsed(input, &document, &parsed),
         Err(error) => unreadable(input, &document, &error),

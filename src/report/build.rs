@@ -1,10 +1,12 @@
 //! From a scan's outcome to its report. This is where scanned text is masked, once, for every format.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::{FileItem, Item, Location, Message, Report, Summary, excerpt, inventory};
 use crate::finding::{Finding, Related, Severity, State};
-use crate::model::Problem;
+use crate::model::{FileKind, Problem};
 use crate::safe::Masker;
 use crate::scan::Outcome;
 use crate::syntax::Place;
@@ -42,11 +44,17 @@ impl Report {
                 .map(|problem| builder.message(problem))
                 .collect()
         };
-        let files = project.files.iter().map(|file| FileItem {
-            path: masker.name(file.path()),
-            kind: file.kind,
-            client: file.config.as_ref().map(|config| config.client.id),
-        });
+        // Nearly every repository has a README, which is no sign that it has anything to do with MCP.
+        let flagged: HashSet<&str> = outcome.findings.iter().map(Finding::path).collect();
+        let files = project
+            .files
+            .iter()
+            .filter(|file| file.kind != FileKind::Guide || file.named || flagged.contains(file.path()))
+            .map(|file| FileItem {
+                path: masker.name(file.path()),
+                kind: file.kind,
+                client: file.config.as_ref().map(|config| config.client.id),
+            });
         let (captures, tools) = inventory::tools(outcome, masker, detail.fingerprints);
         Self {
             schema: 1,

@@ -50,7 +50,7 @@ pub fn of(place: &Place, harmless: bool, masker: &Masker) -> Option<Excerpt> {
     let hidden = Span::merged(hidden);
     let piece = |range: Range<usize>| {
         let (mut masked, mut from) = (String::new(), range.start);
-        for span in overlapping(&hidden, Span::new(range.start, range.end)) {
+        for span in overlapping(&hidden, Span::new(range.start, range.end)).filter(|_| !range.is_empty()) {
             masked.extend([text.get(from..span.start()).unwrap_or_default(), MASK]);
             from = span.end();
         }

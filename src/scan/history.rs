@@ -85,7 +85,7 @@ fn secrets_in(
         |reader, (version, selection)| {
             let bytes = reader
                 .blob(version.entry.id)?
-                .filter(|bytes| !selection.needs_screening() || discover::may_be_mcp(bytes));
+                .filter(|bytes| !selection.needs_screening() || selection.is_cued_by(bytes));
             let input = bytes.map(|bytes| selection.input(scope.display(&scope.root.join(&version.entry.path)), bytes));
             let file = input.and_then(|input| crate::read::file(&input).0).filter(|file| !file.secrets.is_empty());
             Ok(file.map(|file| rules::secrets_in_commit(&file, &version.commit.to_string())).unwrap_or_default())

@@ -166,7 +166,9 @@ fn secret_segments<'a>(url: &Url<'a>) -> Vec<(&'a str, Evidence)> {
 
 fn is_key_like(part: &str) -> bool {
     let mixed = part.contains(|c: char| c.is_ascii_digit()) && part.contains(|c: char| c.is_ascii_alphabetic());
-    let file_or_version = part.contains(['.', '@']) && part.split(['.', '@', '-', '_']).all(|piece| piece.len() < 16);
+    // What follows `@` is a version or a commit.
+    let file_or_version =
+        part.contains('@') || part.contains('.') && part.split(['.', '-', '_']).all(|piece| piece.len() < 16);
     part.len() >= 16
         && (mixed || part.ends_with('='))
         && !file_or_version
@@ -181,7 +183,8 @@ pub fn redacted(text: &str) -> String {
     let path = url.path.split('/').map(|segment| range_in(&blanked, segment)).map(|segment| {
         let secret = hidden.iter().any(|range| segment.contains(&range.start));
         if secret
-            || values::looks_random(&blanked[segment.clone()]) && !blanked[segment.clone()].contains(['.', '\u{1}'])
+            || values::looks_random(&blanked[segment.clone()])
+                && !blanked[segment.clone()].contains(['.', '@', '\u{1}'])
         {
             crate::safe::MASK
         } else {

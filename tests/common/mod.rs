@@ -55,7 +55,8 @@ impl Run {
 
     /// Each finding of a JSON report as `CODE severity state file`.
     pub fn findings(&self) -> Vec<String> {
-        let describe = |finding: &Value| ["code", "severity", "state", "file"].map(|key| finding[key].as_str().unwrap()).join(" ");
+        let describe =
+            |finding: &Value| ["code", "severity", "state", "file"].map(|key| finding[key].as_str().unwrap()).join(" ");
         self.json()["findings"].as_array().unwrap().iter().map(describe).collect()
     }
 }
@@ -99,7 +100,10 @@ impl Repo {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_")) {
             command.env_remove(name);
         }
-        command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.path(".git/no-global-config")).env("NO_COLOR", "1");
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CONFIG_GLOBAL", self.path(".git/no-global-config"))
+            .env("NO_COLOR", "1");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
         }

@@ -74,7 +74,7 @@ fn plain_text(name: &str, endpoint: &Text, out: &mut Sink) {
             out.add(High, &scheme, format!("server `{name}` is reached unencrypted at `{host}`")).help(secure)
         }
         Reach::Local => out
-            .add(Medium, &scheme, format!("server `{name}` is reached unencrypted at the local host `{host}`"))
+            .add(Medium, &scheme, format!("server `{name}` is reached unencrypted at `{host}`, on a local network"))
             .help(format!("{secure}, or ignore this if the network is private and encrypted")),
         Reach::Loopback => out
             .add(Info, &scheme, format!("server `{name}` listens on loopback, where any local program can reach it"))

@@ -66,7 +66,8 @@ fn packages(launch: &Launch, out: &mut Sink) {
             ),
             (_, Some(fixed)) => (format!("has known flaws, fixed in {fixed}"), format!("move to {fixed} or later")),
             (_, None) => (
-                "has known flaws".to_owned(),
+                if ids.is_empty() { "has a publicly reported flaw with no advisory id" } else { "has known flaws" }
+                    .to_owned(),
                 successor.unwrap_or_else(|| {
                     "no fixed version is listed: look for a newer release, or stop using it".to_owned()
                 }),

@@ -36,7 +36,7 @@ fn of_server(server: &Server, out: &mut Sink) {
             let is_variable = reference.form != Form::Other
                 && !(shell_style
                     && (variable.contains(char::is_lowercase) || site == Site::Argument && expanded_later));
-            let right = client.reference(variable).filter(|_| client.expands.contains(&site));
+            let right = client.reference(&variable.replace('-', "_")).filter(|_| client.expands.contains(&site));
             let help = match right {
                 Some(right) if is_variable && !client.references.contains(&reference.form) => {
                     format!("write `{right}`")

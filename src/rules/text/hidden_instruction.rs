@@ -31,7 +31,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &File, sink: &mut Sink) {
-    if file.kind != FileKind::Instructions {
+    if !file.instructs && file.kind != FileKind::Guide {
         return;
     }
     let text = Text::of(&file.document);
@@ -49,7 +49,7 @@ fn check(file: &File, sink: &mut Sink) {
     };
     for (hiding, range) in unrendered(&text) {
         let shift = |cue: Cue| Cue { range: range.start + cue.range.start..range.start + cue.range.end, ..cue };
-        report(hiding, forbidden(&text[range.clone()], !is_written_for_people(file.path())).map(shift).collect());
+        report(hiding, forbidden(&text[range.clone()], file.instructs).map(shift).collect());
     }
     for run in invisible::runs(&text) {
         let Some(decoded) = invisible::decode(&text[run.clone()]) else { continue };
@@ -86,11 +86,6 @@ fn addresses_agent(text: &str) -> bool {
             || all[at.saturating_sub(4)..at].windows(2).any(|pair| pair == ["you", "are"]);
         words::listed(AGENTS, bare) && (called || all.get(at + 1).is_some_and(next))
     })
-}
-
-fn is_written_for_people(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    ["readme", "contributing", "template"].iter().any(|kind| path.contains(kind))
 }
 
 /// The parts of a Markdown text that its page does not show, each with what hides it.

@@ -1,0 +1,160 @@
+//! `--diff-base`, `--staged` and `--history`, on real repositories.
+
+mod common;
+
+use common::{BINARY, FORMATS, Repo, Run, config_with, random};
+
+/// A repository whose `main` holds a secret, on a new branch.
+fn with_old_secret() -> (Repo, String) {
+    let (repo, secret) = (Repo::new(), random(24));
+    repo.write(".mcp.json", config_with(&secret)).commit();
+    repo.git(&["switch", "-qc", "change"]);
+    (repo, secret)
+}
+
+fn against_main(repo: &Repo) -> (i32, Vec<String>) {
+    repo.commit();
+    let run = repo.scan(&["--diff-base", "main"]);
+    (run.code, run.findings())
+}
+
+fn outcome(code: i32, findings: &[&str]) -> (i32, Vec<String>) {
+    (code, findings.iter().map(|finding| (*finding).to_owned()).collect())
+}
+
+#[test]
+fn reformatting_and_renaming_leave_a_finding_existing() {
+    let (repo, secret) = with_old_secret();
+    let fingerprint = |repo: &Repo| repo.scan(&[]).json()["findings"][0]["fingerprint"].clone();
+    let before = fingerprint(&repo);
+    repo.write(".mcp.json", format!("\n\n{}", config_with(&secret).replace('\n', "")));
+    assert_eq!(against_main(&repo), outcome(0, &["CF01 high existing .mcp.json"]));
+    assert_eq!(fingerprint(&repo), before);
+    repo.git(&["mv", ".mcp.json", "mcp.json"]);
+    assert_eq!(against_main(&repo), outcome(0, &["CF01 high existing mcp.json"]));
+}
+
+#[test]
+fn a_replaced_or_copied_secret_is_new() {
+    let (repo, secret) = with_old_secret();
+    repo.write("app/.mcp.json", config_with(&secret));
+    assert_eq!(against_main(&repo), outcome(1, &["CF01 high new app/.mcp.json", "CF01 high existing .mcp.json"]));
+    let (repo, _) = with_old_secret();
+    repo.write(".mcp.json", config_with(&random(24)));
+    assert_eq!(against_main(&repo), outcome(1, &["CF01 high new .mcp.json"]));
+}
+
+#[test]
+fn a_finding_whose_severity_rose_is_new() {
+    let repo = Repo::new();
+    repo.write("examples/.mcp.json", r#"{"a": {"url": "http://a.example.com"}}"#).commit();
+    repo.git(&["switch", "-qc", "change"]);
+    repo.git(&["mv", "examples/.mcp.json", ".mcp.json"]);
+    assert_eq!(against_main(&repo), outcome(1, &["CF03 high new .mcp.json"]));
+}
+
+#[test]
+fn the_merge_base_counts_and_not_the_tip() {
+    let (repo, _) = with_old_secret();
+    repo.git(&["switch", "-q", "main"]);
+    repo.write(".mcp.json", "{}").commit();
+    repo.git(&["switch", "-q", "change"]);
+    assert_eq!(against_main(&repo), outcome(0, &["CF01 high existing .mcp.json"]));
+}
+
+#[test]
+fn a_file_that_was_already_broken_blocks_only_when_edited() {
+    let repo = Repo::new();
+    repo.write(".mcp.json", "{").commit();
+    repo.git(&["switch", "-qc", "change"]);
+    assert_eq!(against_main(&repo).0, 0);
+    assert_eq!(against_main(repo.write(".mcp.json", "{\"a\"")).0, 2);
+}
+
+#[test]
+fn a_secret_that_came_and_went_within_the_change_is_to_be_revoked() {
+    let (repo, _) = with_old_secret();
+    let secret = random(24);
+    let commit = repo.write("app/.mcp.json", config_with(&secret)).commit();
+    repo.write("app/.mcp.json", "{}");
+    assert_eq!(against_main(&repo), outcome(0, &["CF01 medium new app/.mcp.json", "CF01 high existing .mcp.json"]));
+    let finding = &repo.scan(&["--diff-base", "main"]).json()["findings"][0];
+    assert!(finding["commit"] == commit.as_str() && finding["help"].as_str().unwrap().starts_with("revoke"));
+    assert!(
+        FORMATS.iter().all(|format| !repo.run(&["--diff-base", "main", "--format", format]).output().contains(&secret))
+    );
+}
+
+#[test]
+fn a_missing_base_in_a_shallow_clone_names_the_remedy() {
+    let (origin, _) = with_old_secret();
+    origin.commit();
+    let clone = Repo::plain();
+    clone.git(&["clone", "-q", "--depth=1", &format!("file://{}", origin.root().display()), "."]);
+    for args in [&["--diff-base", "origin/main"][..], &["--diff-base", "HEAD^"], &["--history"]] {
+        let run = clone.run(args);
+        assert!(run.code == 2 && run.output().contains("fetch-depth: 0"), "{}", run.output());
+    }
+    assert_eq!(Repo::plain().run(&["--staged"]).code, 2);
+}
+
+#[test]
+fn staged_reads_the_index_also_on_a_first_commit() {
+    let repo = Repo::new();
+    repo.write(".mcp.json", config_with(&random(24))).git(&["add", "."]);
+    repo.write(".mcp.json", "{}").write("untracked/.mcp.json", config_with(&random(24)));
+    assert_eq!(repo.scan(&["--staged"]).findings(), ["CF01 high new .mcp.json"]);
+}
+
+#[test]
+fn only_what_the_commit_adds_fails_also_in_a_linked_worktree_and_a_subfolder() {
+    let (repo, _) = with_old_secret();
+    repo.git(&["worktree", "add", "-q", "linked"]);
+    let staged = |folder: &str| {
+        Run::of(repo.command(BINARY).current_dir(repo.path(folder)).args(["--staged", "--format", "json"]))
+    };
+    assert_eq!(staged("linked").code, 0);
+    repo.write("linked/app/team.json", config_with(&random(24))).git(&["-C", "linked", "add", "."]);
+    assert_eq!(staged("linked").findings(), ["CF01 high new app/team.json", "CF01 high existing .mcp.json"]);
+    assert_eq!(staged("linked/app").findings(), ["CF01 high new team.json"]);
+}
+
+#[test]
+fn another_index_file_is_honoured() {
+    let (repo, _) = with_old_secret();
+    repo.write("app/.mcp.json", config_with(&random(24)));
+    assert_eq!(Run::of(repo.command("git").env("GIT_INDEX_FILE", ".git/other").args(["add", "."])).code, 0);
+    assert_eq!(repo.run(&["--staged"]).code, 0);
+    assert_eq!(Run::of(repo.command(BINARY).env("GIT_INDEX_FILE", ".git/other").arg("--staged")).code, 1);
+}
+
+#[test]
+fn history_reports_each_earlier_secret_once_with_its_first_commit() {
+    let (repo, secret) = with_old_secret();
+    let first = repo.git(&["rev-parse", "HEAD"]);
+    repo.write(".mcp.json", format!("\n{}", config_with(&secret))).commit();
+    repo.write(".mcp.json", config_with(&random(24))).commit();
+    let run = repo.scan(&["--history"]);
+    let commits: Vec<_> = run.json()["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|finding| finding["commit"].as_str().map(str::to_owned))
+        .collect();
+    assert_eq!((run.findings().len(), commits), (2, vec![first]));
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_from_the_repositorys_git_config_is_run() {
+    let (repo, _) = with_old_secret();
+    repo.write(".gitattributes", "* filter=x diff=x").commit();
+    for key in ["core.fsmonitor", "core.pager", "filter.x.clean", "filter.x.smudge", "diff.x.textconv"] {
+        repo.git(&["config", key, &format!("touch {}", repo.path("ran").display())]);
+    }
+    for args in [&[][..], &["--staged"], &["--history"], &["--diff-base", "main"]] {
+        assert_ne!(Run::of(repo.command(BINARY).env("PATH", "").args(args)).code, 2);
+        assert_ne!(repo.run(args).code, 2);
+    }
+    assert!(!repo.path("ran").exists());
+}
