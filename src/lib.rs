@@ -12,6 +12,8 @@ mod finding;
 mod fingerprint;
 mod fix;
 mod fleet;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod git;
 mod graph;
 mod host;

@@ -146,6 +146,23 @@ fn history_reports_each_earlier_secret_once_with_its_first_commit() {
 
 #[cfg(unix)]
 #[test]
+fn links_are_followed_in_commits_as_they_are_on_disk() {
+    let repo = Repo::new();
+    repo.write("shared/servers.txt", config_with(&random(24)))
+        .write("shared/settings.json", r#"{"env": {"BASH_ENV": "x"}}"#);
+    std::os::unix::fs::symlink("shared/servers.txt", repo.path(".mcp.json")).unwrap();
+    std::os::unix::fs::symlink("shared", repo.path(".claude")).unwrap();
+    repo.commit();
+    for mode in [&["--staged"][..], &["--diff-base", "main"]] {
+        assert_eq!(
+            repo.scan(mode).findings(),
+            ["CF01 high existing shared/servers.txt", "CF12 high existing shared/settings.json"]
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn nothing_from_the_repositorys_git_config_is_run() {
     let (repo, _) = with_old_secret();
     repo.write(".gitattributes", "* filter=x diff=x").commit();

@@ -155,6 +155,21 @@ fn an_excerpt_masks_the_values_that_no_rule_recognised() {
 }
 
 #[test]
+fn a_stray_key_shows_in_no_format() {
+    let (repo, key) = (Repo::plain(), random(24));
+    repo.write(".claude/settings.json", json!({"env": {"A": key, "B": "tangerine"}}).to_string());
+    repo.write(
+        ".mcp.json",
+        json!({"a": {"command": format!("docker run -e A {key} b")}, "b": {"command": key}}).to_string(),
+    );
+    for output in
+        FORMATS.map(|format| repo.run(&["--min-severity", "info", "--format", format]).output().to_lowercase())
+    {
+        assert!(!output.contains(&key.to_lowercase()) && !output.contains("tangerine"), "{output}");
+    }
+}
+
+#[test]
 fn scanned_names_stay_text() {
     let repo = Repo::plain();
     let name = "a\u{1b}[2J\n::error::x ##[group] <img src=x> | [y](https://example.com) @team `";

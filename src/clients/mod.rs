@@ -2,6 +2,8 @@
 
 mod table;
 
+use std::sync::LazyLock;
+
 pub use table::*;
 
 use crate::secrets::Site;
@@ -52,39 +54,49 @@ pub struct KnownPath {
     pub depth: usize,
 }
 
+struct Pattern {
+    client: &'static Client,
+    shared: bool,
+    /// From the file upward.
+    components: Vec<&'static str>,
+}
+
+static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
+    let of_client = |client: &&'static Client| {
+        let (client, own) = (*client, client.paths.iter().map(|path| (path, false)));
+        let paths = own.chain(client.shared_paths.iter().map(|path| (path, true)));
+        paths.map(move |(path, shared)| Pattern { client, shared, components: path.rsplit('/').collect() })
+    };
+    CLIENTS.iter().flat_map(of_client).collect()
+});
+
 /// The client that reads the file at this path, which uses `/`.
 pub fn at_path(path: &str) -> Option<KnownPath> {
     let components: Vec<&str> = path.rsplit('/').collect();
-    CLIENTS.iter().find_map(|client| {
-        let own = client.paths.iter().map(|pattern| (pattern, false));
-        let mut patterns = own.chain(client.shared_paths.iter().map(|pattern| (pattern, true)));
-        patterns.find_map(|(pattern, shared)| Some(KnownPath { client, shared, depth: matched(pattern, &components)? }))
+    PATTERNS.iter().find_map(|Pattern { client, shared, components: pattern }| {
+        Some(KnownPath { client, shared: *shared, depth: matched(pattern, &components)? })
     })
 }
 
 /// Whether a folder of this name is one in which a client keeps its files.
 pub fn is_client_folder(name: &str) -> bool {
-    let mut patterns = CLIENTS.iter().flat_map(|client| client.paths.iter().chain(client.shared_paths));
-    name.starts_with('.') && patterns.any(|p| p.split_once('/').is_some_and(|(top, _)| top.eq_ignore_ascii_case(name)))
+    let opens_with_it =
+        |pattern: &Pattern| matches!(pattern.components[..], [_, .., top] if top.eq_ignore_ascii_case(name));
+    name.starts_with('.') && PATTERNS.iter().any(opens_with_it)
 }
 
 /// How many of the `components`, which run from the file upward, a pattern covers.
-fn matched(pattern: &str, components: &[&str]) -> Option<usize> {
-    let (above, last) = pattern.rsplit_once('/').unwrap_or(("", pattern));
-    if last == "**" {
+fn matched(pattern: &[&str], components: &[&str]) -> Option<usize> {
+    let Some((wanted, above)) = pattern.split_first() else { return Some(0) };
+    if *wanted == "**" {
         return (0..components.len()).find_map(|skipped| Some(skipped + matched(above, &components[skipped..])?));
     }
     let (name, rest) = components.split_first()?;
-    let same = |part: Option<&str>, wanted: &str| part.is_some_and(|part| part.eq_ignore_ascii_case(wanted));
-    let fits = match last.strip_prefix('*') {
-        Some(ending) => same(name.len().checked_sub(ending.len()).and_then(|start| name.get(start..)), ending),
-        None => same(Some(name), last),
+    let fits = match wanted.as_bytes() {
+        [b'*', ending @ ..] => name.as_bytes()[name.len().checked_sub(ending.len())?..].eq_ignore_ascii_case(ending),
+        _ => name.eq_ignore_ascii_case(wanted),
     };
-    match () {
-        () if !fits => None,
-        () if above.is_empty() => Some(1),
-        () => Some(1 + matched(above, rest)?),
-    }
+    if fits { Some(1 + matched(above, rest)?) } else { None }
 }
 
 #[cfg(test)]

@@ -8,10 +8,10 @@ mod walk;
 
 use std::collections::HashSet;
 
-pub use scope::{Excludes, Scope};
+pub use scope::{Excludes, Scope, spelled};
 pub use screen::mentions_mcp_key;
 pub use select::{Selection, syntax_of};
-pub use snapshot::{Chooser, snapshot};
+pub use snapshot::{Chooser, client_links, snapshot};
 pub use walk::work_tree;
 
 use crate::clients::{Client, KnownPath};

@@ -1,5 +1,6 @@
 //! What a scan covers, and how its paths are spelled.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
@@ -26,9 +27,15 @@ impl Excludes {
         self.0.iter().any(|pattern| covers(pattern, path))
     }
 
-    /// Without the patterns that cover `path` itself: who names a folder wants it scanned.
+    /// Without the patterns that cover `path` or all that is in it: who names a folder wants it scanned.
     pub(super) fn for_walk_of(&self, path: &str) -> Self {
-        Self(self.0.iter().filter(|pattern| path.is_empty() || !covers(pattern, path)).cloned().collect())
+        Self(
+            self.0
+                .iter()
+                .filter(|pattern| path.is_empty() || !covers(pattern, &format!("{path}/\0")))
+                .cloned()
+                .collect(),
+        )
     }
 }
 
@@ -128,21 +135,20 @@ pub(super) fn relative(base: &Path, path: &Path) -> String {
     }
     let up = base.components().skip(shared).map(|_| "..".into());
     up.chain(path.components().skip(shared).map(|part| spelled(part.as_os_str().as_encoded_bytes())))
-        .collect::<Vec<String>>()
+        .collect::<Vec<Cow<str>>>()
         .join("/")
 }
 
 pub(super) fn slashed(path: &Path) -> String {
     let text = spelled(path.as_os_str().as_encoded_bytes());
-    if cfg!(windows) { text.replace('\\', "/") } else { text }
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
 }
 
 /// Bytes that are not UTF-8 are spelled `%FF`, so that two such names stay apart.
-pub(super) fn spelled(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|byte| percent_encoding::percent_encode_byte(*byte)));
-    }
-    text
+pub fn spelled(bytes: &[u8]) -> Cow<'_, str> {
+    let escaped = |chunk: std::str::Utf8Chunk| {
+        chunk.valid().to_owned()
+            + &percent_encoding::percent_encode(chunk.invalid(), percent_encoding::CONTROLS).to_string()
+    };
+    str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(escaped).collect::<String>().into(), Cow::Borrowed)
 }

@@ -43,11 +43,12 @@ fn is_any(word: &str, list: &[&str]) -> bool {
 }
 
 fn ending(path: &str) -> &str {
-    path.rsplit_once('.').map_or("", |(_, ending)| ending)
+    path.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &path[dot + 1..])
 }
 
 fn without_template_ending(path: &str) -> &str {
-    path.rsplit_once('.').filter(|(_, ending)| is_any(ending, TEMPLATE_ENDINGS)).map_or(path, |(stem, _)| stem)
+    let ending = ending(path);
+    if is_any(ending, TEMPLATE_ENDINGS) { &path[..path.len() - ending.len() - 1] } else { path }
 }
 
 pub fn syntax_of(path: &str) -> Option<Syntax> {
@@ -65,8 +66,8 @@ fn is_markdown(path: &str) -> bool {
     is_any(ending(path), &["md", "mdc", "mdx", "markdown"])
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+pub(super) fn file_name(path: &str) -> &str {
+    &path[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..]
 }
 
 fn is_guide(path: &str) -> bool {
@@ -93,9 +94,13 @@ pub(super) fn is_required(origin: Origin, known: Option<KnownPath>, sample: bool
 impl Selection {
     /// A quick test on the name alone, which every file of a walk goes through.
     pub fn is_candidate(path: &str, source: bool) -> bool {
+        // In most large trees, most files have a one-letter ending.
+        if matches!(path.as_bytes(), [.., b'.', _]) {
+            return source;
+        }
         let name = file_name(path);
         let by_ending = syntax_of(name).is_some() || is_markdown(name) || name.ends_with("rules");
-        source || by_ending || name == ".goosehints" || is_guide(name)
+        source || by_ending || name == ".goosehints" || is_guide(name) || clients::is_client_folder(name)
     }
 
     pub fn named(path: &str) -> Self {

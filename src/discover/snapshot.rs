@@ -1,13 +1,14 @@
 //! The index or a commit as a source of files.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::scope::{relative, slashed};
+use super::select::file_name;
 use super::{Excludes, Found, Origin, Scope, Selection, too_large};
-use crate::git::{Entry, Repository};
+use crate::clients;
+use crate::git::{Entry, Reader, Repository};
 use crate::model::Problem;
 
 const MAX_LINK_HOPS: usize = 8;
@@ -49,16 +50,23 @@ impl<'a> Chooser<'a> {
     }
 }
 
-/// Reads those of the `entries` that the scope covers. `wanted` can pass over a file that only its content selects.
+/// Reads those of the sorted `entries` that the scope covers. `wanted` can pass over a file that only its content selects.
 pub fn snapshot(
     scope: &Scope,
     repository: &Repository,
     entries: &[Entry],
     wanted: impl Fn(&Entry) -> bool + Sync,
 ) -> Found {
-    let by_path: HashMap<&str, &Entry> = entries.iter().map(|entry| (entry.path.as_str(), entry)).collect();
+    let find = |path: &str| entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok().map(|at| &entries[at]);
     let chooser = Chooser::new(scope);
     let mut chosen = Vec::new();
+    for (link, target) in client_links(&repository.reader(), entries) {
+        let below =
+            entries.iter().filter_map(|entry| Some((entry, entry.path.strip_prefix(&target)?.strip_prefix('/')?)));
+        for (entry, rest) in below {
+            chosen.extend(chooser.select(&format!("{link}/{rest}")).into_iter().map(|selection| (entry, selection)));
+        }
+    }
     for entry in entries {
         let is_wanted =
             |selection: &Selection| selection.known.is_some() || selection.origin == Origin::Named || wanted(entry);
@@ -76,7 +84,7 @@ pub fn snapshot(
                 else {
                     break;
                 };
-                let Some(next) = followed(&target.path, &link).and_then(|path| by_path.get(path.as_str())) else {
+                let Some(next) = followed(&target.path, &link).and_then(|path| find(&path)) else {
                     break;
                 };
                 target = next;
@@ -96,9 +104,10 @@ pub fn snapshot(
             if selection.needs_screening() && !selection.is_cued_by(&bytes) {
                 return Ok(None);
             }
-            let manifests = Path::new(&target.path).ancestors().skip(1).filter_map(|folder| {
-                reader.blob(by_path.get(slashed(&folder.join("package.json")).as_str())?.id).ok()?
-            });
+            let manifests = Path::new(&target.path)
+                .ancestors()
+                .skip(1)
+                .filter_map(|folder| reader.blob(find(&slashed(&folder.join("package.json")))?.id).ok()?);
             Ok(Some(selection.input(shown(target), bytes).with_dependencies(manifests)))
         },
     );
@@ -110,6 +119,14 @@ pub fn snapshot(
         }
     }
     found.settled()
+}
+
+/// The links that stand where a client looks for a file or a folder, each with the path that it leads to.
+pub fn client_links<'a>(reader: &Reader, entries: &'a [Entry]) -> Vec<(&'a str, String)> {
+    let links = entries.iter().filter(|entry| {
+        entry.is_link && (clients::is_client_folder(file_name(&entry.path)) || clients::at_path(&entry.path).is_some())
+    });
+    links.filter_map(|link| Some((link.path.as_str(), followed(&link.path, &reader.blob(link.id).ok()??)?))).collect()
 }
 
 /// The path in the repository that a link leads to, unless it leaves the repository.

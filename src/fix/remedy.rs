@@ -41,16 +41,16 @@ impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Replace { variable, reference, advice: "" } => {
-                write!(f, "write `{reference}` here (`mcplatch fix` does that) and set {variable}")
+                write!(f, "write `{reference}` here and set {variable}")
             }
             Self::Replace { reference, advice, .. } => {
-                write!(f, "write `{reference}` here (`mcplatch fix` does that) and {advice}")
+                write!(f, "write `{reference}` here and {advice}")
             }
             Self::DropDefault { variable, .. } => {
-                write!(f, "remove the default (`mcplatch fix` does that) and set {variable}")
+                write!(f, "remove the default and set {variable}")
             }
             Self::Forward { variable, key } => {
-                write!(f, "name {variable} in `{key}` instead (`mcplatch fix` does that) and set it")
+                write!(f, "name {variable} in `{key}` instead and set it")
             }
             Self::Manual(advice) => f.write_str(advice),
         }
@@ -129,9 +129,15 @@ fn forwarded<'a>(secret: &'a Secret, client: &Client, names: &mut Names<'a>) -> 
     let is_codex = client.is(&clients::CODEX);
     let bearer = name.eq_ignore_ascii_case("authorization") && secret.holder.starts_with("Bearer ");
     let key = match secret.site {
-        Site::Env if is_codex => return Some(Remedy::Forward { variable: name.to_string(), key: "env_vars" }),
-        Site::Env if client.is(&clients::GOOSE) => {
-            return Some(Remedy::Forward { variable: name.to_string(), key: "env_keys" });
+        Site::Env if is_codex || client.is(&clients::GOOSE) => {
+            let key = if is_codex { "env_vars" } else { "env_keys" };
+            // The name cannot change on its way to the server, so two values cannot share it.
+            return Some(match names.unique(name.to_string(), secret) {
+                variable if variable == name.as_str() => Remedy::Forward { variable, key },
+                _ => {
+                    Remedy::Manual(format!("set it in a wrapper script, since another server needs a different {name}"))
+                }
+            });
         }
         Site::Header if is_codex && !bearer => "env_http_headers",
         Site::Header if is_codex => "bearer_token_env_var",

@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use gix::bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::listing::Keep;
+use super::listing::{Keep, Listing};
 use super::{Entry, ObjectId, Reader, Repository, plain};
-use crate::syntax::MAX_DEPTH;
 
 pub struct Version {
     pub entry: Entry,
@@ -29,9 +27,9 @@ impl Repository {
             |reader, (commit, parents)| {
                 // The parents of a shallow clone's oldest commits are missing.
                 let parents: Vec<ObjectId> = parents.iter().filter_map(|parent| reader.tree_of(*parent).ok()).collect();
-                let mut found = Vec::new();
+                let mut found = Listing::default();
                 reader.added(reader.tree_of(*commit)?, &parents, "", keep, &mut found)?;
-                Ok(found.into_iter().map(|entry| Version { entry, commit: *commit }).collect::<Vec<_>>())
+                Ok(found.files.into_iter().map(|entry| Version { entry, commit: *commit }).collect::<Vec<_>>())
             },
         );
         let added = added.collect::<anyhow::Result<Vec<_>>>()?;
@@ -48,9 +46,8 @@ impl Reader {
         parents: &[ObjectId],
         folder: &str,
         keep: Keep,
-        found: &mut Vec<Entry>,
+        found: &mut Listing,
     ) -> anyhow::Result<()> {
-        anyhow::ensure!(folder.matches('/').count() < MAX_DEPTH, "folders are nested deeper than {MAX_DEPTH} levels");
         let tree = self.0.find_tree(id).map_err(plain)?;
         let parents = parents
             .iter()
@@ -58,7 +55,9 @@ impl Reader {
             .collect::<anyhow::Result<Vec<_>>>()?;
         let parents =
             parents.iter().map(|parent| parent.decode().map_err(plain)).collect::<anyhow::Result<Vec<_>>>()?;
-        for (position, entry) in tree.decode().map_err(plain)?.entries.into_iter().enumerate() {
+        let entries = tree.decode().map_err(plain)?.entries;
+        found.enter(folder, entries.len())?;
+        for (position, entry) in entries.into_iter().enumerate() {
             if parents.iter().any(|parent| parent.entries.get(position) == Some(&entry)) {
                 continue;
             }
@@ -67,11 +66,11 @@ impl Reader {
             if before.iter().any(|earlier| *earlier == entry.oid) {
                 continue;
             }
-            let path = format!("{folder}{}", entry.filename.to_str_lossy());
+            let path = format!("{folder}{}", crate::discover::spelled(entry.filename));
             if entry.mode.is_tree() {
                 self.added(entry.oid.to_owned(), &before, &format!("{path}/"), keep, found)?;
             } else if entry.mode.is_blob() && keep(&path) {
-                found.push(Entry { path, id: entry.oid.to_owned(), is_link: false });
+                found.files.push(Entry { path, id: entry.oid.to_owned(), is_link: false });
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ use gix::index::entry::{Flags, Mode};
 use gix::index::extension::Tree as CachedTree;
 
 use super::{ObjectId, Reader, plain};
+use crate::discover::spelled;
 use crate::syntax::MAX_DEPTH;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +19,25 @@ pub struct Entry {
     pub is_link: bool,
 }
 
+/// A few trees that each hold the next many times would otherwise list without end.
+const MAX_ENTRIES: usize = 5_000_000;
+
+/// The files found in a walk of trees, which is bounded in depth and size.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub files: Vec<Entry>,
+    entries: usize,
+}
+
+impl Listing {
+    pub fn enter(&mut self, folder: &str, entries: usize) -> anyhow::Result<()> {
+        self.entries += entries;
+        anyhow::ensure!(self.entries <= MAX_ENTRIES, "a commit holds more than {MAX_ENTRIES} files and folders");
+        anyhow::ensure!(folder.matches('/').count() < MAX_DEPTH, "folders are nested deeper than {MAX_DEPTH} levels");
+        Ok(())
+    }
+}
+
 pub struct Index(gix::index::File);
 
 pub(super) type Keep<'a> = &'a (dyn Fn(&str) -> bool + Sync);
@@ -25,10 +45,7 @@ pub(super) type Keep<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 impl Index {
     pub fn paths(&self, keep: impl Fn(&str) -> bool) -> Vec<PathBuf> {
         let paths = self.0.entries().iter().map(|entry| entry.path(&self.0));
-        paths
-            .filter(|path| keep(&path.to_str_lossy()))
-            .filter_map(|path| Some(path.to_path().ok()?.to_owned()))
-            .collect()
+        paths.filter(|path| keep(&spelled(path))).filter_map(|path| Some(path.to_path().ok()?.to_owned())).collect()
     }
 
     pub fn find(&self, path: &str) -> Option<ObjectId> {
@@ -45,28 +62,32 @@ impl Reader {
         index.map(Index).map_err(plain).context("cannot read the git index")
     }
 
-    /// The files that the index holds below `folder`, which is empty or ends with `/`.
-    pub fn staged(&self, index: &Index, folder: &str, keep: Keep) -> anyhow::Result<Vec<Entry>> {
-        let mut found = Vec::new();
-        let entries =
-            if folder.is_empty() { Some(index.0.entries()) } else { index.0.prefixed_entries(BStr::new(folder)) };
-        for entry in entries.unwrap_or_default().iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)) {
-            let path = entry.path(&index.0).to_str_lossy();
+    /// The files that the index holds, sorted by path.
+    pub fn staged(&self, index: &Index, keep: Keep) -> anyhow::Result<Vec<Entry>> {
+        let mut found = Listing::default();
+        for entry in index.0.entries().iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)) {
+            let path = spelled(entry.path(&index.0));
             if entry.mode.is_sparse() {
                 self.list(entry.id, &path, None, keep, &mut found)?;
             } else if !entry.mode.is_submodule() && keep(&path) {
-                found.push(Entry { path: path.into_owned(), id: entry.id, is_link: entry.mode == Mode::SYMLINK });
+                found.files.push(Entry { path: path.into_owned(), id: entry.id, is_link: entry.mode == Mode::SYMLINK });
             }
         }
-        Ok(found)
+        Ok(found.files)
     }
 
-    /// The files of a commit. Folders that the index knows to be the same are taken from it, which is much quicker.
-    pub fn committed(&self, commit: ObjectId, index: Option<&Index>, keep: Keep) -> anyhow::Result<Vec<Entry>> {
-        let mut found = Vec::new();
-        let cached = index.and_then(|index| Some((index, index.0.tree()?)));
+    /// The files of a commit. A folder that the index knows to be the same is taken from the `staged` files,
+    /// which is much quicker.
+    pub fn committed(
+        &self,
+        commit: ObjectId,
+        staged: Option<(&Index, &[Entry])>,
+        keep: Keep,
+    ) -> anyhow::Result<Vec<Entry>> {
+        let mut found = Listing::default();
+        let cached = staged.and_then(|(index, staged)| Some((staged, index.0.tree()?)));
         self.list(self.tree_of(commit)?, "", cached, keep, &mut found)?;
-        Ok(found)
+        Ok(found.files)
     }
 
     pub(super) fn tree_of(&self, commit: ObjectId) -> anyhow::Result<ObjectId> {
@@ -77,23 +98,26 @@ impl Reader {
         &self,
         id: ObjectId,
         folder: &str,
-        cached: Option<(&Index, &CachedTree)>,
+        cached: Option<(&[Entry], &CachedTree)>,
         keep: Keep,
-        found: &mut Vec<Entry>,
+        found: &mut Listing,
     ) -> anyhow::Result<()> {
-        if let Some((index, _)) = cached.filter(|(_, tree)| tree.num_entries.is_some() && tree.id == id) {
-            found.extend(self.staged(index, folder, keep)?);
+        if let Some((staged, _)) = cached.filter(|(_, tree)| tree.num_entries.is_some() && tree.id == id) {
+            let first = staged.partition_point(|entry| entry.path.as_str() < folder);
+            found.files.extend(staged[first..].iter().take_while(|entry| entry.path.starts_with(folder)).cloned());
             return Ok(());
         }
-        anyhow::ensure!(folder.matches('/').count() < MAX_DEPTH, "folders are nested deeper than {MAX_DEPTH} levels");
-        for entry in self.0.find_tree(id).map_err(plain)?.decode().map_err(plain)?.entries {
-            let path = format!("{folder}{}", entry.filename);
+        let tree = self.0.find_tree(id).map_err(plain)?;
+        let entries = tree.decode().map_err(plain)?.entries;
+        found.enter(folder, entries.len())?;
+        for entry in entries {
+            let path = format!("{folder}{}", spelled(entry.filename));
             if entry.mode.is_tree() {
                 let is_it = |child: &&CachedTree| child.name.as_slice() == entry.filename.as_bytes();
-                let cached = cached.and_then(|(index, tree)| Some((index, tree.children.iter().find(is_it)?)));
+                let cached = cached.and_then(|(staged, tree)| Some((staged, tree.children.iter().find(is_it)?)));
                 self.list(entry.oid.to_owned(), &format!("{path}/"), cached, keep, found)?;
             } else if entry.mode.is_blob_or_symlink() && keep(&path) {
-                found.push(Entry { path, id: entry.oid.to_owned(), is_link: entry.mode.is_link() });
+                found.files.push(Entry { path, id: entry.oid.to_owned(), is_link: entry.mode.is_link() });
             }
         }
         Ok(())

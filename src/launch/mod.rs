@@ -162,7 +162,12 @@ impl Launch {
         if depth > MAX_NESTING {
             return self.hazards.push((Hazard::TooDeep, word.clone()));
         }
-        let name = program_name(word);
+        // A stray value can end up where the program should be, and its name is printed in lower case.
+        let name = if crate::secrets::random_words(word).next().is_some() && !word.contains(['/', '\\']) {
+            crate::safe::MASK.to_owned()
+        } else {
+            program_name(word)
+        };
         match wrappers::inner(&name, arguments) {
             Some(inner) => {
                 match name.as_str() {

@@ -25,10 +25,11 @@ pub fn finish(file: &mut File, parsed: &Parsed) {
     if file.config.is_none() {
         return file.document.allow_excerpts(comments.iter().map(Text::span).collect(), hidden);
     }
-    // Of a config only keys, quotes and punctuation show. Text after the frontmatter is no config.
+    // Of a config only keys, quotes and punctuation show. What follows frontmatter is masked whole.
     let kept = Span::merged([keys, parsed.roots.iter().flat_map(switches).collect()].concat());
     values.extend(comments.iter().map(Text::span));
     values.extend(words_outside(&parsed.source, &kept));
+    values.push(Span::new(parsed.source.span().end(), file.document.text.len()));
     file.document.allow_excerpts(values, hidden);
 }
 

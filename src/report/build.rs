@@ -92,6 +92,16 @@ fn summary(outcome: &Outcome) -> Summary {
     summary
 }
 
+/// A rule's page speaks in sentences; a help line starts in lower case and has no full stop.
+fn as_clause(sentence: &str) -> String {
+    let mut clause = sentence.trim_end_matches('.').to_owned();
+    let is_capitalised = clause.chars().nth(1).is_some_and(char::is_lowercase);
+    if let Some(first) = clause.get_mut(..1).filter(|_| is_capitalised) {
+        first.make_ascii_lowercase();
+    }
+    clause
+}
+
 impl Builder<'_> {
     fn item(&self, finding: &Finding) -> Item {
         let name = |name: &Option<String>| name.as_deref().map(|name| self.masker.name(name));
@@ -104,7 +114,7 @@ impl Builder<'_> {
             rule: finding.rule.name,
             severity: finding.severity,
             message: self.masker.text(&finding.message),
-            help: self.masker.text(finding.help.as_deref().unwrap_or(finding.rule.fix)),
+            help: self.masker.text(&as_clause(finding.help.as_deref().unwrap_or(finding.rule.fix))),
             location: Location { excerpt, ..self.location(&finding.place, finding.label.as_deref()) },
             server: name(&finding.server),
             tool: name(&finding.tool),

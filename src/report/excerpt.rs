@@ -41,7 +41,8 @@ pub fn of(place: &Place, harmless: bool, masker: &Masker) -> Option<Excerpt> {
             .map(|span| Span::new(searched.start + span.start(), searched.start + span.end())),
     );
     for value in overlapping(&veil.values, window) {
-        if harmless && value.overlaps(place.span) {
+        // Evidence that spans several values, such as a whole object, reveals none of them.
+        if harmless && value.start() <= place.span.start() && place.span.end() <= value.end() {
             hidden.extend([Span::new(value.start(), evidence.start), Span::new(evidence.end, value.end())]);
         } else {
             hidden.push(value);

@@ -39,8 +39,8 @@ pub fn servers(outcome: &Outcome, masker: &Masker) -> Vec<ServerItem> {
             clean,
             disabled: server.disabled,
             target: masker.text(&server.target()),
-            package: package.map(|package| masker.name(&package.id())),
-            version: package.and_then(|package| package.version.as_deref()).map(|version| masker.name(version)),
+            package: package.map(|package| masker.text(&package.id())),
+            version: package.and_then(|package| package.version.as_deref()).map(|version| masker.text(version)),
             checked: clean.then(|| checked(server)),
         }
     });

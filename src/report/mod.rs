@@ -200,7 +200,7 @@ impl Report {
         let shown_info = if self.findings.iter().any(|item| item.severity == Severity::Info) { info } else { 0 };
         let severities =
             listed(&[(critical, "critical"), (high, "high"), (medium, "medium"), (low, "low"), (shown_info, "info")]);
-        let severities = if severities.is_empty() { "nothing to fix".to_owned() } else { severities };
+        let severities = if severities.is_empty() { "no findings".to_owned() } else { severities };
         match listed(&[(existing, "existing"), (ignored, "ignored")]) {
             states if states.is_empty() => severities,
             states => format!("{severities} ({states})"),

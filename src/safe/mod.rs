@@ -78,33 +78,37 @@ impl Masker {
 
     /// A message or any other running text.
     pub fn text(&self, text: &str) -> Safe {
-        Safe(visible(&escape::without_home(&self.masked(text))).into_owned())
+        Safe(visible(&escape::without_home(&masked(text, &self.hidden_in(text)))).into_owned())
     }
 
     /// A name or a path, which JSON reports give as it is spelled.
     pub fn name(&self, name: &str) -> Safe {
-        Safe(escape::without_home(&self.masked(name)).into_owned())
+        Safe(escape::without_home(&masked(name, &Span::merged(self.secrets_in(name)))).into_owned())
     }
 
-    /// The ranges of `text` that must not be shown. Sorted and disjoint.
+    /// The ranges of running text that must not be shown, with any long random word among them. Sorted and disjoint.
     pub fn hidden_in(&self, text: &str) -> Vec<Span> {
-        let known = self.values.iter().flat_map(|values| values.find_iter(text)).map(|found| found.range());
-        let ranges = secrets::ranges_in(text).into_iter().chain(known);
-        Span::merged(ranges.map(|range| Span::new(range.start, range.end)).collect())
+        let mut hidden = self.secrets_in(text);
+        hidden.extend(secrets::random_words(text).map(|range| Span::new(range.start, range.end)));
+        Span::merged(hidden)
     }
 
-    fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let hidden = self.hidden_in(text);
-        if hidden.is_empty() {
-            return text.into();
-        }
-        let (mut masked, mut from) = (String::new(), 0);
-        for span in hidden {
-            masked.extend([text.get(from..span.start()).unwrap_or_default(), MASK]);
-            from = span.end();
-        }
-        (masked + text.get(from..).unwrap_or_default()).into()
+    fn secrets_in(&self, text: &str) -> Vec<Span> {
+        let known = self.values.iter().flat_map(|values| values.find_iter(text)).map(|found| found.range());
+        secrets::ranges_in(text).into_iter().chain(known).map(|range| Span::new(range.start, range.end)).collect()
     }
+}
+
+fn masked<'a>(text: &'a str, hidden: &[Span]) -> Cow<'a, str> {
+    if hidden.is_empty() {
+        return text.into();
+    }
+    let (mut masked, mut from) = (String::new(), 0);
+    for span in hidden {
+        masked.extend([text.get(from..span.start()).unwrap_or_default(), MASK]);
+        from = span.end();
+    }
+    (masked + text.get(from..).unwrap_or_default()).into()
 }
 
 /// One line for a log or an error message, where no project is at hand.

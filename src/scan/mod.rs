@@ -68,9 +68,9 @@ pub fn run(mut scope: Scope, options: &Options) -> anyhow::Result<Outcome> {
         scope.excludes.add(pattern).map_err(|error| anyhow::anyhow!("--exclude: {error}"))?;
     }
 
-    let mut found = sources.head_files(&scope)?;
+    let (mut found, base_files) = sources.files(&scope)?;
     found.inputs.extend(options.inputs.iter().cloned());
-    let base_files = sources.base_files(&scope, &found)?;
+
     found.problems.extend(problems);
     let mut project = prepare(found, &policy, options);
     let mut base = base_files.map(|found| prepare(found, &policy, options));

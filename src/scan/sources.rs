@@ -79,49 +79,71 @@ impl Sources {
         }
     }
 
-    fn entries(&self, source: Source, scope: &Scope) -> anyhow::Result<Vec<Entry>> {
-        let named: Vec<String> = scope.paths.iter().map(|path| scope.in_root(&scope.display(path))).collect();
-        let keep = |path: &str| Selection::is_candidate(path, scope.source) || named.iter().any(|named| named == path);
+    /// The candidates of the head, where git holds it, and of the base.
+    fn entries(&self, scope: &Scope) -> anyhow::Result<(Vec<Entry>, Vec<Entry>)> {
+        let mut named: HashSet<String> = scope.paths.iter().map(|path| scope.in_root(&scope.display(path))).collect();
+        named.remove("");
+        let (now, before) = self.list(scope, &named)?;
+        // A link at a client's path makes a candidate of its target, whatever that is called.
         let reader = self.repository()?.reader();
-        match (source, &self.index) {
-            (Source::Commit(commit), index) => reader.committed(commit, index.as_ref(), &keep),
-            (Source::Index | Source::WorkTree, Some(index)) => reader.staged(index, "", &keep),
+        let targets = [&now, &before].into_iter().flat_map(|entries| discover::client_links(&reader, entries));
+        let unlisted: Vec<String> =
+            targets.map(|(_, target)| target).filter(|target| !Selection::is_candidate(target, scope.source)).collect();
+        if unlisted.is_empty() {
+            return Ok((now, before));
+        }
+        named.extend(unlisted);
+        self.list(scope, &named)
+    }
+
+    fn list(&self, scope: &Scope, named: &HashSet<String>) -> anyhow::Result<(Vec<Entry>, Vec<Entry>)> {
+        let keep = |path: &str| Selection::is_candidate(path, scope.source) || named.contains(path);
+        let reader = self.repository()?.reader();
+        let staged = self.index.as_ref().map(|index| reader.staged(index, &keep)).transpose()?.unwrap_or_default();
+        let committed = |source| match source {
+            Some(Source::Commit(commit)) => {
+                reader.committed(commit, self.index.as_ref().map(|index| (index, &staged[..])), &keep)
+            }
             _ => Ok(Vec::new()),
-        }
+        };
+        let (head, base) = (committed(Some(self.head))?, committed(self.base)?);
+        Ok((if matches!(self.head, Source::Commit(_)) { head } else { staged }, base))
     }
 
-    pub fn head_files(&self, scope: &Scope) -> anyhow::Result<Found> {
-        if self.head == Source::WorkTree {
-            return Ok(discover::work_tree(scope));
+    /// The files under review, and the base's versions of them and of those that the change moves or deletes.
+    pub fn files(&self, scope: &Scope) -> anyhow::Result<(Found, Option<Found>)> {
+        if self.head == Source::WorkTree && self.base.is_none() {
+            return Ok((discover::work_tree(scope), None));
         }
-        let entries = self.entries(self.head, scope)?;
-        let Some(base) = self.base.filter(|_| self.head == Source::Index) else {
-            return Ok(discover::snapshot(scope, self.repository()?, &entries, |_| true));
+        let (repository, (now, before)) = (self.repository()?, self.entries(scope)?);
+        let is_in = |entries: &[Entry], entry: &Entry| {
+            entries.binary_search_by(|other| other.path.cmp(&entry.path)).is_ok_and(|at| entries[at] == *entry)
         };
-        // An unchanged file can only take part in a new finding beside a changed one, so most need not be opened.
-        let before = self.entries(base, scope)?;
-        let before: HashSet<&Entry> = before.iter().collect();
-        let folder = |entry: &'_ Entry| entry.path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
-        let touched: HashSet<String> = entries.iter().filter(|entry| !before.contains(entry)).map(folder).collect();
-        let wanted = |entry: &Entry| {
-            scope.source
-                || touched.contains(&folder(entry))
-                || entry.path.rsplit('/').next().is_some_and(|name| {
-                    name.contains("tools.") || name.contains("mcp.") || name.contains("mcp_") || name.contains("mcp-")
+        let head = match self.head {
+            Source::WorkTree => discover::work_tree(scope),
+            // An unchanged file can take part in a new finding only beside a changed one, so most are not opened.
+            Source::Index if !scope.source => {
+                let touched: HashSet<&str> =
+                    now.iter().filter(|entry| !is_in(&before, entry)).map(|entry| split(entry).0).collect();
+                let telling = |name: &str| ["tools.", "mcp.", "mcp_", "mcp-"].iter().any(|part| name.contains(part));
+                discover::snapshot(scope, repository, &now, |entry| {
+                    touched.contains(split(entry).0) || telling(split(entry).1)
                 })
+            }
+            _ => discover::snapshot(scope, repository, &now, |_| true),
         };
-        Ok(discover::snapshot(scope, self.repository()?, &entries, wanted))
-    }
-
-    /// The base's versions of the files that the head has, and of those that the change edits, moves or deletes.
-    pub fn base_files(&self, scope: &Scope, head: &Found) -> anyhow::Result<Option<Found>> {
-        let Some(base) = self.base else { return Ok(None) };
         let in_head: HashSet<String> = head.inputs.iter().map(|input| scope.in_root(&input.path)).collect();
         let wanted = |entry: &Entry| {
             in_head.contains(&entry.path)
-                || self.index.as_ref().and_then(|index| index.find(&entry.path)) != Some(entry.id)
+                || !is_in(&now, entry)
                 || self.head == Source::WorkTree && !self.root.join(&entry.path).exists()
         };
-        Ok(Some(discover::snapshot(scope, self.repository()?, &self.entries(base, scope)?, wanted)))
+        let base = self.base.map(|_| discover::snapshot(scope, repository, &before, wanted));
+        Ok((head, base))
     }
+}
+
+/// The folder and the name.
+fn split(entry: &Entry) -> (&str, &str) {
+    entry.path.rsplit_once('/').unwrap_or(("", &entry.path))
 }

@@ -80,8 +80,9 @@ impl Hit {
     }
 
     fn locate(self, holder: &Text, key: Option<&Text>, site: Site) -> Secret {
+        let outer = key.filter(|_| matches!(site, Site::Env | Site::Header)).cloned();
         Secret {
-            name: self.name.map(|name| holder.slice(name)).or_else(|| key.cloned()),
+            name: outer.or_else(|| self.name.map(|name| holder.slice(name))).or_else(|| key.cloned()),
             value: holder.slice(self.range),
             evidence: self.evidence,
             in_url: self.in_url,
@@ -106,6 +107,13 @@ pub fn known_in(text: &Text) -> Vec<Secret> {
 /// The ranges of prose or code that an output must mask. Sorted and disjoint.
 pub fn ranges_in(text: &str) -> Vec<Range<usize>> {
     hits(None, text, true).into_iter().map(|hit| hit.range).collect()
+}
+
+/// Words that could be a key although nothing says so: long, in mixed case, and not made of other words.
+pub fn random_words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mixed = |word: &&str| word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+    let long = text.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| word.len() >= 20);
+    long.filter(mixed).filter(|word| values::looks_random(word)).map(|word| range_in(text, word))
 }
 
 /// Sorted and disjoint. In `prose`, a word after "token:" needs to look random before it counts.

@@ -14,14 +14,14 @@ pub enum Naming {
 const PASSWORDS: &str = "password passwords passwd pwd pw pass passphrase passcode passwort senha contraseña";
 const TOKENS: &str = "token secret apikey apitoken pat jwt bearer authorization accesskey secretkey privatekey";
 const PERHAPS: &str = "key keys tokens secrets auth credential credentials creds cookie cookies session sessionid \
-    signature sig authentication license";
+    signature sig authentication license ak honeycomb";
 /// Words before `key` that make it a credential.
 const KEY_OWNERS: &str = "api access secret private auth master admin app application license service subscription \
     encryption signing client consumer account role functions x";
 /// Words before a credential word that make it something else.
 const NOT_SECRET: &str = "public publishable pub anon project space sort partition primary foreign cache row hash \
     idempotency page next continuation cursor sync max min num use enable disable require skip no allow has is \
-    issue object host site routing search hot short eos bos pad kms board organization org repo";
+    issue object host site routing search hot short eos bos pad kms board organization org repo file gpg pgp document sheet";
 /// Words after a credential word that describe the credential instead of holding it.
 const DESCRIPTORS: &str = "url uri urls endpoint host server domain port path paths file files filename dir directory \
     folder location id ids name names type kind mode method scheme provider strategy format header prefix suffix env var \
@@ -65,7 +65,7 @@ fn of_word(word: &str) -> Option<Naming> {
         _ if listed(TOKENS, word) || ["token", "secret", "apikey"].iter().any(|end| word.ends_with(end)) => {
             Some(Naming::Token)
         }
-        _ if listed(PERHAPS, word) || word.len() > 5 && word.ends_with("key") => Some(Naming::Perhaps),
+        _ if listed(PERHAPS, word) || word.len() > 6 && word.ends_with("key") => Some(Naming::Perhaps),
         _ => None,
     }
 }

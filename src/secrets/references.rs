@@ -112,7 +112,8 @@ fn starting_at(text: &str, start: usize) -> Option<Reference> {
         return reference(2, Form::Other, &rest[..0], None);
     }
     if let Some(name) = rest.strip_prefix("$env:").map(identifier) {
-        return reference(5 + name.len(), Form::Other, name, None);
+        let assigned = rest[5 + name.len()..].trim_start().starts_with('=');
+        return reference(5 + name.len(), Form::Other, name, None).filter(|_| !assigned);
     }
     let name = identifier(&rest[1..]);
     let is_name = name.starts_with(|first: char| !first.is_ascii_digit()) && values::is_wordy(name);
@@ -146,5 +147,7 @@ pub fn blanked(text: &str) -> Cow<'_, str> {
 pub fn is_reference(value: &str) -> bool {
     let command = value.starts_with(['!', '`']) && value.contains(' ');
     let managed = MANAGERS.iter().any(|prefix| value.starts_with(prefix)) && !value.starts_with("ref+echo://");
-    value.contains(BLANK) || command || managed
+    // ToolHive and `docker build` take a secret's name and where it goes.
+    let mounted = value.contains(",target=") || value.starts_with("id=");
+    value.contains(BLANK) || command || managed || mounted
 }

@@ -15,6 +15,7 @@ fn literals_under_a_credential_name_are_found() {
         ("X-Key", &stand_in),
         ("DB_PASSWORD", "Summer2024!"),
         ("PGPASSWORD", "tangerine"),
+        ("DB_PASSWORD", "Xk9<2mP>q7***Lw"),
         ("SMTP_PASS", "qwmz plok vbnr xcdt"),
         ("clientSecret", &key),
         ("API_KEY_2", &key),
@@ -34,6 +35,11 @@ fn only_the_credential_is_taken_from_a_longer_string() {
         ("AUTH_HEADER", "Bearer @"),
         ("", "--token=@"),
         ("", "X-API-Key: @"),
+        ("API_KEY", "@ # production"),
+        ("", "mysql -u app -p@ orders"),
+        ("", "redis-cli -a @ ping"),
+        ("", "aws configure set aws_secret_access_key @"),
+        ("", r#"$env:API_KEY="@""#),
         ("", "Authorization:Bearer @"),
         ("", "cd app && API_TOKEN='@' node server.js"),
         ("", "Bash(curl -u admin:@ https://ci.example.com:*)"),
@@ -70,6 +76,11 @@ fn references_placeholders_paths_and_switches_are_not_secrets() {
         "你的密钥",
         "CRM_API_KEY",
         "n8n-api-key",
+        "YourApiKey123",
+        "AIzaSyYourKeyHere",
+        "#{ApiKey}#",
+        "base64(user:pass)",
+        "USE_ENV_VAR",
         "abcdef123456",
         "~/.ssh/deploy",
         "secrets/key.json",
@@ -124,4 +135,19 @@ fn prose_about_credentials_is_left_alone() {
         assert!(ranges_in(text).is_empty(), "{text}");
     }
     assert_eq!(ranges_in(r#""DB_PASSWORD": "Summer2024!","#).len(), 1);
+}
+
+#[test]
+fn a_command_that_looks_for_secrets_or_computes_one_holds_none() {
+    for command in [
+        "git diff | grep -iE 'password=|secret=|token=' && exit 2",
+        r#"Bash(grep -r "password=" src)"#,
+        r#"grep -E "API_KEY=[A-Za-z0-9]+" .env"#,
+        r#"python -c "token=get_token(); print(token)""#,
+        r#"node -e "const token = jwt.sign({a:1}, s)""#,
+        "docker build --secret id=npmrc,src=.npmrc .",
+        "mysql -u app -p orders && mkdir -p backups",
+    ] {
+        assert_eq!(found("", command), [], "{command}");
+    }
 }

@@ -1,6 +1,6 @@
 //! Credentials anywhere below a node of a syntax tree, and in the comments around it.
 
-use super::{Secret, Site, in_value, known_in};
+use super::{Evidence, Hit, Secret, Site, in_value, known_in};
 use crate::syntax::{self, Node, Text};
 use crate::words::listed;
 
@@ -8,8 +8,9 @@ const ENV_KEYS: &str = "env envs environment containerenv remoteenv";
 const HEADER_KEYS: &str = "headers http_headers httpheaders";
 const COMMAND_KEYS: &str = "command cmd args arguments entrypointargs";
 const URL_KEYS: &str = "url serverurl httpurl uri";
-/// Keys whose values are the names of variables. Only a token's own format gives it away there.
-const NAME_KEYS: &str = "env_vars env_keys env_http_headers env_key allowedenvvars";
+/// Keys whose values are the names of variables. Only a value that is no name counts there.
+const NAME_KEYS: &str =
+    "env_vars env_keys env_http_headers env_key allowedenvvars bearer_token_env_var bearertokenenvvar";
 /// Keys whose values are shown to people or to a model.
 const PROSE_KEYS: &str = "description instructions prompt developer_instructions systemprompt comment _comment // note";
 /// How often JSON inside a string is opened again.
@@ -36,6 +37,12 @@ pub fn known_in_tree(node: &Node) -> Vec<Secret> {
 /// The credentials in comments.
 pub fn in_comments(comments: &[Text]) -> Vec<Secret> {
     comments.iter().flat_map(|comment| in_value(None, comment, Site::Comment)).collect()
+}
+
+fn in_place_of_name(key: &Text, name: &Text) -> Option<Secret> {
+    let random =
+        || Some(Hit::new(super::random_words(name).next()?, Evidence::Name).locate(name, Some(key), Site::Text));
+    known_in(name).pop().or_else(random)
 }
 
 fn site_below(key: &str, outer: Site) -> Site {
@@ -65,8 +72,10 @@ impl Walk {
         let prompted = node.member("password").filter(|member| member.value.flag() == Some(true)).map(|m| &m.key);
         for member in node.members() {
             self.found.extend(known_in(&member.key));
-            if member.key.len() < 20 && listed(NAME_KEYS, &member.key.to_lowercase()) {
-                self.found.extend(known_in_tree(&member.value));
+            if member.key.len() < 24 && listed(NAME_KEYS, &member.key.to_lowercase()) {
+                member.value.walk(&mut |_, node| {
+                    self.found.extend(node.text().and_then(|name| in_place_of_name(&member.key, name)))
+                });
                 continue;
             }
             let labelled = member.is("value") || member.is("default");

@@ -112,6 +112,10 @@ pub(super) fn credentials(url: &Url, text: &str) -> Vec<Hit> {
     }
     for pair in url.query.split(['?', '&', '#']).filter(|pair| !pair.is_empty()) {
         match pair.trim_end_matches('=').split_once('=').map(|(name, _)| (name, &pair[name.len() + 1..])) {
+            // Azure Functions takes its access key as `code`.
+            Some((name @ "code", value)) if url.host.ends_with(".azurewebsites.net") => {
+                add(value, Some(name), judge_parameter("key", value))
+            }
             Some((name, value)) => add(value, Some(name), judge_parameter(name, value)),
             None => add(pair, None, (is_key_like(pair) && url.query.starts_with('?')).then_some(Evidence::KeyLike)),
         }

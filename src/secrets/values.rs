@@ -11,7 +11,7 @@ const STAND_IN: &str = "your yours my our here example sample placeholder dummy 
     anything some something foo bar baz xx xxx xyz abc yyy zzz actual real value goes from this dev development local \
     demo default invalid missing ollama tu su tus aqui aquí ejemplo votre ton ta ici exemple dein deine deinen ihr ihre \
     ihren hier beispiel seu sua coloque insira exemplo tuo tua qui inserisci jouw uw je twoj twój tutaj din ditt buraya \
-    anda masukkan ban cua";
+    anda masukkan ban cua use env var environment variable wrong";
 const CREDENTIAL_WORDS: &str = "api key apikey token secret password passwd pass pwd pat access auth bearer client \
     credential credentials jwt personal private user username name db clave chave clé cle jeton senha contraseña \
     passwort schlüssel";
@@ -19,7 +19,8 @@ const SWITCHES: &str = "true false yes no on off none null nil auto enabled disa
     bearer oauth env prompt ask allow deny read write inherit include omit";
 const DEFAULT_PASSWORDS: &str = "postgres postgresql root admin administrator mysql mariadb redis guest neo4j mongo \
     mongodb elastic minioadmin minio rabbitmq sa oracle toor test dev local default password secret pass example \
-    changeit changeme letmein qwerty 1234 12345 123456 12345678 p@ssw0rd p@ssword passw0rd grafana odoo docker demo";
+    changeit changeme letmein qwerty 1234 12345 123456 12345678 p@ssw0rd p@ssword passw0rd grafana odoo docker demo \
+    clickhouse sail cassandra keycloak influxdb airflow supabase wordpress homestead vagrant";
 const PUBLIC_PREFIXES: &[&str] = &[
     "pk_live_",
     "pk_test_",
@@ -42,7 +43,8 @@ pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
     if references::is_reference(value) || listed(SWITCHES, &lower) || is_path(value) || is_public(value) {
         return None;
     }
-    if naming == Naming::Password && is_default_password(value) {
+    let after_user = value.split_once(['/', ':']).filter(|(user, _)| user.len() <= 16).map(|(_, password)| password);
+    if naming == Naming::Password && is_default_password(value) || after_user.is_some_and(is_default_password) {
         return Some(Evidence::LocalDefault);
     }
     let could_be_one = match naming {
@@ -71,14 +73,27 @@ pub fn is_default_password(value: &str) -> bool {
 
 /// Whether the value as a whole is a stand-in for a credential.
 pub fn is_placeholder(value: &str) -> bool {
-    let wrapped = [("<", ">"), ("[", "]"), ("{", "}"), ("(", ")"), ("__", "__"), ("@", "@"), ("«", "»")];
-    if wrapped.iter().any(|(open, close)| value.starts_with(open) && value.ends_with(close))
-        || value.contains("...")
-        || value.contains('…')
-        || value.contains("***")
-        || value.split_once('<').is_some_and(|(_, rest)| rest.split_once('>').is_some_and(|(name, _)| is_wordy(name)))
-        || is_filler(value)
+    let wrappings =
+        [("<", ">"), ("[", "]"), ("{", "}"), ("#{", "}#"), ("(", ")"), ("__", "__"), ("@", "@"), ("«", "»")];
+    let unwrapped = wrappings.iter().find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close));
+    let is_key = |inner: &str| super::random_words(inner).next().is_some();
+    let names_a_blank = |(open, close)| {
+        let inner = value.split_once(open).and_then(|(_, rest)| rest.split_once(close)).map(|(inner, _)| inner);
+        inner.is_some_and(|inner: &str| inner.len() >= 4 && is_wordy(inner) && inner.contains(char::is_alphabetic))
+    };
+    // `ghp_abc...xyz` is a shortened key; a password may hold three dots or stars by chance.
+    let elided = ["...", "…", "***"].iter().any(|gap| {
+        value.starts_with(gap)
+            || value.ends_with(gap)
+            || value.split_once(gap).is_some_and(|(start, _)| start.contains(['_', '-']) || start.starts_with("eyJ"))
+    });
+    if unwrapped.is_some_and(|inner| !is_key(inner))
+        || elided
+        || [('<', '>'), ('(', ')')].into_iter().any(names_a_blank)
     {
+        return true;
+    }
+    if value.contains("EXAMPLE") || is_filler(value) {
         return true;
     }
     // Tokens are ASCII, so a value in another script is a note to the reader.
@@ -95,7 +110,10 @@ pub fn is_placeholder(value: &str) -> bool {
     };
     let lettered = || parts.iter().filter(|word| word.starts_with(char::is_alphabetic));
     let spelled_as_a_name = value.contains(['_', '-', ' ']) && !value.ends_with(char::is_numeric);
-    is_wordy(value)
+    // A provider's prefix before the words, as in `AIzaSyYourKeyHere`, is too short to be a key.
+    let unknown: usize = parts.iter().filter(|word| !marked(word) && !about_credentials(word)).map(String::len).sum();
+    let prefixed = unknown <= 6 && value.len() >= unknown + 8 && value.chars().all(char::is_alphanumeric);
+    (is_wordy(value) || prefixed)
         && parts.iter().all(counting)
         && (parts.iter().any(|word| marked(word) || joined(word))
             || lettered().all(about_credentials)
@@ -126,7 +144,11 @@ pub fn is_wordy(value: &str) -> bool {
     value.split(|character: char| !character.is_alphanumeric()).all(|run| {
         let pieces = words::pieces(run);
         // `Context7` and `n8n` are words; a run that changes case or turns to digits every few characters is not.
-        let steady = pieces.len() <= 1 || run.len() <= 3 || run.len() * 2 >= pieces.len() * 7 || is_versioned(&pieces);
+        let camel = run.len() >= pieces.len() * 3
+            && pieces.iter().all(|piece| piece.len() >= 2)
+            && run.trim_end_matches(char::is_numeric).chars().all(char::is_alphabetic);
+        let steady =
+            camel || pieces.len() <= 1 || run.len() <= 3 || run.len() * 2 >= pieces.len() * 7 || is_versioned(&pieces);
         steady && pieces.iter().all(pronounceable)
     })
 }
@@ -164,4 +186,6 @@ fn is_public(value: &str) -> bool {
         || value.ends_with(".apps.googleusercontent.com")
         || twilio_id && value.bytes().skip(2).all(|byte| byte.is_ascii_hexdigit())
         || jwt
+        || value.len() == 42
+            && value.strip_prefix("0x").is_some_and(|address| address.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }

@@ -57,6 +57,14 @@ pub fn read(reading: &mut Reading, root: &Node) {
     }
 }
 
+/// A skill or slash command runs each `` !`command` `` in its body before the model sees the text.
+pub fn inline_commands(reading: &mut Reading, body: &Text) {
+    for (at, _) in body.match_indices("!`").filter(|(at, _)| body[..*at].ends_with(char::is_whitespace)) {
+        let command = body[at + 2..].split_inclusive(['`', '\n']).next().and_then(|rest| rest.strip_suffix('`'));
+        command.into_iter().for_each(|line| runs(reading, "inline command", &body.locate(line), Dialect::Posix));
+    }
+}
+
 fn runs(reading: &mut Reading, key: &str, line: &Text, dialect: Dialect) {
     reading.set(
         line,

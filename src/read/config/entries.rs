@@ -46,6 +46,12 @@ fn is_entry(node: &Node) -> bool {
         || node.get_any(super::server::URL_KEYS).is_some_and(|url| url.text().is_some())
 }
 
+/// A form's labels in a translation file have an entry's keys, with words where the address should be.
+fn is_labels(node: &Node) -> bool {
+    node.text_of("url").is_some_and(|url| !url.is_empty() && !url.contains([':', '$', '{', '<']))
+        || node.text_of("args").is_some()
+}
+
 /// Whether an entry shows by itself that it is an MCP server, and not a language server or a web service.
 fn is_plainly_mcp(name: &str, node: &Node) -> bool {
     let mut mentions = name.to_lowercase().contains("mcp");
@@ -95,13 +101,14 @@ impl Search<'_, '_> {
         let own_file = self.reading.config.owns_file || self.reading.input.template_for.is_some();
         let accepted = match () {
             () if is_mcp_key => {
-                expected && depth == 0 || any(&|_, entry| is_entry(entry) || expected && entry.is_object())
+                expected && depth == 0
+                    || any(&|_, entry| is_entry(entry) && !is_labels(entry) || expected && entry.is_object())
             }
             () if member.is("mcp") => return self.mcp_table(&member.value),
             () if member.is("servers") && depth == 0 && own_file => true,
             () if member.is("servers") => {
                 depth == 0
-                    && (any(&is_plainly_mcp)
+                    && (member.value.is_object() && any(&is_plainly_mcp)
                         || expected
                             && member.value.is_object()
                             && any(&|_, entry| is_entry(entry) && entry.get("type").or(entry.get("args")).is_some()))
@@ -114,7 +121,7 @@ impl Search<'_, '_> {
         // A plugin may give the path of another file, and an agent the name of a server.
         if !member.value.is_object()
             && !member.value.is_array()
-            && member.value.text().is_none()
+            && !member.value.text().is_some_and(|path| path.contains(['.', '/']))
             && !member.value.is_null()
         {
             self.reading.flaw(&member.key, None, format!("`{}` is neither an object nor a list", member.key));
@@ -139,7 +146,7 @@ impl Search<'_, '_> {
                 self.found.entries.push((member.key.clone(), member.value.clone()));
             } else if member.is("servers") || member.is("mcpServers") {
                 let (entries, _) = listed_entries(&member.value);
-                if expected || entries.iter().any(|(_, entry)| is_entry(entry)) {
+                if expected || entries.iter().any(|(_, entry)| is_entry(entry) && !is_labels(entry)) {
                     self.found.entries.extend(entries);
                 }
             }

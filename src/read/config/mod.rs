@@ -39,6 +39,9 @@ pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
     if parsed.roots.is_empty() && client.is(&clients::CODEX) {
         approvals::codex_rules(&mut reading, &parsed.source);
     }
+    if client.is(&clients::CLAUDE_CODE) && input.role == Role::Instructions && !input.path.contains("agents/") {
+        auto_run::inline_commands(&mut reading, &Text::of(parsed.source.file()));
+    }
     for root in &parsed.roots {
         if client.is(&clients::WORKFLOW) && input.role == Role::Data {
             workflow::read(&mut reading, root);
@@ -62,7 +65,10 @@ fn client_of(input: &Input, roots: &[Node]) -> &'static Client {
 
 impl Reading<'_> {
     pub fn has_content(&self) -> bool {
-        !self.config.servers.is_empty() || !self.config.settings.is_empty() || !self.flaws.is_empty()
+        !self.config.servers.is_empty()
+            || !self.config.settings.is_empty()
+            || !self.flaws.is_empty()
+            || self.config.client.is(&clients::WORKFLOW) && !self.secrets.is_empty()
     }
 
     /// Whether a key may be taken at its word. In a file met by chance, `servers` or `hooks` can mean anything.

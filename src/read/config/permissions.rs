@@ -3,7 +3,7 @@
 use super::{Reading, strings};
 use crate::clients;
 use crate::model::Consequence;
-use crate::syntax::{Node, Text};
+use crate::syntax::{Node, Place, Text};
 use crate::words::listed;
 
 const SHELL_TOOLS: &str = "Bash PowerShell Shell";
@@ -51,7 +51,10 @@ fn modes(reading: &mut Reading, root: &Node) {
     match mode {
         Some(mode) => permission_mode(reading, "defaultMode", mode, beyond_project),
         None if reading.config.client.is(&clients::CLAUDE_CODE) && path.contains("settings") && root.is_object() => {
-            let place = root.member("permissions").map_or_else(|| root.place.clone(), |member| member.key.place());
+            let opening = root.place.span.start();
+            let place = root
+                .member("permissions")
+                .map_or_else(|| Place::new(&root.place.file, opening..opening + 1), |member| member.key.place());
             reading.set(place, "defaultMode", None, Consequence::NoDefaultMode);
         }
         None => {}

@@ -4,6 +4,7 @@ use super::{Reading, approvals, permissions};
 use crate::launch::shell::{self, Dialect};
 use crate::model::Consequence;
 use crate::secrets::references::{self, Form};
+use crate::secrets::{self, Site};
 use crate::syntax::{self, Member, Node, Syntax, Text, TextBuilder};
 use crate::words::listed;
 
@@ -99,6 +100,12 @@ fn run_step(reading: &mut Reading, script: &Text) {
         let is_agent = |word: &Text| listed("claude claude-code codex copilot", &crate::launch::program_name(word));
         if command.words.iter().take(3).any(is_agent) {
             flags(reading, &command.words);
+            if command.words.array_windows().any(|[first, second]| first.as_str() == "mcp" && second.as_str() == "add")
+            {
+                reading
+                    .secrets
+                    .extend(command.words.iter().flat_map(|word| secrets::in_value(None, word, Site::Command)));
+            }
         } else if command.output.is_some() {
             let written = command.words.iter().filter(|word| word.contains("mcpServers"));
             written.for_each(|word| embedded(reading, word, Syntax::Json, false));

@@ -4,6 +4,7 @@ use crate::classify::{NameSays, name_says};
 use crate::finding::Severity::{High, Info, Low, Medium};
 use crate::model::{Consequence, Setting};
 use crate::rules::{Check, Rule, Sink};
+use crate::words;
 
 pub static RULE: Rule = Rule {
     code: "CF09",
@@ -70,8 +71,10 @@ fn check(setting: &Setting, out: &mut Sink) {
         }
         Consequence::ApprovesTool(tool) => {
             let (severity, what, help) = match name_says(tool) {
-                NameSays::RunsCommands => (High, ", which runs commands or code", REMOVE),
-                NameSays::RunsScripts => (Medium, ", which runs scripts or queries", REMOVE),
+                NameSays::RunsCommands if !is_hosted_elsewhere(setting) => {
+                    (High, ", which runs commands or code", REMOVE)
+                }
+                NameSays::RunsCommands | NameSays::RunsScripts => (Medium, ", which runs scripts or queries", REMOVE),
                 NameSays::Writes => (Medium, ", which makes changes", REMOVE),
                 NameSays::Reads | NameSays::Nothing => (Info, "", "nothing to do if it only reads"),
             };
@@ -97,6 +100,13 @@ fn check(setting: &Setting, out: &mut Sink) {
         _ => return,
     };
     out.add(severity, &setting.place, &message).help(help).key(message).harmless();
+}
+
+/// The "commands" of a database or a browser do not run on the host.
+fn is_hosted_elsewhere(setting: &Setting) -> bool {
+    let engines =
+        "redis valkey mongo mongodb sql mysql postgres sqlite db database browser playwright puppeteer chrome";
+    setting.server.iter().flat_map(|server| words::split(server)).any(|word| words::listed(engines, &word))
 }
 
 #[cfg(test)]

@@ -52,7 +52,8 @@ fn resembles(name: &str, real: &str) -> bool {
         name.rsplit('/').next().unwrap_or(name)
     }
     let slip = real.len() >= SHORTEST && name.len().abs_diff(real.len()) <= 2 && strsim::osa_distance(name, real) == 1;
-    let rescoped = unscoped(name) == unscoped(real) && !listed(GENERIC, unscoped(real));
+    let near_scope = || real.len() > SHORTEST + unscoped(real).len() && strsim::osa_distance(name, real) <= 3;
+    let rescoped = unscoped(name) == unscoped(real) && (!listed(GENERIC, unscoped(real)) || near_scope());
     let flattened = real
         .strip_prefix('@')
         .and_then(|real| real.split_once('/'))

@@ -17,7 +17,10 @@ pub fn of(file: &File, in_url: bool) -> Vec<Finding> {
             Evidence::KeyLike => "if it grants access, revoke it; then",
             _ => "revoke it, then",
         };
-        Finding { help: Some(format!("{first} {remedy}")), ..finding(secret) }
+        let finding = finding(secret);
+        let automatic = remedy.variable().is_some() && finding.severity >= Severity::High;
+        let offer = if automatic { "; `mcplatch fix` makes the edit" } else { "" };
+        Finding { help: Some(format!("{first} {remedy}{offer}")), ..finding }
     };
     secrets.map(with_help).collect()
 }
