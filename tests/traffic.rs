@@ -28,6 +28,7 @@ fn a_har_is_a_capture_and_its_calls_are_checked() {
     let expected =
         ["CF01 -", "CF01 -", "H01 find_orders", "H02 get_order", "H03 sign_in", "H04 sign_in", "X02 sign_in", "X03 -"];
     assert_eq!(found(&run), expected);
+    run.expect(1, "header `Authorization`");
     assert_eq!((run.code, run.json()["captures"][0]["server"].as_str()), (1, Some("shop")));
 }
 

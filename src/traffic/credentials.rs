@@ -27,7 +27,8 @@ pub fn in_har(entries: &[Entry], exchanges: &[Exchange]) -> Vec<Secret> {
             pairs(entry.request, "headers").filter(|(name, _)| !listed(SKIPPED_HEADERS, &name.to_lowercase()));
         for (name, value) in headers.map(|(name, value)| (name.clone(), value.clone())).chain(cookies(entry)) {
             if read.insert((name.to_string(), value.to_string())) {
-                found.extend(secrets::in_value(Some(&name), &value, Site::Header));
+                let in_header = secrets::in_value(Some(&name), &value, Site::Header).into_iter();
+                found.extend(in_header.map(|secret| Secret { name: Some(name.clone()), ..secret }));
             }
         }
         for message in &entry.sent {
