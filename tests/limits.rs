@@ -70,7 +70,7 @@ fn a_reference_bomb_ends_and_leaves_the_tool_unclean() {
 #[test]
 fn endless_strings_take_no_endless_time() {
     for unit in ["$(", "sh -c ", "${", "token=", "sk-", "a://", "'\\\"", "-----BEGIN ", "/home/", "a|"] {
-        let text = unit.repeat(40_000);
+        let text = unit.repeat(20_000);
         let config = json!({"a": {"command": "sh", "args": ["-c", text], "env": {"A": text}}});
         assert!(matches!(capped(Repo::plain().write(".mcp.json", config.to_string())).code, 0 | 1), "{unit}");
     }

@@ -92,7 +92,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let is_url = |path: &&PathBuf| GitUrl::is_meant(&path.to_string_lossy()) && path.symlink_metadata().is_err();
     let outcome = match args.paths.iter().find(is_url) {
         Some(url) => of_git_url(&url.to_string_lossy(), &args, options)?,
-        None => of_paths(&args, options)?,
+        None => {
+            // Handing work to a pool and waiting for it costs more than a small scan does.
+            let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+            of_paths(&args, options)?
+        }
     };
     let detail = Detail {
         min_severity: args.min_severity,

@@ -162,12 +162,7 @@ impl Launch {
         if depth > MAX_NESTING {
             return self.hazards.push((Hazard::TooDeep, word.clone()));
         }
-        // A stray value can end up where the program should be, and its name is printed in lower case.
-        let name = if crate::secrets::random_words(word).next().is_some() && !word.contains(['/', '\\']) {
-            crate::safe::MASK.to_owned()
-        } else {
-            program_name(word)
-        };
+        let name = printable_name(word);
         match wrappers::inner(&name, arguments) {
             Some(inner) => {
                 match name.as_str() {
@@ -220,6 +215,13 @@ pub fn program_name(word: &str) -> String {
         .unwrap_or_default()
         .to_lowercase();
     [".exe", ".cmd", ".bat"].iter().find_map(|ending| base.strip_suffix(ending)).unwrap_or(&base).to_owned()
+}
+
+/// A stray value or a whole substitution can stand where the program should, and a program's name is printed.
+fn printable_name(word: &str) -> String {
+    let name = program_name(word);
+    let is_value = !word.contains(['/', '\\']) && crate::secrets::random_words(word).next().is_some();
+    if is_value || name.len() > 64 || name.contains(['(', ')', '`', '=']) { crate::safe::MASK.to_owned() } else { name }
 }
 
 /// Whether this variable loads code into the programs that inherit it.

@@ -40,15 +40,7 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&self, message: &str) -> SyntaxError {
-        let start = self.scanner.token_start();
-        let typographic = self.source.get(start..).is_some_and(|rest| rest.starts_with(['“', '”', '„', '‘', '’']));
-        let conflict = self.source.get(start..).is_some_and(|rest| rest.starts_with("<<<<<<<"));
-        let message = match () {
-            () if typographic => "typographic quotation mark; JSON needs a straight one",
-            () if conflict => "unresolved merge conflict",
-            () => message,
-        };
-        SyntaxError::at(self.source, start, message)
+        SyntaxError::at(self.source, self.scanner.token_start(), message)
     }
 
     fn scan_error(&self, error: &jsonc_parser::errors::ParseError) -> SyntaxError {

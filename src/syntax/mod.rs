@@ -48,11 +48,30 @@ impl SyntaxError {
 ///
 /// Gives one node for each top-level value: none for an empty file, several for JSON lines or a YAML stream.
 pub fn parse(source: &Text, syntax: Syntax) -> Result<Vec<Node>, SyntaxError> {
-    match syntax {
+    let parsed = match syntax {
         Syntax::Json => json::parse(source),
         Syntax::Toml => toml::parse(source),
         Syntax::Yaml => yaml::parse(source),
-    }
+    };
+    parsed.map_err(|error| SyntaxError {
+        message: pasted_in(source, &error.place).map_or(error.message, str::to_owned),
+        place: error.place,
+    })
+}
+
+/// What a chat, a word processor or a merge left near an error, which says more than a parser can.
+fn pasted_in(source: &str, place: &Place) -> Option<&'static str> {
+    const NEAR: usize = 80;
+    let (text, at) = (&place.file.text, place.span.start());
+    let near = &text[text.floor_char_boundary(at.saturating_sub(NEAR))..text.floor_char_boundary(at + NEAR)];
+    let rest = text.get(at..)?;
+    Some(match () {
+        () if source.trim_start().starts_with("```") => "the file starts with a Markdown code fence; remove the fence",
+        () if rest.starts_with("<<<<<<<") || near.contains("\n<<<<<<< ") => "unresolved merge conflict",
+        () if rest.starts_with(['“', '”', '„', '‘', '’']) => "typographic quotation mark; use a straight one",
+        () if near.contains('\u{A0}') => "syntax error, with a non-breaking space nearby; use a plain space",
+        () => return None,
+    })
 }
 
 /// The JSON object or array that a string holds, if it holds exactly that.

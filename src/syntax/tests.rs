@@ -75,6 +75,18 @@ fn errors_give_a_position_and_none_of_the_text() {
 }
 
 #[test]
+fn pasted_text_is_named_as_the_cause() {
+    for (source, syntax, cause) in [
+        ("```json\n{}\n```", Syntax::Json, "code fence"),
+        ("{“a”: 1}", Syntax::Json, "typographic"),
+        ("a\u{A0}= 1", Syntax::Toml, "non-breaking"),
+        ("a = 1\n<<<<<<< HEAD", Syntax::Toml, "merge conflict"),
+    ] {
+        assert!(parse(&Text::detached(source), syntax).unwrap_err().message.contains(cause), "{source}");
+    }
+}
+
+#[test]
 fn every_encoding_decodes_and_maps_back() {
     let text = "{\"é😀\": 1}";
     for bom in [&[0xFF, 0xFE][..], &[0xFE, 0xFF], &[0xEF, 0xBB, 0xBF], &[0xFF, 0xFE, 0, 0]] {

@@ -20,10 +20,12 @@ pub static RULE: Rule = Rule {
 
 fn check(server: &Server, out: &mut Sink) {
     for [previous, argument] in server.command.array_windows() {
+        let starts_with_reference = argument.starts_with(['$', '{', '%']);
+        let label = argument.split(['=', ':']).next().filter(|_| !starts_with_reference).unwrap_or(previous);
+        let labelled = !label.contains(' ') && names_credential(label);
         for reference in references::find(argument) {
             let variable = &argument[reference.name.clone()];
-            let label = argument.split(['=', ':']).next().filter(|_| reference.range.start > 0).unwrap_or(previous);
-            if names_credential(variable) || !variable.is_empty() && !label.contains(' ') && names_credential(label) {
+            if names_credential(variable) || labelled && !variable.is_empty() {
                 let message = format!(
                     "server `{}` gets `{variable}` as an argument, where the process list shows it",
                     server.name
