@@ -35,9 +35,12 @@ pub fn pieces(name: &str) -> Vec<&str> {
 pub fn listed(list: &str, word: &str) -> bool {
     let apart = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
     let bytes = list.as_bytes();
-    !word.is_empty()
-        && memchr::memmem::find_iter(bytes, word)
-            .any(|at| apart(at.checked_sub(1).map(|before| &bytes[before])) && apart(bytes.get(at + word.len())))
+    let Some(first) = word.bytes().next() else { return false };
+    memchr::memchr_iter(first, bytes).any(|at| {
+        apart(at.checked_sub(1).map(|before| &bytes[before]))
+            && apart(bytes.get(at + word.len()))
+            && bytes[at..].starts_with(word.as_bytes())
+    })
 }
 
 /// Whether `text` fits a pattern in which `*` stands for anything.

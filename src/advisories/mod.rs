@@ -6,7 +6,7 @@ mod version;
 use std::collections::HashMap;
 use std::ops::Bound;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 
 use self::version::{Interval, Version};
 use crate::finding::Severity;
@@ -57,24 +57,19 @@ impl Advisory {
     }
 }
 
-fn builtin() -> &'static Table {
-    static TABLE: OnceLock<Table> = OnceLock::new();
-    TABLE.get_or_init(|| {
-        let mut table = Table::new();
-        for (key, advisory) in include_str!("builtin.tsv").lines().filter_map(row) {
-            table.entry(key).or_default().push(advisory);
-        }
-        table
-    })
+/// Only the rows of the package that is asked for are parsed.
+fn builtin(ecosystem: Ecosystem, name: &str) -> Vec<Advisory> {
+    static ROWS: LazyLock<Vec<&str>> = LazyLock::new(|| include_str!("builtin.tsv").lines().collect());
+    let opening = format!("{}\t{name}\t", ecosystem.prefix());
+    let rows = ROWS[ROWS.partition_point(|row| *row < opening.as_str())..].iter();
+    rows.take_while(|line| line.starts_with(&opening)).filter_map(|line| row(line)).collect()
 }
 
-fn row(line: &str) -> Option<((Ecosystem, String), Advisory)> {
-    let [ecosystem, package, kind, introduced, end, ids, rating, successor] = line.split('\t').collect::<Vec<_>>()[..]
-    else {
+fn row(line: &str) -> Option<Advisory> {
+    let [_, _, kind, introduced, end, ids, rating, successor] = line.split('\t').collect::<Vec<_>>()[..] else {
         return None;
     };
-    let ecosystem = Ecosystem::named(ecosystem)?;
-    let advisory = Advisory {
+    Some(Advisory {
         kind: match kind {
             "vulnerable" => Kind::Vulnerable,
             "unconfirmed" => Kind::Unconfirmed,
@@ -91,8 +86,7 @@ fn row(line: &str) -> Option<((Ecosystem, String), Advisory)> {
             (_, Some(fixed)) => Bound::Excluded(fixed.to_owned()),
             _ => Bound::Unbounded,
         },
-    };
-    Some(((ecosystem, ecosystem.normalize(package)), advisory))
+    })
 }
 
 impl Advisories {
@@ -104,13 +98,13 @@ impl Advisories {
     }
 
     /// Every advisory about a package, whatever its version.
-    pub fn about(&self, package: &Package) -> Vec<&Advisory> {
+    pub fn about(&self, package: &Package) -> Vec<Advisory> {
         let key = (package.ecosystem, package.registry_name());
-        [builtin(), &self.supplied].into_iter().filter_map(|table| table.get(&key)).flatten().collect()
+        [builtin(key.0, &key.1), self.supplied.get(&key).cloned().unwrap_or_default()].concat()
     }
 
     /// The advisories that cover every version that the package's spec can resolve to.
-    pub fn affecting(&self, package: &Package) -> Vec<&Advisory> {
+    pub fn affecting(&self, package: &Package) -> Vec<Advisory> {
         let mut found = self.about(package);
         let wanted = (!found.is_empty()).then(|| Interval::of(package));
         found.retain(|advisory| match &wanted {
@@ -122,7 +116,7 @@ impl Advisories {
 
     /// The nearest fixed version that no flaw is known in.
     pub fn way_out(&self, package: &Package) -> Option<String> {
-        let flaws: Vec<&Advisory> =
+        let flaws: Vec<Advisory> =
             self.about(package).into_iter().filter(|advisory| advisory.kind != Kind::Archived).collect();
         let fixes = flaws.iter().filter_map(|advisory| match &advisory.end {
             Bound::Excluded(fixed) => Some((Version::parse(package.ecosystem, fixed)?, fixed)),
@@ -146,7 +140,12 @@ mod tests {
     #[test]
     fn every_built_in_row_is_read_and_has_valid_versions() {
         for line in include_str!("builtin.tsv").lines().filter(|line| !line.starts_with('#')) {
-            let ((ecosystem, _), advisory) = row(line).unwrap_or_else(|| panic!("{line}"));
+            let [ecosystem, name, ..] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+            let (ecosystem, advisory) = (Ecosystem::named(ecosystem).unwrap(), row(line).unwrap());
+            assert!(
+                builtin(ecosystem, &ecosystem.normalize(name)).iter().any(|found| found.end == advisory.end),
+                "{line}"
+            );
             assert!(
                 Interval::between(ecosystem, &advisory.introduced, advisory.end.as_ref().map(String::as_str)).is_some(),
                 "{line}"

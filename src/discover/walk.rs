@@ -89,13 +89,9 @@ impl<'a> Walk<'a> {
     }
 
     fn run(self) -> Found {
-        let mut tracked = Vec::new();
-        std::thread::scope(|threads| {
-            if let Some(root) = repository_root(self.top) {
-                threads.spawn(|| tracked = self.tracked(root));
-            }
-            self.folder(self.top, self.top);
-        });
+        // Before the walk and not beside it, so that a large index and the walk never hold memory together.
+        let mut tracked = repository_root(self.top).map(|root| self.tracked(root)).unwrap_or_default();
+        self.folder(self.top, self.top);
         let nested = std::mem::take(&mut self.state().nested_repositories);
         tracked.extend(nested.iter().flat_map(|root| self.tracked(root)));
         let seen = std::mem::take(&mut self.state().seen);

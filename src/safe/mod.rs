@@ -6,7 +6,7 @@ mod json;
 use std::borrow::Cow;
 use std::fmt;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use serde::{Deserialize, Serialize};
 
 pub use escape::{is_invisible, visible};
@@ -62,7 +62,16 @@ impl Masker {
     pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
         const SHORTEST: usize = 4;
         let values: Vec<&str> = values.into_iter().filter(|value| value.len() >= SHORTEST).collect();
-        let build = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&values).ok();
+        // This kind is the quickest to build, and a run searches little text with it.
+        let kind = Some(AhoCorasickKind::NoncontiguousNFA);
+        let build = || {
+            AhoCorasick::builder()
+                .kind(kind)
+                .prefilter(false)
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(&values)
+                .ok()
+        };
         Self { values: if values.is_empty() { None } else { build() } }
     }
 

@@ -62,6 +62,9 @@ impl Format {
 }
 
 pub fn find(text: &str) -> Vec<Hit> {
+    if text.len() < SHORTEST_TOKEN {
+        return Vec::new();
+    }
     let mut hits = private_keys(text);
     let is_token_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.~+/=:%".contains(byte);
     for run in text.as_bytes().split(|byte| !is_token_byte(byte)).filter(|run| run.len() >= SHORTEST_TOKEN) {

@@ -38,7 +38,7 @@ fn of_hook(setting: &Setting, out: &mut Sink) {
 fn packages(launch: &Launch, out: &mut Sink) {
     let advisories = &out.context().advisories;
     for package in launch.packages().filter(|package| package.is_from_registry()) {
-        let (archived, mut flaws): (Vec<&Advisory>, Vec<_>) =
+        let (archived, mut flaws): (Vec<Advisory>, Vec<_>) =
             advisories.affecting(package).into_iter().partition(|advisory| advisory.kind == Kind::Archived);
         flaws.sort_by_key(|flaw| std::cmp::Reverse(flaw.severity()));
         let successor = archived.first().map(|advisory| match advisory.successor.as_str() {

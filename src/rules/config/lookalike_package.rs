@@ -1,7 +1,9 @@
 //! CF15.
 
+use std::sync::LazyLock;
+
 use crate::finding::Severity::Medium;
-use crate::launch::Package;
+use crate::launch::Ecosystem;
 use crate::model::Server;
 use crate::rules::{Check, Rule, Sink};
 use crate::words::listed;
@@ -23,18 +25,47 @@ pub static RULE: Rule = Rule {
 const SHORTEST: usize = 9;
 const GENERIC: &str = "mcp mcp-server server cli inspector dev-mcp mcp-proxy dbhub";
 
-fn well_known(package: &Package) -> impl Iterator<Item = &'static str> {
-    let lines = include_str!("well_known_servers.txt").lines();
-    lines
-        .filter_map(|line| line.strip_prefix(package.ecosystem.prefix())?.strip_prefix(' '))
-        .flat_map(|names| names.split(' '))
+static WELL_KNOWN: LazyLock<Vec<(Ecosystem, Name)>> = LazyLock::new(|| {
+    let lines = include_str!("well_known_servers.txt").lines().filter_map(|line| line.split_once(' '));
+    let lists = lines.filter_map(|(ecosystem, names)| Some((Ecosystem::named(ecosystem)?, names)));
+    lists.flat_map(|(ecosystem, names)| names.split(' ').map(move |name| (ecosystem, Name::of(name)))).collect()
+});
+
+struct Name<'a> {
+    whole: &'a str,
+    scope: &'a str,
+    bare: &'a str,
+}
+
+impl<'a> Name<'a> {
+    fn of(whole: &'a str) -> Self {
+        let (scope, bare) = whole.rsplit_once('/').unwrap_or(("", whole));
+        Self { whole, scope: scope.trim_start_matches('@'), bare }
+    }
+
+    fn resembles(&self, real: &Name) -> bool {
+        let near_scope = || real.scope.len() >= SHORTEST && strsim::osa_distance(self.scope, real.scope) <= 3;
+        let rescoped = self.bare == real.bare && (!listed(GENERIC, real.bare) || near_scope());
+        let flattened =
+            self.whole.strip_suffix(real.bare).and_then(|start| start.strip_suffix('-')) == Some(real.scope);
+        rescoped || flattened || real.whole.len() >= SHORTEST && is_one_slip(self.whole, real.whole)
+    }
+}
+
+fn is_one_slip(name: &str, real: &str) -> bool {
+    let start = name.bytes().zip(real.bytes()).take_while(|(a, b)| a == b).count();
+    let end = name.bytes().rev().zip(real.bytes().rev()).take_while(|(a, b)| a == b).count();
+    start + end + 2 >= real.len() && strsim::osa_distance(name, real) == 1
 }
 
 fn check(server: &Server, out: &mut Sink) {
     for package in server.launch.packages().filter(|package| package.is_from_registry()) {
         let name = package.ecosystem.normalize(&package.name);
-        let Some(real) = well_known(package).find(|real| resembles(&name, real)) else { continue };
-        if well_known(package).all(|known| known != name) && out.context().advisories.about(package).is_empty() {
+        let mut known =
+            WELL_KNOWN.iter().filter(|(ecosystem, _)| *ecosystem == package.ecosystem).map(|(_, known)| known);
+        let name = Name::of(&name);
+        let Some(real) = known.clone().find(|real| name.resembles(real)).map(|real| real.whole) else { continue };
+        if known.all(|known| known.whole != name.whole) && out.context().advisories.about(package).is_empty() {
             out.add(
                 Medium,
                 &package.spec,
@@ -45,20 +76,6 @@ fn check(server: &Server, out: &mut Sink) {
             .harmless();
         }
     }
-}
-
-fn resembles(name: &str, real: &str) -> bool {
-    fn unscoped(name: &str) -> &str {
-        name.rsplit('/').next().unwrap_or(name)
-    }
-    let slip = real.len() >= SHORTEST && name.len().abs_diff(real.len()) <= 2 && strsim::osa_distance(name, real) == 1;
-    let near_scope = || real.len() > SHORTEST + unscoped(real).len() && strsim::osa_distance(name, real) <= 3;
-    let rescoped = unscoped(name) == unscoped(real) && (!listed(GENERIC, unscoped(real)) || near_scope());
-    let flattened = real
-        .strip_prefix('@')
-        .and_then(|real| real.split_once('/'))
-        .is_some_and(|(scope, rest)| name.strip_prefix(scope).and_then(|tail| tail.strip_prefix('-')) == Some(rest));
-    slip || rescoped || flattened
 }
 
 #[cfg(test)]
