@@ -26,7 +26,11 @@ impl Breadth {
         let rooted = drive || path.starts_with('/');
         let mut parts: Vec<&str> = Vec::new();
         for part in path.split('/').skip(usize::from(drive)).filter(|part| !matches!(*part, "" | ".")) {
-            if part == ".." && rooted { drop(parts.pop()) } else { parts.push(part) }
+            if part == ".." && rooted {
+                parts.pop();
+            } else {
+                parts.push(part);
+            }
         }
         // WSL mounts the Windows drives here.
         if matches!(parts[..], ["mnt", letter, ..] if rooted && letter.len() == 1) {

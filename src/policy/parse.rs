@@ -102,7 +102,7 @@ impl Reader {
                     self.list(value).iter().filter_map(|pattern| Some(self.glob(pattern)?.0)).collect()
             }
             "public-tools" => self.policy.public_tools = self.list(value).iter().map(Text::to_string).collect(),
-            "rules" => self.table(value).iter().for_each(|member| drop(self.level(member))),
+            "rules" => self.table(value).iter().for_each(|member| self.level(member).unwrap_or_default()),
             "servers" => self.table(value).iter().for_each(|member| self.server_list(member)),
             "ignore" if value.is_array() => {
                 self.policy.ignores = value.items().iter().filter_map(|entry| self.ignore(entry)).collect();

@@ -69,9 +69,16 @@ impl Report {
             warnings: messages(false),
             policy_changes: outcome.policy_changes.iter().map(|change| masker.text(change)).collect(),
             summary: summary(outcome),
-            sections: if detail.sections { crate::drift::summary_sections(outcome, masker) } else { Vec::new() },
+            sections: if detail.sections { sections(outcome, masker) } else { Vec::new() },
         }
     }
+}
+
+fn sections(outcome: &Outcome, masker: &Masker) -> Vec<String> {
+    crate::drift::summary_sections(outcome, masker)
+        .into_iter()
+        .chain(crate::graph::summary_section(outcome, masker))
+        .collect()
 }
 
 fn summary(outcome: &Outcome) -> Summary {

@@ -31,7 +31,7 @@ pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::R
             servers: organisation.servers.clone(),
             ..own.clone()
         };
-        organisation.rules.iter().for_each(|(code, level)| drop(stated.rules.entry(code).or_insert(*level)));
+        stated.rules = organisation.rules.clone().into_iter().chain(stated.rules).collect();
         for loosening in stated.loosenings_of(&organisation) {
             let message = format!("not applied, since it would loosen {shown}: {loosening}");
             resolved.problems.push(Problem::warning(policy::PATHS[0], message));

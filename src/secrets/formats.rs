@@ -126,8 +126,8 @@ fn private_keys(text: &str) -> Vec<Hit> {
     let blocks = text.split(OPENING).skip(1).filter_map(|block| {
         let (label, rest) = block.split_once("-----")?;
         let body = rest.split("-----").next()?;
-        let lines = body.split(|character: char| !character.is_ascii_alphanumeric() && !"+/=".contains(character));
-        let last = lines.filter(|line| line.len() >= 32 && values::is_random_body(line)).last();
+        let mut lines = body.split(|character: char| !character.is_ascii_alphanumeric() && !"+/=".contains(character));
+        let last = lines.rfind(|line| line.len() >= 32 && values::is_random_body(line));
         let closing = rest[body.len()..].strip_prefix("-----END ").and_then(|end| end.get(..label.len() + 5));
         let end = range_in(text, closing.or(last)?).end;
         let is_key = label.contains("PRIVATE KEY") && last.is_some();

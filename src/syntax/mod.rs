@@ -10,7 +10,7 @@ mod toml;
 mod yaml;
 
 pub use decode::{Encoding, decode};
-pub use document::{Document, Place, Span, Veil};
+pub use document::{Document, Place, Span};
 pub use lines::Position;
 pub use node::{Member, Node, Value};
 pub use text::{Text, TextBuilder};

@@ -72,7 +72,6 @@ fn of_setting(setting: &Setting, out: &mut Sink) {
 mod tests {
     use serde_json::json;
 
-    use super::*;
     use crate::testing::findings;
 
     fn help(path: &str, entry: &serde_json::Value) -> Option<String> {
