@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::site::Site;
 use crate::model::{Capture, Known, Project, Server, Session, Tool};
 use crate::safe::{self, MASK, Masker};
+use crate::secrets::references::{self, Form};
 use crate::syntax::{self, Node, Text};
 use crate::{fingerprint, secrets};
 
@@ -86,15 +87,29 @@ impl Target {
     }
 
     /// Of the command's words and the address as they are written, once the entry's own secrets are masked.
-    /// Locks store it, so it must not depend on how a later version reads a launcher.
+    /// Unlike `Server::identity`, it covers wrappers, a launcher's own flags and chained commands. Locks store it, so
+    /// it must not depend on how a later version reads a launcher either.
     pub fn fingerprint(server: &Server) -> String {
         let secrets = secrets::in_tree(None, &server.entry);
         let secrets = secrets.iter().filter(|secret| {
             matches!(secret.site, secrets::Site::Argument | secrets::Site::Url | secrets::Site::Command)
         });
         let masker = Masker::new(secrets.map(|secret| secret.value.as_str()));
-        fingerprint::of_json(&server.command.iter().chain(&server.url).map(|word| masked_text(word, &masker)).collect())
+        fingerprint::of_json(
+            &server.command.iter().chain(&server.url).map(|word| respelled(&masked_text(word, &masker))).collect(),
+        )
     }
+}
+
+/// With each client's spelling of a plain reference as `${NAME}`.
+fn respelled(word: &str) -> String {
+    let (mut plain, mut from) = (String::new(), 0);
+    let is_plain = |form| matches!(form, Form::Braced | Form::Bare | Form::EnvPrefixed | Form::EnvWithoutDollar);
+    for reference in references::find(word).into_iter().filter(|reference| is_plain(reference.form)) {
+        plain.extend([&word[from..reference.range.start], "${", &word[reference.name], "}"]);
+        from = reference.range.end;
+    }
+    plain + &word[from..]
 }
 
 /// Which servers one agent sees together, and which of their tools it is kept from.

@@ -70,7 +70,16 @@ mod tests {
     }
 
     #[test]
-    fn a_rotated_secret_does_not() {
+    fn so_does_anything_around_the_package() {
+        assert_eq!(since(running(&["crm@1.0.0"]), "crm", running(&["--registry=https://x.test", "crm@1.0.0"])), [High]);
+        let shell = |line: &str| json!({"command": "sh", "args": ["-c", line]});
+        assert_eq!(since(shell("npx crm@1.0.0"), "crm", shell("./setup; npx crm@1.0.0")), [High]);
+        assert_eq!(since(running(&["crm", "${ONE}"]), "crm", running(&["crm", "${OTHER}"])), [High]);
+    }
+
+    #[test]
+    fn a_rotated_secret_or_a_respelled_reference_does_not() {
+        assert_eq!(since(running(&["crm", "--dir=${DIR}"]), "crm", running(&["crm", "--dir=${env:DIR}"])), []);
         let with_token = || running(&["crm@1.0.0", "--token", &github_token()]);
         assert_eq!(since(with_token(), "crm", with_token()), []);
     }
