@@ -91,7 +91,9 @@ impl<'a> Writer<'a> {
         for capture in pairing::listings(project) {
             present.entry(name(&capture.server)).or_default().captures.push(capture);
         }
-        project.approvals.vanished.iter().for_each(|(_, server)| drop(present.entry(server.clone()).or_default()));
+        for (_, server) in &project.approvals.vanished {
+            present.entry(server.clone()).or_default();
+        }
         if wanted.is_empty() {
             ensure!(
                 !present.is_empty() || old.is_some(),

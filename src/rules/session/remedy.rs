@@ -11,7 +11,9 @@ const MOST: usize = 200;
 /// An imperative that blocks `unwanted`, one of the tools that are `offered`. `None` where the client's files cannot.
 pub fn blocking(config: &File, unwanted: &[Offered], offered: &[Offered]) -> Option<String> {
     let mut by_server = BTreeMap::<&str, BTreeSet<&str>>::new();
-    unwanted.iter().for_each(|tool| drop(by_server.entry(tool.server()).or_default().insert(&tool.tool.name)));
+    for tool in unwanted {
+        by_server.entry(tool.server()).or_default().insert(&tool.tool.name);
+    }
     let steps: Vec<String> = match Blocking::of(config.config.as_ref()?.client) {
         Blocking::DenyRules => {
             let rule = |tool: &Offered| format!("mcp__{}__{}", rule_name(tool.server()), rule_name(&tool.tool.name));
