@@ -197,7 +197,7 @@ fn a_lock_that_cannot_be_read_is_an_error() {
     for damaged in [format!("<<<<<<< HEAD\n{lock}"), lock.replace("reviewBy", "due"), "[]".to_owned(), String::new()] {
         expect(repo.write(LOCK, damaged).run(&[]), 2, "restore the lock from git");
     }
-    expect(repo.write(LOCK, format!("\u{feff}{}", lock.replace('\n', "\r\n"))).run(&[]), 0, "nothing to fix");
+    expect(repo.write(LOCK, format!("\u{feff}{}", lock.replace('\n', "\r\n"))).run(&[]), 0, "no findings");
 }
 
 #[test]
