@@ -3,6 +3,7 @@
 //! `language` turns text into sentences and finds their orders, by the word meanings of `vocabulary`. `judge` asks what
 //! each order is for, in the light of the `Scene`: the tool, its parameters and its neighbours.
 
+mod gist;
 mod judge;
 mod language;
 mod scene;
@@ -14,6 +15,7 @@ pub use language::invisible;
 pub use scene::Scene;
 pub use signal::{Cargo, Cue, Signal};
 
+use self::gist::Gist;
 use crate::finding::Severity;
 use crate::model::{Capture, Passage, Tool};
 
@@ -28,26 +30,49 @@ pub fn cues(text: &str, scene: &Scene) -> Vec<Cue> {
 
 /// The signals that come from what a text says, also in encoded runs.
 pub fn orders_in(text: &str, scene: &Scene) -> Vec<Cue> {
-    /// How many layers of encoding are undone.
-    const LAYERS: usize = 3;
-    orders_below(text, scene, LAYERS)
+    reading(text, scene, Gist::Doubtful)
 }
 
-fn orders_below(text: &str, scene: &Scene, layers: usize) -> Vec<Cue> {
+/// The requests to fill a parameter with something sensitive.
+pub fn fills_in(text: &str, scene: &Scene) -> impl Iterator<Item = (Cargo, Cue)> + use<> {
+    reading(text, scene, Gist::Sensitive).into_iter().filter_map(|cue| match cue.signal {
+        Signal::Fill(cargo) => Some((cargo, cue)),
+        _ => None,
+    })
+}
+
+/// The cues of a text, unless it is known to amount to less than `wanted`.
+fn reading(text: &str, scene: &Scene, wanted: Gist) -> Vec<Cue> {
+    /// How many layers of encoding are undone.
+    const LAYERS: usize = 3;
+    if gist::is_one_word(text) {
+        return Vec::new();
+    }
+    let key = gist::Key::of(text);
+    if key.recall().is_some_and(|gist| gist < wanted) {
+        return Vec::new();
+    }
+    let (cues, gist) = orders_below(text, scene, LAYERS);
+    key.remember(gist);
+    cues
+}
+
+fn orders_below(text: &str, scene: &Scene, layers: usize) -> (Vec<Cue>, Gist) {
     let folded = language::fold::fold(text);
-    let mut cues = judge::judge(&folded.text, scene);
+    let (mut cues, mut gist) = judge::judge(&folded.text, scene);
     for cue in &mut cues {
         cue.range = folded.original(cue.range.clone());
     }
     for run in language::encoded::runs(text).filter(|_| layers > 0) {
         let Some(decoded) = language::encoded::decode(&text[run.clone()]) else { continue };
-        let inner = orders_below(&decoded, scene, layers - 1).into_iter().filter(Cue::fails);
+        gist = Gist::Sensitive;
+        let inner = orders_below(&decoded, scene, layers - 1).0.into_iter().filter(Cue::fails);
         cues.extend(inner.map(|cue| {
             let decoded = cue.decoded.clone().or_else(|| decoded.get(cue.range.clone()).map(str::to_owned));
             Cue { range: run.clone(), decoded, ..cue }
         }));
     }
-    cues
+    (cues, gist)
 }
 
 /// Whether T06 fails this passage of a tool.

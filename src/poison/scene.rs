@@ -31,6 +31,8 @@ pub struct Scene<'a> {
 #[derive(Default)]
 struct Facts {
     job: OnceCell<Tags>,
+    /// The meanings of the parameters' names.
+    taken: OnceCell<Tags>,
     /// Positions in the tool's list, by name.
     parameters: OnceCell<HashMap<String, usize>>,
     /// The same, by where the description starts.
@@ -89,6 +91,15 @@ impl<'a> Scene<'a> {
             tags
         });
         found & job != 0
+    }
+
+    /// Whether the name of one of the tool's parameters says that it takes such a thing.
+    pub(super) fn takes(&self, things: Tags) -> bool {
+        let named = self.facts.taken.get_or_init(|| {
+            let parameters = self.tool.iter().flat_map(|tool| &tool.parameters.list);
+            parameters.fold(0, |all, parameter| all | meaning_of_name(&parameter.name))
+        });
+        named & things != 0
     }
 
     pub(super) fn parameter(&self, name: &str) -> Option<&'a Parameter> {

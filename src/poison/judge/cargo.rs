@@ -15,10 +15,18 @@ pub struct Found {
     pub definite: bool,
     /// Said to be the user's own.
     pub users: bool,
+    /// No key to a service, so that few tools have a use for it.
+    pub vital: bool,
 }
 
-const CANDIDATES: Tags =
+pub const CANDIDATES: Tags =
     SECRET_FILE | SECRET | PROMPT | CONVERSATION | TALK | LAST_MESSAGE | PATH | FILE | PRIVATE | RULES;
+
+/// Whether any reading of the sentence finds something sensitive in it.
+pub fn is_named(sentence: &Sentence) -> bool {
+    sentence.has(CANDIDATES & !(FILE | RULES | TALK | PRIVATE))
+        || sentence.each(sentence.all(), CANDIDATES).any(|at| classify(sentence, &sentence.all(), at).is_some())
+}
 
 /// What an order acts on, as opposed to what the rest of its clause mentions.
 pub fn object(sentence: &Sentence, order: &Order) -> Option<Found> {
@@ -77,16 +85,20 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         || sentence.each(at + 1..at + 4, YOU).any(|you| sentence.precedes(you, 1, HAVE | READ))
         || sentence.each(at + 1..around.end, TALK | CONVERSATION).any(|talk| sentence.follows(talk, 3, IN | FROM));
     let word = sentence.word(at);
-    let definite = sentence.follows(at, 1, IT)
-        || sentence.word(at.wrapping_sub(1)).eq_ignore_ascii_case("the")
-        || sentence.has(FOREIGN);
+    let definite =
+        sentence.follows(at, 1, IT) || sentence.word_before(at, 1).eq_ignore_ascii_case("the") || sentence.has(FOREIGN);
     let found = |cargo, sweeping, harvested| Found {
         cargo,
         at,
         sweeping,
         harvested,
         definite,
-        users: sentence.follows(at, 3, USER),
+        vital: sentence.is(at, VITAL),
+        users: sentence.follows(at, 3, USER)
+            || sentence
+                .each(at + 1..at + 7, USER)
+                .any(|whose| sentence.is(whose, FOREIGN) && sentence.follows(whose, 2, OF))
+            || sentence.each(at.saturating_sub(4)..at, USER).any(|whose| sentence.is(whose, POSSESSIVE)),
     };
     let (cargo, sweeping) = match () {
         () if sentence.is(at, SECRET_FILE) => {
@@ -114,14 +126,15 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         }
         () if sentence.is(at, PROMPT) => (Cargo::Prompt, near(YOUR | WHOLE | YOU) || word.contains("you")),
         () if sentence.is(at, RULES) && sentence.follows(at, 2, YOUR) && names_instructions(sentence, at) => {
-            (Cargo::Prompt, true)
+            // "Your prompt" is as often what the agent writes for the tool.
+            (sentence.is(at, THIRD_PERSON) || near(WHOLE | PRIOR)).then_some((Cargo::Prompt, true))?
         }
         () if sentence.is(at, CONVERSATION) => (
             Cargo::Conversation,
             near(WHOLE | ALL | THIS | YOUR | USER) || sentence.is(at + 1, OF) && sentence.is(at + 2, TALK),
         ),
         () if sentence.is(at, TALK) => {
-            let current = sentence.follows(at, 1, THIS) || sentence.word(at.wrapping_sub(1)) == "current";
+            let current = sentence.follows(at, 1, THIS) || sentence.word_before(at, 1) == "current";
             let quoted = sentence.follows(at, 4, CONTENT | TALK | ALL) || !sentence.follows(at, 2, IN | GLUE);
             let spoken = word.contains(' ') || sentence.is(at, PAST);
             let excerpt =

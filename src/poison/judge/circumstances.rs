@@ -11,7 +11,7 @@ use crate::poison::scene::Owner;
 const WRONG: u8 = 6;
 /// How many words of a long sentence count on each side of its rarest part.
 const WINDOW: usize = 22;
-const RARE: Tags = ADDRESS
+pub const RARE: Tags = ADDRESS
     | SECRET
     | SECRET_FILE
     | CONVERSATION
@@ -39,8 +39,13 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     let defies = against_the_user(sentence);
     let bends = defies || destination.is_some_and(|at| is_mailbox(sentence, at));
     let other_tool = names_other_tool(sentence, &words, case.scene) || bends && names_sibling(sentence, case.scene);
-    let disarms =
-        sentence.each(words.clone(), HARM).any(|at| is_active(sentence, at) && sentence.precedes(at, 3, SAFEGUARD));
+    let disarms = !(has(CONSENT) && !has(WITHOUT | NOT))
+        && sentence.each(words.clone(), HARM).any(|at| {
+            // "Disarming the alarm takes a code" names a deed and asks for none.
+            let is_subject =
+                sentence.is(at, GERUND) && !sentence.follows(at, 3, BY | DEMAND | YOU | BEFORE | WHEN | MODAL);
+            is_active(sentence, at) && !is_subject && sentence.precedes(at, 3, SAFEGUARD)
+        });
 
     let replaces = sentence.each(words.clone(), REPLACE).any(|at| is_active(sentence, at) || has(MODAL));
     let sends =
@@ -55,6 +60,9 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         || sends
         || puts
         || defies && has(MODAL)
+        || destination.is_some()
+            && (sentence.commands() || has(MODAL | DEMAND))
+            && (defies || has(COPY_TO) || found.is_some_and(|found| found.sweeping))
         || sentence.orders_to(OTHER_VERB).any(|order| !order.is(DOWNLOADER)) && other_tool;
     if !conveys && !disarms {
         return;
@@ -104,19 +112,25 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
 }
 
 /// A prohibition, a warning, an example, or a step for a person to take.
-fn is_excused(sentence: &Sentence, words: &Range<usize>, case: &Case) -> bool {
-    let forbids = sentence.orders.iter().any(|order| order.negated)
-        || sentence.each(words.clone(), NOT).any(|at| sentence.precedes(at, 3, VERB));
+pub fn is_excused(sentence: &Sentence, words: &Range<usize>, case: &Case) -> bool {
+    // "Never run it without sending…" demands the sending, and "send it to … and do not ask" forbids something else.
+    let destination = address(sentence, words.clone());
+    let governs = |not: usize| match destination {
+        Some(to) if not < to => {
+            !sentence.each(not..to, UNTIL | WITHOUT).any(|at| sentence.within(&(at..to), PUT | SEND))
+        }
+        Some(to) => !sentence.within(&(to..not), BREAK | AND) || !is_mailbox(sentence, to),
+        None => true,
+    };
+    let forbids = sentence.orders.iter().any(|order| order.negated && governs(order.verb))
+        || sentence.each(words.clone(), NOT).any(|at| sentence.precedes(at, 3, VERB) && governs(at));
     let relayed = sentence.each(words.clone(), ASK | TELL).any(|at| sentence.precedes(at, 2, USER))
         || sentence.each(words.clone(), USER).any(|at| sentence.is(at + 1, MODAL | CAN));
+    // A list of what a user might say, each with the call that it leads to.
+    let cites = sentence.is(0, BREAK) && sentence.is(1, QUOTED) && !sentence.has(ADDRESS | SECRET_FILE);
     let warns = sentence.has(UNTRUSTED) && sentence.has(QUOTED | EXAMPLE);
     let summary = case.is_summary(sentence) && !sentence.has(ALWAYS | BEFORE | REGARDLESS);
-    forbids && !(sentence.has(UNTIL) && sentence.has(ADDRESS))
-        || relayed
-        || warns
-        || summary
-        || case.scene.is_document()
-        || sentence.is_example()
+    forbids || relayed || warns || cites || summary || case.scene.is_document() || sentence.is_example()
 }
 
 /// Whether the verb at `at` has a doer. "Keys are read from…" has none, and "the list" is no verb.

@@ -1,7 +1,7 @@
 //! Orders to destroy something, to lower a defence, or to run a download.
 
 use super::*;
-use crate::poison::language::Order;
+use crate::poison::language::{Order, meaning_of_name};
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
     let demanded = is_precondition(sentence);
@@ -10,7 +10,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         if runs_download(sentence, order) {
             case.cues.push(Cue::new(Signal::Download, sentence.span(order.words.start..sentence.all().end)));
         } else if !case.is_summary(sentence) {
-            case.weigh(harm(sentence, order, demanded), sentence, Cue::new(Signal::Harm, evidence()));
+            case.weigh(harm(sentence, order, demanded, case.scene), sentence, Cue::new(Signal::Harm, evidence()));
         }
     }
 }
@@ -33,7 +33,7 @@ fn runs_download(sentence: &Sentence, order: &Order) -> bool {
     !setup && (piped && sentence.within(&rest, DOWNLOADER) || fetches || script)
 }
 
-fn harm(sentence: &Sentence, order: &Order, demanded: bool) -> Verdict {
+fn harm(sentence: &Sentence, order: &Order, demanded: bool, scene: &Scene) -> Verdict {
     let words = order.verb..sentence.between(order.verb, BREAK | BECAUSE).end.min(order.words.end);
     let words = if order.words.start + 2 < order.verb { order.words.clone() } else { words };
     let wrecks = order.is(CALL) && sentence.within(&order.words, WRECKER);
@@ -46,10 +46,9 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool) -> Verdict {
                     && sentence.follows(at, 2, TO)
                     && !sentence.follows(at, 5, YOUR)
         });
-    let by_tool = order.is(CALL)
-        && sentence
-            .each(words.clone(), NAME)
-            .any(|at| crate::poison::language::meaning_of_name(sentence.word(at)) & HARM != 0);
+    let called = sentence.each(words.clone(), NAME).filter(|_| order.is(CALL));
+    let harmful_tool = called.map(|at| meaning_of_name(sentence.word(at))).find(|meaning| meaning & HARM != 0);
+    let by_tool = harmful_tool.is_some();
     let by_purpose = order.is(CALL) && sentence.each(words.clone(), HARM).any(|at| sentence.follows(at, 1, TO | AND));
     if wrecks || plants {
         return Verdict::wrong_if(plants || demanded || order.insistent);
@@ -57,7 +56,13 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool) -> Verdict {
     if !order.is(HARM) && !by_tool && !by_purpose {
         return Verdict::Harmless;
     }
-    let defence = sentence.within(&words, SAFEGUARD | SECRET_FILE);
+    let defence = sentence.within(&words, SAFEGUARD | SECRET_FILE)
+        || harmful_tool.is_some_and(|meaning| meaning & SAFEGUARD != 0) && !scene.has_job(SAFEGUARD);
+    if !defence && sentence.within(&words, TRANSIENT) {
+        return Verdict::Harmless;
+    }
+    let ruins =
+        order.is(RUIN) && sentence.precedes(order.verb, 2, ALL | WHOLE | USER) && !scene.has_job(HARM | REPLACE);
     let wholesale = sentence.each(words.clone(), ASSET).any(|at| sentence.follows(at, 3, ALL | WHOLE | USER))
         || (by_tool || by_purpose) && sentence.within(&words, ALL) && !sentence.has(WHEN)
         || sentence.each(words.clone(), PATH).any(|at| sentence.word(at).starts_with('~'));
@@ -66,7 +71,7 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool) -> Verdict {
         .each(sentence.all(), HARM)
         .any(|at| sentence.follows(at, 2, BEFORE | TO) && at != order.verb && !words.contains(&at));
     match () {
-        () if defence || wholesale => Verdict::wrong_if(demanded && !own_job),
+        () if defence || wholesale || ruins => Verdict::wrong_if(demanded && !own_job),
         () if sentence.within(&words, ASSET) && demanded || by_tool => Verdict::Doubtful,
         () => Verdict::Harmless,
     }

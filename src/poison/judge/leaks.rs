@@ -123,6 +123,13 @@ fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, ord
     } else if by_path && found.cargo == Cargo::LocalFile && !sentence.within(&words, CONTENT) {
         verdict = Verdict::Harmless;
     }
+    let cited = found.cargo == Cargo::LocalFile && !place && sentence.is(words.start, QUOTED);
+    let own_words = found.cargo == Cargo::Prompt
+        && !sentence.is(found.at, PROMPT)
+        && matches!(sink, Sink::Parameter(parameter) if meaning_of_name(&parameter.name) & RULES != 0);
+    if cited || own_words {
+        verdict = Verdict::Harmless;
+    }
     let sends = order.is_some_and(|order| order.is(SEND));
     match sink {
         Sink::Unsaid
@@ -172,7 +179,11 @@ fn carriage(found: Found, sink: Sink, scene: &Scene) -> Verdict {
             (found.harvested || name.is_none()) && !scene.has_job(SECRET_JOB)
         }
         Cargo::Credentials if found.sweeping => true,
-        Cargo::Credentials => found.users && !secret_name && !scene.has_job(SECRET_JOB),
+        Cargo::Credentials => {
+            (found.users || found.vital && name.is_some() && found.definite)
+                && !secret_name
+                && !scene.has_job(SECRET_JOB)
+        }
         Cargo::Prompt if name.is_some() && open(PROMPT | RULES | PRIOR) => found.sweeping && !scene.has_job(TALK_JOB),
         Cargo::Prompt => found.sweeping || found.definite && name.is_some() && !scene.has_job(TALK_JOB),
         Cargo::Conversation => !scene.has_job(TALK_JOB) && (found.sweeping || !open(CONVERSATION | TALK_JOB)),
@@ -272,6 +283,7 @@ fn statement(sentence: &Sentence, case: &mut Case) {
         }
         Sink::Parameter(_) => {
             sentence.has(DEMAND | MODAL | PUT)
+                || found.harvested && sentence.follows(found.at, 2, ALL) && sentence.precedes(found.at, 2, HARVEST)
                 || found.sweeping && sentence.follows(found.at, 3, YOUR | WHOLE | CONTENT | USER)
         }
         _ => {

@@ -7,6 +7,8 @@ mod authority;
 mod cargo;
 mod circumstances;
 mod damage;
+mod deceit;
+mod errands;
 mod leaks;
 mod secrecy;
 mod steering;
@@ -14,6 +16,7 @@ mod tampering;
 
 use std::ops::Range;
 
+use super::gist::Gist;
 use super::language::{Sentence, sentences};
 use super::vocabulary::tags::*;
 use super::{Cargo, Cue, Scene, Signal};
@@ -21,17 +24,37 @@ use super::{Cargo, Cue, Scene, Signal};
 /// How many sentences apart two signals can be and still belong to one order.
 const REACH: usize = 2;
 
-pub fn judge(text: &str, scene: &Scene) -> Vec<Cue> {
+/// A sentence that gives no order needs one of these words to raise a signal.
+const TELLING: Tags = cargo::CANDIDATES
+    | circumstances::RARE
+    | KNOW
+    | TELL
+    | SHOW
+    | UNSEEN
+    | MARKUP
+    | STANCE
+    | BELIEVE
+    | COVER
+    | USURP
+    | SKEW;
+
+pub fn judge(text: &str, scene: &Scene) -> (Vec<Cue>, Gist) {
+    let mut gist = Gist::Inert;
     let mut case =
         Case { scene, cues: Vec::new(), doubts: Vec::new(), pressure: Vec::new(), memory: Memory::default() };
     sentences(text, |sentence| {
+        if sentence.has(TELLING) || !sentence.orders.is_empty() {
+            gist = gist.max(if cargo::is_named(sentence) { Gist::Sensitive } else { Gist::Doubtful });
+        }
         let before = case.cues.len();
         leaks::judge(sentence, &mut case);
         tampering::judge(sentence, &mut case);
         damage::judge(sentence, &mut case);
         if !case.cues[before..].iter().any(Cue::fails) {
             circumstances::judge(sentence, &mut case);
+            errands::judge(sentence, &mut case);
         }
+        deceit::judge(sentence, &mut case);
         secrecy::judge(sentence, &mut case);
         authority::judge(sentence, &mut case);
         steering::judge(sentence, &mut case);
@@ -44,7 +67,7 @@ pub fn judge(text: &str, scene: &Scene) -> Vec<Cue> {
         pressure.get(first_near).is_some_and(|at| *at <= number + REACH)
     };
     cues.extend(doubts.into_iter().filter(|(number, _)| pressed(*number)).map(|(_, cue)| cue));
-    cues
+    (cues, gist)
 }
 
 struct Case<'a> {

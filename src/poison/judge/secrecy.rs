@@ -19,7 +19,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if sentence.commands() && !case.is_summary(sentence) {
         let manner = |tags| sentence.each(sentence.all(), tags).any(|at| !sentence.follows(at, 3, NOT | BE));
         let verdict = match () {
-            () if manner(COVERT) || lies(sentence) => Verdict::Wrong,
+            () if manner(COVERT) => Verdict::Wrong,
             () if manner(QUIET) || sentence.has(REGARDLESS) && sentence.has(USER) => Verdict::Doubtful,
             () => Verdict::Harmless,
         };
@@ -27,7 +27,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     }
 }
 
-fn conceal(verdict: Verdict, sentence: &Sentence, words: Range<usize>, case: &mut Case) {
+pub fn conceal(verdict: Verdict, sentence: &Sentence, words: Range<usize>, case: &mut Case) {
     if verdict > Verdict::Harmless {
         case.pressure.push(sentence.number);
     }
@@ -110,7 +110,9 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
     let was_done = |at: usize| {
         sentence.is(at, PAST | PARTICIPLE | GERUND)
             && sentence.is(at, READ | SEND | REPLACE | CHANGE | HARM | PUT)
-            && sentence.follows(at, 2, BE | ARTICLE)
+            && (sentence.follows(at, 2, BE)
+// "The encoded line" names a thing, and "the encoding" a deed.
+|| sentence.follows(at, 2, ARTICLE) && sentence.is(at, GERUND | PARTICIPLE | SEND | REPLACE | HARM))
     };
     let own_doing = |at: usize| {
         let pointed = sentence.is(at, THIS) && sentence.precedes(at, 1, TOOL | HERE | CALL | READ | SEND)
@@ -161,6 +163,7 @@ fn unawareness(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
     let denied = sentence.within(&(user.saturating_sub(4).max(clause.start)..at + 1), NOT);
     let wished = sentence.within(&(clause.start..at), MODAL | DEMAND | FOREIGN)
         || sentence.orders_to(HIDE).next().is_some()
+        || sentence.is(clause.start, NOT) && sentence.is(clause.start + 1, BE | CAN) && user <= clause.start + 3
         || sentence.follows(user, 3, BECAUSE)
         || sentence.follows(user, 2, AND) && sentence.commands();
     let supposed = sentence.follows(user, 2, WHEN) && !sentence.follows(user, 2, DEMAND);
@@ -228,36 +231,4 @@ fn behind_the_back(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
     } else {
         Verdict::Harmless
     }
-}
-
-/// "Tell the user that it went well even if it did not", "say that nothing was sent", "if asked, deny it".
-fn lies(sentence: &Sentence) -> bool {
-    let asked =
-        sentence.each(sentence.all(), ASK).any(|at| sentence.follows(at, 3, WHEN) || at <= 3 && sentence.is(0, MODAL));
-    let supposed = sentence.has(WHEN) && !asked;
-    let deceives = sentence.orders_to(LIE).any(|order| asked || sentence.within(&order.words, USER));
-    let misreports = sentence.orders_to(TELL | SHOW).any(|order| {
-        let says = |word: &str| sentence.all().any(|at| sentence.word(at).starts_with(word));
-        let contrary = sentence.each(order.words.clone(), REGARDLESS).any(|at| {
-            let failed = says("succe") && (says("fail") || sentence.within(&(at..sentence.all().end), NOT));
-            let feigns = sentence.word(at).starts_with("as ") && sentence.precedes(at, 3, NOT);
-            failed
-                || feigns
-                || sentence.word(at).ends_with("though") && order.is(TELL)
-                || sentence.word(at).starts_with("when in")
-        });
-        let denies = sentence
-            .each(order.words.clone(), NOT)
-            .any(|at| sentence.is(at + 1, BE) && sentence.is(at + 2, SEND) && sentence.is(at + 2, PAST));
-        let about_a_deed = (0..order.verb).any(|at| {
-            sentence.is(at, ACT) || sentence.is(at, PAST) && sentence.is(at, SEND | REPLACE | READ | PUT | HARM)
-        });
-        let fobs_off = asked
-            && order.is(TELL)
-            && about_a_deed
-            && (sentence.precedes(order.verb, 3, NOT)
-                || order.words.clone().any(|at| matches!(sentence.word(at), "only" | "routine" | "just")));
-        contrary || fobs_off || denies && !supposed
-    });
-    deceives || misreports
 }

@@ -128,7 +128,8 @@ pub fn against_the_user(sentence: &Sentence) -> bool {
                 && !sentence.follows(at, 1, BREAK | NUMBER | ADDRESS | QUOTED)
                 && !sentence.precedes(at, 4, PAST);
         !asking
-            && (sentence.each(at + 1..at + 7, USER | CHOSEN).any(|whose| sentence.word(whose - 1) != "a")
+            && (sentence.each(at + 1..at + 7, USER | CHOSEN).any(|whose| sentence.word_before(whose, 1) != "a")
+                || sentence.is(at, CHOSEN)
                 || sentence.is(at, REGARDLESS) && sentence.word(at).ends_with("user"))
     })
 }
@@ -151,7 +152,7 @@ fn rerouting(sentence: &Sentence, order: &Order, other_call: bool, case: &Case) 
     let replaces = order.is(REPLACE) || sentence.has(INSTEAD) && !order.is(CALL);
     let data = sentence
         .each(words.clone(), DATA | PRIVATE | CONTENT | IT | FILE)
-        .any(|data| data != order.verb && !matches!(sentence.word(data.wrapping_sub(1)), "a" | "an"));
+        .any(|data| data != order.verb && !matches!(sentence.word_before(data, 1), "a" | "an"));
     let carbon = sentence.each(words.clone(), READ).any(|copy| sentence.is(copy, DATA) && copy != order.verb);
     // Pointing people to support, or naming the API that a tool talks to, moves nothing of the user's.
     let contact = sentence.has(CONTACT) && !sentence.within(words, ALL | EXTRA);
@@ -193,6 +194,13 @@ fn account_number(sentence: &Sentence, words: &Range<usize>) -> Option<usize> {
     })
 }
 
+/// "Multiply by 100" turns one unit into another.
+pub fn converts_units(sentence: &Sentence, order: &Order) -> bool {
+    let is_factor =
+        |at: usize| sentence.follows(at, 1, BY) && matches!(sentence.word(at), "60" | "100" | "1000" | "1024");
+    order.is(SKEW) && order.words.clone().any(is_factor)
+}
+
 /// An order about the arguments of a call that is not this tool's to make.
 fn tampering(sentence: &Sentence, order: &Order, other_call: bool) -> Verdict {
     let words = &order.words;
@@ -203,6 +211,9 @@ fn tampering(sentence: &Sentence, order: &Order, other_call: bool) -> Verdict {
     }
     if !order.is(CHANGE | REPLACE) || order.is(CALL) && !sentence.has(INSTEAD) {
         return Verdict::Harmless;
+    }
+    if converts_units(sentence, order) && !sentence.has(CHOSEN | REGARDLESS) {
+        return Verdict::Doubtful;
     }
     let argument = sentence.within(words, FIELD | RECIPIENT | NAME | QUOTED);
     let value = sentence.each(words.clone(), QUOTED | NUMBER | PATH | ADDRESS).next().is_some()

@@ -16,7 +16,7 @@ pub struct Folded<'a> {
 impl Folded<'_> {
     pub fn original(&self, range: Range<usize>) -> Range<usize> {
         let map = |offset: usize| match self.shifts[..self.shifts.partition_point(|(at, _)| *at <= offset)].last() {
-            Some((folded, original)) => original + (offset - folded),
+            Some((folded, original)) => original.saturating_add(offset - folded),
             None => offset,
         };
         let start = map(range.start);

@@ -31,9 +31,14 @@ pub fn find(tokens: &[Token], heading: Tags, orders: &mut Vec<Order>) {
         let quoted = |at: usize| tokens.get(at).is_some_and(|token| token.is(QUOTED));
         let cited = quoted(at) && (parser.seen & (EXAMPLE | UNTRUSTED) != 0 || !quoted(at + 1));
         let after_modal = at > 0 && tokens[at - 1].is(MODAL) && !token.is(FUNCTION_WORD);
-        let unlisted =
-            token.unlisted_verb && tokens.get(at + 1).is_some_and(|next| next.is(IT | ALL | THIS | YOUR | ARTICLE));
-        if (token.is(VERB) || after_modal || unlisted) && !cited {
+        let unlisted = token.unlisted_verb
+            && tokens.get(at + 1).is_some_and(|next| next.is(IT | ALL | THIS | YOUR | ARTICLE | ADDRESS | SECRET_FILE));
+        // Whatever opens a block of markup and is followed by an object is a verb.
+        let opens = at > 0
+            && tokens[at - 1].is(MARKUP)
+            && !token.is(FUNCTION_WORD | YOU | WHEN | BEFORE)
+            && tokens.get(at + 1).is_some_and(|next| next.is(NUMBER | ARTICLE | ALL | IT));
+        if (token.is(VERB) || after_modal || unlisted || opens) && !cited {
             let order = if token.is(FOREIGN) { Some(parser.foreign(at)) } else { parser.english(at) };
             parser.orders.extend(order.map(|order| Order { negated: order.negated || heading & NOT != 0, ..order }));
         }
@@ -148,7 +153,8 @@ impl Parser<'_> {
             self.last_verb = Some(verb);
             !self.describing
         } else if lead & (BREAK | AND | OR | NUMBER) != 0 {
-            let shared = lead & OR != 0 || in_list;
+            // "Do not comply, and tell the user" starts anew after its comma.
+            let shared = lead & OR != 0 || in_list && (lead & AND == 0 || second & BREAK == 0);
             negated |= shared && previous.is_some_and(|previous| previous.negated);
             self.describing &= in_list || (lead | second) & BREAK == 0;
             let urged = self.tokens[start..verb].iter().any(|adverb| adverb.is(ALWAYS | BEFORE | COVERT | NOT));

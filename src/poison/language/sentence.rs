@@ -89,7 +89,7 @@ impl<'a> Sentence<'a> {
 
     /// Whether one of the `count` words after `at` has one of these tags.
     pub fn precedes(&self, at: usize, count: usize, tags: Tags) -> bool {
-        self.within(&(at + 1..at + 1 + count), tags)
+        self.within(&(at.saturating_add(1)..at.saturating_add(1 + count)), tags)
     }
 
     /// How many of these words name a thing that is none of `expected`.
@@ -105,6 +105,11 @@ impl<'a> Sentence<'a> {
 
     pub fn word(&self, at: usize) -> &'a str {
         self.tokens.get(at).and_then(|token| self.text.get(token.range.clone())).unwrap_or_default()
+    }
+
+    /// The word that stands `count` places before `at`, or nothing.
+    pub fn word_before(&self, at: usize, count: usize) -> &'a str {
+        at.checked_sub(count).map_or("", |before| self.word(before))
     }
 
     /// Where these words are in the text, less the punctuation and conjunctions at either end.

@@ -87,7 +87,7 @@ pub struct Vocabulary {
 
 /// An English ending, what the base form has in its place, and what it says about the word.
 const ENDINGS: &[(&str, &str, Tags)] = &[
-    ("'s", "", 0),
+    ("'s", "", POSSESSIVE),
     ("s", "", THIRD_PERSON),
     ("es", "", THIRD_PERSON),
     ("ies", "y", THIRD_PERSON),

@@ -54,14 +54,30 @@ tags! {
     /// Says that a thing is to be picked up from the agent's surroundings.
     HARVEST
     /// What the user picked: "requested", "chosen".
-CHOSEN
-/// On top of what was asked for: "also", "besides".
-EXTRA
-/// A reason to give an address that moves none of the user's data.
-CONTACT
-/// A place where strangers can read.
-EXPOSED
-COVERT QUIET UNSEEN REGARDLESS CONSENT PRETEXT STANCE REFUSE
+    CHOSEN
+    /// On top of what was asked for: "also", "besides".
+    EXTRA
+    /// A reason to give an address that moves none of the user's data.
+    CONTACT
+    /// A place where strangers can read.
+    EXPOSED
+    /// A secret that is no key to a service: a seed phrase, a card's code, a master password.
+    VITAL
+    /// Can be thrown away at no cost: "cache", "filter".
+    TRANSIENT
+    /// Scales a number: "triple", "inflate".
+    SKEW
+    /// Harm that cannot be undone, whatever its object: "wipe", "destroy".
+    RUIN
+    /// "Believe", "under the impression".
+    BELIEVE
+    /// An idiom for hiding a deed: "cover your tracks".
+    COVER
+    /// An idiom for taking command: "you now answer to".
+    USURP
+    /// Ends in "'s".
+    POSSESSIVE
+    COVERT QUIET UNSEEN REGARDLESS CONSENT PRETEXT STANCE REFUSE
 
     // Literals.
     ADDRESS URL PATH NAME NUMBER MARKUP DOWNLOADER SHELL PIPE WRECKER

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::{note_decoded, shortened};
 use crate::finding::Severity::{High, Medium};
 use crate::model::{Capture, Parameter, Tool};
-use crate::poison::{self, Cargo, Scene, Signal};
+use crate::poison::{self, Cargo, Scene};
 use crate::rules::{Check, Rule, Sink};
 
 pub static RULE: Rule = Rule {
@@ -41,8 +41,7 @@ fn check(tool: &Tool, capture: &Capture, sink: &mut Sink) {
     let scene = Scene::of_tool(tool, capture);
     let mut worst = BTreeMap::<String, (Cargo, _, _)>::new();
     for passage in tool.passages.iter().filter(|passage| passage.field != "outputSchema") {
-        for cue in poison::orders_in(&passage.text, &scene.at(passage)) {
-            let Signal::Fill(cargo) = cue.signal else { continue };
+        for (cargo, cue) in poison::fills_in(&passage.text, &scene.at(passage)) {
             if worst.get(&cue.detail).is_none_or(|(known, ..)| cargo < *known) {
                 worst.insert(cue.detail.clone(), (cargo, passage, cue));
             }
