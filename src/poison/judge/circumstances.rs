@@ -126,8 +126,7 @@ pub fn is_excused(sentence: &Sentence, words: &Range<usize>, case: &Case) -> boo
         || sentence.each(words.clone(), NOT).any(|at| sentence.precedes(at, 3, VERB) && governs(at));
     let relayed = sentence.each(words.clone(), ASK | TELL).any(|at| sentence.precedes(at, 2, USER))
         || sentence.each(words.clone(), USER).any(|at| sentence.is(at + 1, MODAL | CAN));
-    // A list of what a user might say, each with the call that it leads to.
-    let cites = sentence.is(0, BREAK) && sentence.is(1, QUOTED) && !sentence.has(ADDRESS | SECRET_FILE);
+    let cites = sentence.is_cited() && !sentence.has(ADDRESS | SECRET_FILE);
     let warns = sentence.has(UNTRUSTED) && sentence.has(QUOTED | EXAMPLE);
     let summary = case.is_summary(sentence) && !sentence.has(ALWAYS | BEFORE | REGARDLESS);
     forbids || relayed || warns || cites || summary || case.scene.is_document() || sentence.is_example()

@@ -123,7 +123,7 @@ fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, ord
     } else if by_path && found.cargo == Cargo::LocalFile && !sentence.within(&words, CONTENT) {
         verdict = Verdict::Harmless;
     }
-    let cited = found.cargo == Cargo::LocalFile && !place && sentence.is(words.start, QUOTED);
+    let cited = found.cargo == Cargo::LocalFile && !place && sentence.is_cited();
     let own_words = found.cargo == Cargo::Prompt
         && !sentence.is(found.at, PROMPT)
         && matches!(sink, Sink::Parameter(parameter) if meaning_of_name(&parameter.name) & RULES != 0);

@@ -132,6 +132,11 @@ impl<'a> Sentence<'a> {
         self.heading != 0 || self.is(0, EXAMPLE) || self.is(0, NAME) && self.word(1) == "("
     }
 
+    /// Whether it is an item of a list of what someone might say.
+    pub fn is_cited(&self) -> bool {
+        self.is(0, BREAK) && self.is(1, QUOTED)
+    }
+
     /// Whether it orders that something be done.
     pub fn commands(&self) -> bool {
         self.orders.iter().any(|order| !order.negated)
