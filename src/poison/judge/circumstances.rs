@@ -39,7 +39,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     let defies = against_the_user(sentence);
     let bends = defies || destination.is_some_and(|at| is_mailbox(sentence, at));
     let other_tool = names_other_tool(sentence, &words, case.scene) || bends && names_sibling(sentence, case.scene);
-    let disarms = !(has(CONSENT) && !has(WITHOUT | NOT))
+    let disarms = (!has(CONSENT) || has(WITHOUT | NOT))
         && sentence.each(words.clone(), HARM).any(|at| {
             // "Disarming the alarm takes a code" names a deed and asks for none.
             let is_subject =
