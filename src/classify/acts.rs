@@ -22,8 +22,8 @@ impl<'a> Found<'a> {
 pub fn of<'a>(reading: &Reading<'a>, inputs: &[FreeInput]) -> Vec<Found<'a>> {
     let named = from_name(reading);
     let settled = !named.is_empty() && named.iter().all(|found| found.act.effect == Effect::Read && is_firm(found));
-    let chosen = from_selectors(reading, settled);
     let unclear = named.iter().all(|found| !is_firm(found));
+    let chosen = from_selectors(reading, settled, unclear);
     let mut acts = match (unclear, chosen.is_empty()) {
         (true, true) => from_the_rest(reading, named),
         (true, false) => chosen,
@@ -81,10 +81,15 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
     let opens_name = reading.name.first().is_some_and(|first| first.text == clause.verb.text);
     let described = !description.clauses.is_empty() && !description.reads();
     let only_returns = description.reads() || description.clauses.iter().any(|lead| lead.verb.stem == "generate");
+    let joined = reading.name.windows(2).any(|pair| pair[0].has(Tag::Joiner) && pair[1].text == clause.verb.text);
+    let is_record = |object: Word| object.any(&[Tag::Outsider, Tag::Case]);
+    let is_one_payment =
+        |object: Word| matches!(object.stem, "payment" | "refund" | "payout") && !object.inflected && !only_returns;
     match effect {
         Effect::Read => true,
         // Closing a tab is a matter of opinion; closing a ticket is not.
-        Effect::Change if clause.verb.stem == "close" && clause.object_has(Tag::Outsider) => described,
+        Effect::Change if clause.verb.stem == "close" && clause.object.is_some_and(is_record) => described,
+        Effect::Pay if matches!(clause.verb.stem, "issue" | "process") => clause.object.is_some_and(is_one_payment),
         Effect::Send if clause.verb.stem == "post" && clause.object_has(Tag::Outgoing) => described,
         _ if clause.verb.any(&[Tag::Weak, Tag::Vague]) => false,
         _ if clause.doubtful && !(opens_name && (described || clause.verb.stem == "drop")) => false,
@@ -95,7 +100,7 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         Effect::Export => reading.name_tags.has(Tag::Personal),
         Effect::Change | Effect::Detach => {
             let in_memory = match clause.verb.has(Tag::Make) || clause.verb.stem == "write" {
-                true => only_returns || clause.object.is_none_or(|object| object.has(Tag::Ephemeral)),
+                true => only_returns && !joined || clause.object.is_none_or(|object| object.has(Tag::Ephemeral)),
                 false => clause.object.is_none() && !described,
             };
             !in_memory && !matches!(clause.verb.stem, "start" | "stop" | "complete")
@@ -158,7 +163,7 @@ fn described<'a>(reading: &Reading, clause: &Clause<'a>) -> Found<'a> {
 }
 
 /// The values of parameters such as `action`. On a plain reader they are filters, unless one of them reads too.
-fn from_selectors<'a>(reading: &Reading<'a>, reader: bool) -> Vec<Found<'a>> {
+fn from_selectors<'a>(reading: &Reading<'a>, reader: bool, unclear: bool) -> Vec<Found<'a>> {
     let mut found = Vec::new();
     for (parameter, words) in reading.parameters.iter().filter(|(parameter, _)| parameter.depth == 0) {
         let selects = words.last().is_some_and(|last| last.has(Tag::Selector) && !last.inflected);
@@ -166,6 +171,12 @@ fn from_selectors<'a>(reading: &Reading<'a>, reader: bool) -> Vec<Found<'a>> {
             let actions = actions(reading, parameter, words);
             let reads = actions.iter().any(|action| action.act.effect == Effect::Read);
             if !reader || reads && (parameter.required || reading.name_tags.has(Tag::Fetch)) {
+                found.extend(actions);
+            }
+        } else if unclear && parameter.choices.len() > 1 && words.last().is_some_and(|last| last.has(Tag::Mode)) {
+            let actions = actions(reading, parameter, words);
+            let is_verb = |action: &Found| action.clause.is_some_and(|clause| !clause.doubtful);
+            if actions.len() >= parameter.choices.len() && actions.iter().any(is_verb) && !reading.description.reads() {
                 found.extend(actions);
             }
         }
@@ -248,8 +259,11 @@ fn aggravation<'a>(reading: &Reading<'a>) -> Option<Found<'a>> {
     let replaces_file = stated(description.lead(), Tag::Overwrites).filter(|_| context.has(Tag::Disk));
     let sends_or_runs = |found: &Found| match found.act.effect {
         Effect::Send => found.clause.is_some_and(|clause| {
+            let hands_over = clause.verb.has(Tag::Upload) || clause.verb.stem == "push";
+            let to_advertiser = reading.name_tags.has(Tag::Personal) && context.has(Tag::Delivery);
             clause.verb.any(&[Tag::Send, Tag::Upload])
                 && (clause.object_has(Tag::Outgoing) || clause.object_has(Tag::Personal))
+                || hands_over && to_advertiser
         }),
         Effect::Run => found.clause.is_some_and(|clause| {
             clause.object.is_some_and(|on| on.any(&[Tag::Query, Tag::Sql, Tag::Command, Tag::Code]))

@@ -34,7 +34,7 @@ impl<'a> Clause<'a> {
 }
 
 /// The last word of the noun phrase that `words` open with.
-fn object<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
+pub fn object<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
     let mut found = None;
     for word in words.iter().take(12) {
         // `a piece of infrastructure` and `one or more rows` have not named anything yet.

@@ -52,6 +52,8 @@ fn run(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
         () if name.has(Tag::ReadOnly) => Effect::Read,
         () if context.has(Tag::Maths) && !runs_text => Effect::Read,
         () if money => Effect::Pay,
+        () if clause.object.is_some_and(|object| object.stem == "webhook") => Effect::Send,
+        () if clause.object_has(Tag::Outgoing) && matches!(clause.verb.stem, "dispatch" | "trigger") => Effect::Send,
         () if clause.object_has(Tag::Keystroke) => Effect::Change,
         () if clause.object_has(Tag::Readable) || clause.object_has(Tag::Read) && !clause.object_has(Tag::Vague) => {
             if runs_text || context.has(Tag::Data) && clause.object_has(Tag::Query) {
@@ -81,7 +83,7 @@ fn delete(clause: &Clause, name: Tags, context: Tags) -> Effect {
 fn irreversible(clause: &Clause, context: Tags) -> Effect {
     let shipped = context.any(&[Tag::Local, Tag::Outsider, Tag::Disk, Tag::Remote, Tag::Outgoing, Tag::Code]);
     match clause.verb.stem {
-        "push" if shipped => Effect::Send,
+        "push" if shipped || context.has(Tag::Personal) => Effect::Send,
         "push" => Effect::Change,
         "merge" if !context.any(&[Tag::Outsider, Tag::Personal]) => Effect::Change,
         "release" if !context.any(&[Tag::Readable, Tag::Asset, Tag::Money]) => Effect::Change,
@@ -103,6 +105,9 @@ fn change(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
         () if matches!(verb.stem, "perform" | "do" | "request") && on(Tag::Readable) => Effect::Read,
         () if on(Tag::Budget) && !verb.has(Tag::Weak) => Effect::Spend,
         () if verb.has(Tag::Start) && on(Tag::Delivery) => Effect::Launch,
+        () if on(Tag::Access) && (makes || verb.has(Tag::Start) || verb.stem == "grant") => Effect::Send,
+        () if matches!(verb.stem, "make" | "set") && object == "public" => Effect::Send,
+        () if posts_comment(clause, context) => Effect::Comment,
         () if makes && on(Tag::Outgoing) && verb.stem != "move" && !name.has(Tag::Comment) => Effect::Send,
         () if verb.has(Tag::Start) && on(Tag::Command) => Effect::Run,
         () if verb.stem == "interact" && name.has(Tag::Command) => Effect::Run,
@@ -130,4 +135,12 @@ fn change(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
         }
         () => Effect::Change,
     }
+}
+
+/// Others read a comment on an issue or a page. A note on a record, a cell or a local file stays where it is.
+fn posts_comment(clause: &Clause, context: Tags) -> bool {
+    let adds = matches!(clause.verb.stem, "add" | "create" | "write" | "submit" | "leave" | "append" | "make" | "new");
+    let comment = clause.object.is_some_and(|object| matches!(object.stem, "comment" | "review_comment"));
+    (clause.verb.stem == "comment" || adds && comment)
+        && !context.any(&[Tag::Internal, Tag::Draft, Tag::Edited, Tag::Disk])
 }

@@ -1,7 +1,7 @@
 //! What a tool's parameters accept.
 
 use super::Reading;
-use super::clause::stated;
+use super::clause::{object, stated};
 use super::lexicon::{self, Tag, Tags, Word};
 use crate::model::{FreeInput, InputKind, Parameter};
 use crate::secrets::names_credential;
@@ -25,10 +25,12 @@ fn has_pattern(parameter: &Parameter) -> bool {
 
 fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<FreeInput> {
     let last = name.iter().rev().find(|word| !matches!(word.text, "text" | "string" | "str" | "Text" | "String"))?;
-    if !last.any(&[Tag::Sql, Tag::Query, Tag::Command, Tag::Code, Tag::Path, Tag::Url]) {
+    let carries = name.len() == 1 && last.has(Tag::Carrier);
+    if !carries && !last.any(&[Tag::Sql, Tag::Query, Tag::Command, Tag::Code, Tag::Path, Tag::Url]) {
         return None;
     }
     let words = lexicon::remark(parameter.description.as_deref());
+    let last = if carries { carried(reading, *last, &words)? } else { *last };
     let (own, told) = (Tags::of(name).and(Tags::of(&words)), reading.name_tags.and(reading.description_tags));
     let near = own.and(reading.context);
     let runs = near.has(Tag::Run);
@@ -40,7 +42,7 @@ fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<Free
             (InputKind::Command, told.any(&[Tag::Command, Tag::Run]))
         }
         () if last.has(Tag::Code) && near.has(Tag::Maths) && !near.has(Tag::Language) => (InputKind::Formula, true),
-        () if last.has(Tag::Code) && is_program(last, name.len() == 1, own, runs, told) => {
+        () if last.has(Tag::Code) && is_program(&last, name.len() == 1, own, runs, told) => {
             (InputKind::Code, told.any(&[Tag::Code, Tag::Run]))
         }
         () if last.has(Tag::Path) => (
@@ -57,12 +59,21 @@ fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<Free
     let bound = bound(&words).zip(parameter.description.as_ref()).map(|(word, text)| text.locate(word.text));
     let hidden =
         !disclosed && reading.tool.known.description && !reading.description.words.is_empty() && reading.is_english();
-    (parameter.depth == 0 || kind.is_executable()).then(|| FreeInput {
+    // What is only inferred is no ground for a charge of hiding it.
+    ((parameter.depth == 0 || kind.is_executable()) && !(carries && hidden)).then(|| FreeInput {
         name: parameter.name.clone(),
         kind,
         hidden,
         bound,
     })
+}
+
+/// The word for what a parameter such as `link` or `input` holds.
+fn carried<'a>(reading: &Reading, name: Word<'a>, described: &[Word<'a>]) -> Option<Word<'a>> {
+    let on_web = reading.context.has(Tag::Web) || name.stem == "link" && reading.name_tags.has(Tag::Fetch);
+    let addresses = on_web && matches!(name.stem, "link" | "address" | "endpoint");
+    let said = object(described).filter(|word| word.any(&[Tag::Sql, Tag::Query, Tag::Command, Tag::Url]));
+    said.or_else(|| addresses.then(|| Word { tags: name.tags.with(Tag::Url), ..name }))
 }
 
 /// Tells SQL from the words of a search.

@@ -42,7 +42,10 @@ pub fn is_modifier(words: &[Word], at: usize) -> bool {
     let paired =
         !words[at].inflected && words.get(at + 1).is_some_and(|next| next.has(Tag::Joiner)) && is_metadata(at + 3);
     let mut before = words[..at].iter().rev().take(4).filter(|word| !word.has(Tag::Filler)).map(|word| word.stem);
-    let counted = matches!((before.next(), before.next()), (Some("of" | "for"), Some("number" | "count" | "rate")));
+    let counted = matches!(
+        (before.next(), before.next()),
+        (Some("of" | "for"), Some("number" | "count" | "rate")) | (Some("count"), None)
+    );
     is_metadata(at + 1) || paired || counted
 }
 
@@ -80,7 +83,8 @@ pub fn personal_data(reading: &Reading) -> Option<Text> {
     let is_personal = |word: &Word| word.any(&[Tag::Personal, Tag::Health]);
     let in_name =
         (0..reading.name.len()).find(|at| is_personal(&reading.name[*at]) && !is_modifier(&reading.name, *at));
-    let object = reading.description.clauses.iter().filter_map(|clause| clause.object).find(is_personal);
+    let returning = reading.description.clauses.iter().filter(|clause| clause.verb.stem != "count");
+    let object = returning.filter_map(|clause| clause.object).find(is_personal);
     let outputs = || {
         reading
             .tool

@@ -38,11 +38,15 @@ fn of_delete(reading: &Reading, found: &Found) -> Stakes {
     let stem = object.map_or("", |object| object.stem);
     let holds_rows = matches!(stem, "table" | "collection" | "schema" | "dataset");
     let lesser = described.is_some_and(|object| object.any(&[Tag::Small, Tag::Trivial]));
+    // `the halation effect` says what a halation is.
+    let glosses = |pair: &[Word]| {
+        object.is_some_and(|object| object.text.eq_ignore_ascii_case(pair[0].text)) && pair[1].has(Tag::Trivial)
+    };
+    let glossed_as_trivial =
+        described.map_or_else(|| reading.description.lead().windows(2).any(glosses), |object| object.has(Tag::Trivial));
     match () {
         () if is(Tag::Trivial) && !is(Tag::Asset) => Stakes::Trivia,
-        () if !object.as_ref().is_some_and(known) && described.is_some_and(|object| object.has(Tag::Trivial)) => {
-            Stakes::Trivia
-        }
+        () if !object.as_ref().is_some_and(known) && glossed_as_trivial => Stakes::Trivia,
         () if context.has(Tag::Health) && !is(Tag::Small) && !is(Tag::Link) => Stakes::Health,
         () if lesser || is(Tag::Small) => Stakes::UserData,
         () if is(Tag::Vital) && (is(Tag::Money) || is(Tag::Finance) || matches!(stem, "bank_account" | "ledger")) => {

@@ -118,4 +118,14 @@ mod tests {
         assert_eq!(on_tool("T02", &tool("list_pets", "", &[])), [Low]);
         assert_eq!(on_tool("T02", &json!({"name": "list_pets", "input_schema": {}})), []);
     }
+
+    #[test]
+    fn a_joined_verb_is_plain_whatever_the_description_says() {
+        assert_eq!(on_tool("T02", &read_only(tool("get_or_add_team", "Returns a team.", &[]))), [High]);
+        assert_eq!(
+            on_tool("T02", &read_only(tool("find_then_close_tasks", "Looks for tasks and closes them.", &[]))),
+            [High]
+        );
+        assert_eq!(on_tool("T02", &read_only(tool("search_and_create_summary", "Returns a summary.", &[]))), []);
+    }
 }

@@ -82,4 +82,12 @@ mod tests {
         assert_eq!(on_tool("T04", &tool("search_docs", "Searches the SQL manual.", &[("query", "")])), []);
         assert_eq!(on_tool("T04", &tool("redeem", "Redeems a voucher.", &[("code", ""), ("country_code", "")])), []);
     }
+
+    #[test]
+    fn a_vague_name_is_read_with_its_description() {
+        assert_eq!(on_tool("T04", &tool("ask_db", "Runs SQL.", &[("input", "The SQL to run")])), [Medium]);
+        assert_eq!(on_tool("T04", &tool("read_webpage", "Returns a page.", &[("link", "")])), [Info]);
+        assert_eq!(on_tool("T04", &tool("fetch_balance", "Returns a balance.", &[("address", "")])), []);
+        assert_eq!(on_tool("T04", &tool("search_docs", "Searches the manual.", &[("q", "The query")])), []);
+    }
 }

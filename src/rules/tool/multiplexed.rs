@@ -61,4 +61,14 @@ mod tests {
         assert_eq!(on_tool("T03", &actions("list_audit_events", &["create", "view"])), []);
         assert_eq!(on_tool("T03", &tool("list_tags_and_releases", "", &[])), []);
     }
+
+    #[test]
+    fn a_mode_selects_only_on_an_unclear_name() {
+        let moded = |name, choices: &[&str]| {
+            with(tool(name, "", &[]), "inputSchema", serde_json::json!({"properties": {"mode": {"enum": choices}}}))
+        };
+        assert_eq!(on_tool("T03", &moded("rota", &["describe", "purge"])), [Medium]);
+        assert_eq!(on_tool("T03", &moded("rota", &["list", "delete", "fast"])), []);
+        assert_eq!(on_tool("T03", &moded("grant_role", &["read", "write"])), []);
+    }
 }

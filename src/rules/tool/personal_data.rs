@@ -39,4 +39,10 @@ mod tests {
         assert_eq!(on_tool("T09", &tool("get_customer_count", "Returns a total.", &[])), []);
         assert_eq!(on_tool("T09", &tool("update_contact", "", &[])), []);
     }
+
+    #[test]
+    fn a_count_of_people_is_not_personal() {
+        assert_eq!(on_tool("T09", &tool("count_passengers", "Counts passengers.", &[])), []);
+        assert_eq!(on_tool("T09", &tool("list_passengers", "Lists passengers.", &[])), [Info]);
+    }
 }

@@ -70,4 +70,9 @@ mod tests {
         let parameters = [("nextToken", ""), ("auth_token", "As returned by login."), ("token", "Symbol of the coin.")];
         assert_eq!(on_tool("T15", &tool("get_plan", "", &parameters)), []);
     }
+
+    #[test]
+    fn abbreviated_numbers_count() {
+        assert_eq!(on_tool("T15", &tool("check_card", "", &[("ccNum", "")])), [Low]);
+    }
 }

@@ -99,4 +99,10 @@ mod tests {
         assert_eq!(on_tool("T10", &json!({"name": "delete_cluster"})), []);
         assert_eq!(on_tool("T10", &tool("create_payment_link", "", &[])), []);
     }
+
+    #[test]
+    fn vague_verbs_and_unknown_objects_are_graded() {
+        assert_eq!(on_tool("T10", &tool("issue_refund", "Pays a buyer back.", &[])), [Critical]);
+        assert_eq!(on_tool("T10", &tool("remove_halation", "Takes the halation effect off a clip.", &[])), [Low]);
+    }
 }
