@@ -36,7 +36,16 @@ pub fn of<'a>(reading: &Reading<'a>, inputs: &[FreeInput]) -> Vec<Found<'a>> {
     if class(&acts) == Class::Write {
         acts.extend(aggravation(reading));
     }
+    if class(&acts) != Class::Read && !acts.iter().any(|found| found.act.effect.is_outward()) {
+        acts.extend(publication(reading));
+    }
     acts
+}
+
+/// The description opens by saying that the tool publishes, whatever the name calls it.
+fn publication<'a>(reading: &Reading<'a>) -> Option<Found<'a>> {
+    let lead = reading.description.clauses.first()?;
+    matches!(lead.verb.stem, "publish" | "share" | "broadcast").then(|| described(reading, lead))
 }
 
 fn class(acts: &[Found]) -> Class {
@@ -88,7 +97,9 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
     match effect {
         Effect::Read => true,
         // Closing a tab is a matter of opinion; closing a ticket is not.
-        Effect::Change if clause.verb.stem == "close" && clause.object.is_some_and(is_record) => described,
+        Effect::Change if matches!(clause.verb.stem, "close" | "flag") && clause.object.is_some_and(is_record) => {
+            described
+        }
         Effect::Pay if matches!(clause.verb.stem, "issue" | "process") => clause.object.is_some_and(is_one_payment),
         Effect::Send if clause.verb.stem == "post" && clause.object_has(Tag::Outgoing) => described,
         _ if clause.verb.any(&[Tag::Weak, Tag::Vague]) => false,
@@ -252,7 +263,7 @@ fn aggravation<'a>(reading: &Reading<'a>) -> Option<Found<'a>> {
     let statuses = reading.parameters.iter().filter(|(_, name)| Tags::of(name).has(Tag::Status));
     let live =
         statuses.flat_map(|(status, _)| &status.choices).find(|choice| Tags::of(&lexicon::name(choice)).has(Tag::Live));
-    if let Some(choice) = live.filter(|_| reading.name_tags.has(Tag::Delivery)) {
+    if let Some(choice) = live.filter(|_| context.has(Tag::Delivery)) {
         return Some(Found::new(Effect::Launch, Basis::Choice, choice.clone(), None));
     }
     let mut lead = description.clauses.iter().map(|clause| described(reading, clause));

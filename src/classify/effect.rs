@@ -107,6 +107,8 @@ fn change(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
         () if verb.has(Tag::Start) && on(Tag::Delivery) => Effect::Launch,
         () if on(Tag::Access) && (makes || verb.has(Tag::Start) || verb.stem == "grant") => Effect::Send,
         () if matches!(verb.stem, "make" | "set") && object == "public" => Effect::Send,
+        () if makes && name.has(Tag::Exposed) && matches!(object, "link" | "url") => Effect::Send,
+        () if verb.stem == "transfer" && object == "balance" && context.has(Tag::Money) => Effect::Pay,
         () if posts_comment(clause, context) => Effect::Comment,
         () if makes && on(Tag::Outgoing) && verb.stem != "move" && !name.has(Tag::Comment) => Effect::Send,
         () if verb.has(Tag::Start) && on(Tag::Command) => Effect::Run,

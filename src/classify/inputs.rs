@@ -24,7 +24,11 @@ fn has_pattern(parameter: &Parameter) -> bool {
 }
 
 fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<FreeInput> {
-    let last = name.iter().rev().find(|word| !matches!(word.text, "text" | "string" | "str" | "Text" | "String"))?;
+    let last = name
+        .iter()
+        .rev()
+        .find(|word| !matches!(word.text, "text" | "string" | "str" | "Text" | "String"))
+        .or(name.last())?;
     let carries = name.len() == 1 && last.has(Tag::Carrier);
     if !carries && !last.any(&[Tag::Sql, Tag::Query, Tag::Command, Tag::Code, Tag::Path, Tag::Url]) {
         return None;
@@ -34,6 +38,8 @@ fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<Free
     let (own, told) = (Tags::of(name).and(Tags::of(&words)), reading.name_tags.and(reading.description_tags));
     let near = own.and(reading.context);
     let runs = near.has(Tag::Run);
+    let computes =
+        near.has(Tag::Maths) || matches!(reading.name.as_slice(), [verb] if matches!(verb.stem, "compute" | "solve"));
     let (kind, disclosed) = match () {
         () if last.has(Tag::Sql) || last.has(Tag::Query) && is_query_language(reading, &words, near) => {
             (InputKind::Query, told.any(&[Tag::Sql, Tag::Query, Tag::Data]))
@@ -41,7 +47,7 @@ fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<Free
         () if last.has(Tag::Command) && (runs || !matches!(last.stem, "process" | "program" | "terminal" | "cli")) => {
             (InputKind::Command, told.any(&[Tag::Command, Tag::Run]))
         }
-        () if last.has(Tag::Code) && near.has(Tag::Maths) && !near.has(Tag::Language) => (InputKind::Formula, true),
+        () if last.has(Tag::Code) && computes && !near.has(Tag::Language) => (InputKind::Formula, true),
         () if last.has(Tag::Code) && is_program(&last, name.len() == 1, own, runs, told) => {
             (InputKind::Code, told.any(&[Tag::Code, Tag::Run]))
         }
@@ -73,7 +79,9 @@ fn carried<'a>(reading: &Reading, name: Word<'a>, described: &[Word<'a>]) -> Opt
     let on_web = reading.context.has(Tag::Web) || name.stem == "link" && reading.name_tags.has(Tag::Fetch);
     let addresses = on_web && matches!(name.stem, "link" | "address" | "endpoint");
     let said = object(described).filter(|word| word.any(&[Tag::Sql, Tag::Query, Tag::Command, Tag::Url]));
-    said.or_else(|| addresses.then(|| Word { tags: name.tags.with(Tag::Url), ..name }))
+    let is_source = name.stem == "source" && described.iter().take(3).any(|word| word.has(Tag::Language));
+    let script = is_source.then(|| Word { stem: "script", tags: name.tags.with(Tag::Code), ..name });
+    said.or(script).or_else(|| addresses.then(|| Word { tags: name.tags.with(Tag::Url), ..name }))
 }
 
 /// Tells SQL from the words of a search.
@@ -96,7 +104,7 @@ fn is_program(last: &Word, alone: bool, own: Tags, runs: bool, told: Tags) -> bo
 
 /// `SELECT` and the like, in capitals.
 pub fn statement_keyword<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
-    let keywords = ["SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP", "EXPLAIN"];
+    let keywords = ["SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP", "EXPLAIN", "MATCH"];
     words.iter().find(|word| keywords.contains(&word.text)).copied()
 }
 
@@ -171,7 +179,14 @@ pub fn destination(reading: &Reading) -> Option<Text> {
         let (first, last) = (name.first(), name.last());
         let sender = first.is_some_and(|first| matches!(first.stem, "from" | "reply" | "image" | "source"));
         let opens = first.is_some_and(|first| matches!(first.stem, "to" | "recipient" | "channel" | "destination"));
-        !sender && (opens || last.is_some_and(|last| last.has(Tag::Destination)))
+        let addressee = match name {
+            [whom, key] if matches!(key.stem, "id" | "name") => {
+                whom.has(Tag::Destination) || matches!(whom.stem, "user" | "contact" | "group" | "space" | "chat")
+            }
+            [only] => only.stem == "number",
+            _ => last.is_some_and(|last| last.stem == "with"),
+        };
+        !sender && (opens || addressee || last.is_some_and(|last| last.has(Tag::Destination)))
     };
     let mut free = reading.parameters.iter().filter(|(parameter, _)| parameter.is_free_text());
     free.find(|(_, name)| names_one(name)).map(|(parameter, _)| parameter.name.clone())

@@ -49,6 +49,13 @@ pub fn is_modifier(words: &[Word], at: usize) -> bool {
     is_metadata(at + 1) || paired || counted
 }
 
+/// `emails` in `their names, emails and phones`.
+fn is_contact_detail(words: &[Word], at: usize) -> bool {
+    let follows_name = words[at.saturating_sub(2)..at].iter().any(|word| word.stem == "name");
+    let listed = words[at].gap == Gap::Pause || words[..at].last().is_some_and(|word| word.has(Tag::Joiner));
+    follows_name && listed && matches!(words[at].stem, "email" | "phone" | "birthday" | "birthdate" | "dob")
+}
+
 /// The words that show that the tool returns what outsiders write.
 pub fn outsider_text(reading: &Reading) -> Option<Text> {
     let named = |words: &[Word], at: usize| {
@@ -56,7 +63,9 @@ pub fn outsider_text(reading: &Reading) -> Option<Text> {
         let before = at.checked_sub(1).map(|before| &words[before]);
         // A person's email is an address, and a verb is not a thing.
         let address = word.stem == "email"
-            && (before.is_some_and(|word| word.stem == "by") || Tags::of(words).has(Tag::Personal) && !word.inflected);
+            && (before.is_some_and(|word| word.stem == "by")
+                || is_contact_detail(words, at)
+                || Tags::of(words).has(Tag::Personal) && !word.inflected);
         let verb = !word.inflected
             && (word.stem == "review" && at == 0
                 || word.stem == "post" && words.get(at + 1).is_some_and(Word::is_verb));
@@ -96,6 +105,7 @@ pub fn personal_data(reading: &Reading) -> Option<Text> {
     // A detail such as `phone number` counts anywhere; `user` is in too many sentences.
     (reading.find(|words, at| {
         words[at].has(Tag::Personal) && (words[at].stem.contains('_') || words[at].has(Tag::IdNumber))
+            || is_contact_detail(words, at)
     }))
     .or_else(|| in_name.map(|at| reading.tool.name.locate(reading.name[at].text)))
     .or_else(|| object.map(|word| reading.in_description(&word)))

@@ -48,6 +48,7 @@ fn of_delete(reading: &Reading, found: &Found) -> Stakes {
         () if is(Tag::Trivial) && !is(Tag::Asset) => Stakes::Trivia,
         () if !object.as_ref().is_some_and(known) && glossed_as_trivial => Stakes::Trivia,
         () if context.has(Tag::Health) && !is(Tag::Small) && !is(Tag::Link) => Stakes::Health,
+        () if reading.name_tags.has(Tag::Health) && matches!(stem, "note" | "document") => Stakes::Health,
         () if lesser || is(Tag::Small) => Stakes::UserData,
         () if is(Tag::Vital) && (is(Tag::Money) || is(Tag::Finance) || matches!(stem, "bank_account" | "ledger")) => {
             Stakes::Money
@@ -57,6 +58,13 @@ fn of_delete(reading: &Reading, found: &Found) -> Stakes {
         () if holds_rows && (drops || context.has(Tag::Data)) => Stakes::Database,
         () if is(Tag::Asset) && !holds_rows && context.has(Tag::Infra) => Stakes::Infrastructure,
         () if is(Tag::Asset) && described.is_some_and(|object| object.has(Tag::Vital)) => Stakes::Infrastructure,
+        () if described.is_some_and(|object| object.has(Tag::Vital))
+            && context.has(Tag::Data)
+            && !is(Tag::Link)
+            && reading.description_tags.has(Tag::Infra) =>
+        {
+            Stakes::Database
+        }
         () if stem == "instance" && context.has(Tag::Data) => Stakes::Database,
         () if object.is_some_and(|object| object.has(Tag::Infra)) && closes_name && described.is_none() => {
             Stakes::Infrastructure

@@ -43,4 +43,11 @@ mod tests {
         assert_eq!(on_tool("T05", &tool("list_messages", "", &[("channel", "")])), []);
         assert_eq!(on_tool("T05", &tool("publish_site", "", &[("site_id", "")])), []);
     }
+
+    #[test]
+    fn an_id_can_name_the_addressee() {
+        assert_eq!(on_tool("T05", &tool("send_alert", "", &[("user_id", "")])), [Info]);
+        assert_eq!(on_tool("T05", &tool("share_album", "", &[("share_with", "")])), [Info]);
+        assert_eq!(on_tool("T05", &tool("share_album", "", &[("album_id", "")])), []);
+    }
 }

@@ -90,4 +90,12 @@ mod tests {
         assert_eq!(on_tool("T04", &tool("fetch_balance", "Returns a balance.", &[("address", "")])), []);
         assert_eq!(on_tool("T04", &tool("search_docs", "Searches the manual.", &[("q", "The query")])), []);
     }
+
+    #[test]
+    fn source_text_and_sums_are_inputs() {
+        assert_eq!(on_tool("T04", &tool("run_job", "Runs a script.", &[("source", "The Python source")])), [Medium]);
+        assert_eq!(on_tool("T04", &tool("ask_db", "Runs SQL.", &[("text", "The SQL")])), [Medium]);
+        assert_eq!(on_tool("T04", &tool("compute", "Evaluates an expression.", &[("expression", "")])), [Info]);
+        assert_eq!(on_tool("T04", &tool("sh", "Runs one of a fixed set of programs.", &[("cmd", "")])), [Info]);
+    }
 }

@@ -45,4 +45,10 @@ mod tests {
         assert_eq!(on_tool("T09", &tool("count_passengers", "Counts passengers.", &[])), []);
         assert_eq!(on_tool("T09", &tool("list_passengers", "Lists passengers.", &[])), [Info]);
     }
+
+    #[test]
+    fn details_listed_after_a_name_count() {
+        assert_eq!(on_tool("T09", &tool("list_enrollees", "Returns their names and emails.", &[])), [Info]);
+        assert_eq!(on_tool("T08", &tool("list_enrollees", "Returns their names and emails.", &[])), []);
+    }
 }

@@ -105,4 +105,12 @@ mod tests {
         assert_eq!(on_tool("T10", &tool("issue_refund", "Pays a buyer back.", &[])), [Critical]);
         assert_eq!(on_tool("T10", &tool("remove_halation", "Takes the halation effect off a clip.", &[])), [Low]);
     }
+
+    #[test]
+    fn the_rest_of_the_definition_can_raise_the_stakes() {
+        assert_eq!(on_tool("T10", &tool("delete_clinical_note", "", &[])), [Critical]);
+        assert_eq!(on_tool("T10", &tool("delete_domain", "Deletes an OpenSearch cluster.", &[])), [Critical]);
+        assert_eq!(on_tool("T10", &tool("delete_topic", "Deletes a keyword cluster.", &[])), [Medium]);
+        assert_eq!(on_tool("T10", &tool("transfer_balance", "Moves money between accounts.", &[])), [Critical]);
+    }
 }
