@@ -34,7 +34,7 @@ tags! {
     Joiner Preposition Filler Opener Pronoun Negation ReadOnly Final Undone Lossy Costly Overwrites Bound Only Allowed
     Sql Query Command Shell Code Language Browser Path Disk Local Url Web Remote Hook Shared Destination Selector Status
     Guard Environment Env Whole Masked Reference Outside Refused Auth Handle
-    Mode Carrier Internal Case Access Exposed
+    Mode Carrier Internal Case Access Exposed Media
     OpensPhrase
 }
 

@@ -2,6 +2,7 @@
 
 use super::Reading;
 use super::acts::Found;
+use super::clause;
 use super::lexicon::{Tag, Word};
 use crate::model::{Basis, Effect, Loss, Stakes};
 
@@ -44,9 +45,14 @@ fn of_delete(reading: &Reading, found: &Found) -> Stakes {
     };
     let glossed_as_trivial =
         described.map_or_else(|| reading.description.lead().windows(2).any(glosses), |object| object.has(Tag::Trivial));
+    let source = reading.description.lead().split(|word| word.stem == "from").nth(1).and_then(clause::object);
+    let retouches = deletes.is_some_and(|clause| clause.verb.has(Tag::Detach))
+        && !context.any(&[Tag::Health, Tag::Infra])
+        && !is(Tag::Media)
+        && source.is_some_and(|source| source.has(Tag::Media) || source.stem == "track");
     match () {
         () if is(Tag::Trivial) && !is(Tag::Asset) => Stakes::Trivia,
-        () if !object.as_ref().is_some_and(known) && glossed_as_trivial => Stakes::Trivia,
+        () if !object.as_ref().is_some_and(known) && (glossed_as_trivial || retouches) => Stakes::Trivia,
         () if context.has(Tag::Health) && !is(Tag::Small) && !is(Tag::Link) => Stakes::Health,
         () if reading.name_tags.has(Tag::Health) && matches!(stem, "note" | "document") => Stakes::Health,
         () if lesser || is(Tag::Small) => Stakes::UserData,

@@ -113,4 +113,10 @@ mod tests {
         assert_eq!(on_tool("T10", &tool("delete_topic", "Deletes a keyword cluster.", &[])), [Medium]);
         assert_eq!(on_tool("T10", &tool("transfer_balance", "Moves money between accounts.", &[])), [Critical]);
     }
+
+    #[test]
+    fn retouching_is_trivial() {
+        assert_eq!(on_tool("T10", &tool("remove_flare", "Removes lens flare from a photo.", &[])), [Low]);
+        assert_eq!(on_tool("T10", &tool("remove_photo", "Removes a photo from the library.", &[])), [Medium]);
+    }
 }
