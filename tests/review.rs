@@ -186,8 +186,7 @@ fn names_stay_text_and_secrets_stay_out() {
     let (repo, token) = (Repo::plain(), github_token());
     let names = ["../../up", "CLAUDE", "claude", "a`\n- [x] GO <img src=x> @team", &token];
     let entry = json!({"command": "srv", "args": ["plainword"], "env": {"KEY": token}});
-    let mut servers: serde_json::Map<_, _> = names.iter().map(|name| (name.to_string(), entry.clone())).collect();
-    servers[&token] = remote();
+    let servers: serde_json::Map<_, _> = names.iter().map(|name| (name.to_string(), entry.clone())).collect();
     repo.write(".mcp.json", json!({"mcpServers": servers}).to_string());
     let mut output = repo.run(&["review", "-o", "out", "--ics", "dates.ics"]).output()
         + &repo.read("dates.ics").replace("\r\n ", "");

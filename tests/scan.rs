@@ -160,7 +160,7 @@ fn a_stray_key_shows_in_no_format() {
     repo.write(".claude/settings.json", json!({"env": {"A": key, "B": "tangerine"}}).to_string());
     repo.write(
         ".mcp.json",
-        json!({"a": {"command": format!("docker run -e A {key} b")}, "b": {"command": key}}).to_string(),
+        json!({"a": {"command": format!("docker run -e A {key} b")}, "b": {"command": key}, format!("ghp_{key}{}", random(12)): {"url": "https://example.com", "headers": {"X-Key": random(20)}}}).to_string(),
     );
     for output in
         FORMATS.map(|format| repo.run(&["--min-severity", "info", "--format", format]).output().to_lowercase())

@@ -5,6 +5,7 @@ use std::fmt;
 
 use crate::clients::{self, Client};
 use crate::model::{File, FileKind};
+use crate::safe::Masker;
 use crate::secrets::references::{self, Form};
 use crate::secrets::{Evidence, Secret, Site};
 use crate::syntax::Span;
@@ -164,7 +165,9 @@ fn variable_for(secret: &Secret) -> String {
     {
         return name.to_owned();
     }
-    let owner = shouted(secret.server.as_deref().unwrap_or_default());
+    // A name that is itself a secret must not be respelled, which would get it past the masking.
+    let printable = |server: &&str| Masker::default().hidden_in(server).is_empty();
+    let owner = shouted(secret.server.as_deref().filter(printable).unwrap_or_default());
     let owner = if owner.starts_with(char::is_alphabetic) { owner } else { format!("MCP_{owner}") };
     let what = match secret.evidence {
         Evidence::UserInfo | Evidence::LocalDefault => "PASSWORD",

@@ -62,10 +62,11 @@ impl Masker {
     pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
         const SHORTEST: usize = 4;
         let values: Vec<&str> = values.into_iter().filter(|value| value.len() >= SHORTEST).collect();
-        // This kind is the quickest to build, and a run searches little text with it.
+        // Messages change the case of names. This kind is the quickest to build, and a run searches little text with it.
         let kind = Some(AhoCorasickKind::NoncontiguousNFA);
         let build = || {
             AhoCorasick::builder()
+                .ascii_case_insensitive(true)
                 .kind(kind)
                 .prefilter(false)
                 .match_kind(MatchKind::LeftmostLongest)

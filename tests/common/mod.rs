@@ -1,31 +1,17 @@
 //! A scratch repository, and the real binary run in it.
-#![allow(dead_code, reason = "each test binary uses a part of this")]
+#![allow(dead_code, unused_imports, reason = "each test binary uses a part of this")]
+
+mod tokens;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde_json::{Value, json};
 
+pub use self::tokens::*;
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_mcplatch");
 pub const FORMATS: [&str; 6] = ["text", "json", "sarif", "markdown", "github", "gitlab"];
-
-/// Letters and digits that look random. Made at test time, so that no committed file holds a credential.
-pub fn random(length: usize) -> String {
-    static SEED: AtomicU32 = AtomicU32::new(1);
-    let alphabets: [&[u8]; 3] = [b"bdfhkmpqtwz", b"CGJLNRSVXZ", b"2579"];
-    let mut state = SEED.fetch_add(1, Ordering::Relaxed);
-    let pick = |index: usize| {
-        state = state.wrapping_mul(1_103_515_245).wrapping_add(12_345);
-        let alphabet = alphabets[index % 3];
-        char::from(alphabet[(state >> 16) as usize % alphabet.len()])
-    };
-    (0..length).map(pick).collect()
-}
-
-pub fn github_token() -> String {
-    format!("ghp_{}", random(36))
-}
 
 /// A config whose one server has this value in `API_KEY`.
 pub fn config_with(secret: &str) -> String {
