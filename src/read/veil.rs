@@ -19,7 +19,11 @@ pub fn finish(file: &mut File, parsed: &Parsed) {
         true => secrets::in_comments(&comments),
         false => comments.iter().flat_map(secrets::known_in).collect(),
     });
-    add_unseen(&mut file.secrets, others);
+    // The tree lacks what was passed over: a frontmatter key that does not parse, or a file of Starlark rules.
+ if parsed.syntax != Syntax::Json {
+ others.extend(secrets::known_in(&parsed.source));
+ }
+ add_unseen(&mut file.secrets, others);
 
     let hidden = file.secrets.iter().map(|secret| secret.value.span()).collect();
     if file.config.is_none() {
