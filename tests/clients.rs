@@ -136,6 +136,26 @@ fn every_client_is_read_and_fixed_in_its_own_syntax() {
 }
 
 #[test]
+fn odd_shapes_give_the_right_number_of_servers() {
+    for (path, content, servers) in [
+        (
+            ".zed/settings.json",
+            r#"{"agent": {"profiles": {"p": {"context_servers": {"a": {"tools": {"t": true}}}}}}}"#,
+            0,
+        ),
+        (".mcp.json", r#"{"mcpServers": {"//": ["note"], "a": {"command": "a"}}}"#, 1),
+        (".mcp.json.example", "# copy me\n{\"mcpServers\": {\"a\": {\"command\": \"a\"}}}", 1),
+        ("mcp.json", r#"{"command": "a", "env": {}}"#, 1),
+    ] {
+        assert_eq!(
+            Repo::plain().write(path, content).scan(&[]).json()["servers"].as_array().unwrap().len(),
+            servers,
+            "{content}"
+        );
+    }
+}
+
+#[test]
 fn approvals_are_read_in_each_clients_spelling() {
     for (path, content) in [
         (".gemini/settings.json", r#"{"mcpServers": {"a": {"url": "https://example.com", "trust": true}}}"#),

@@ -153,7 +153,7 @@ fn the_list_can_come_from_standard_input_and_must_name_something() {
         let input = std::fs::File::open(home.write("list", list).path("list")).unwrap();
         Run::of(home.command(BINARY).args(["fleet", "-"]).stdin(input))
     };
-    assert!(piped("\u{feff}r0\r\nr1\r\n").stdout.ends_with("2 repositories: nothing to fix. Passed.\n"));
+    assert!(piped("\u{feff}r0\r\nr1\r\n").stdout.ends_with("2 repositories: no findings. Passed.\n"));
     assert_eq!(piped("# nothing yet\n").code, 2);
 }
 

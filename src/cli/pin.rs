@@ -15,7 +15,7 @@ use crate::output::{self, log};
 use crate::scan::{self, Outcome};
 use crate::words::count;
 
-const REVIEW_AFTER_DAYS: i32 = 180;
+pub(super) const REVIEW_AFTER_DAYS: i32 = 180;
 const CHANGES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]

@@ -73,7 +73,7 @@ fn save(record: &Record, folder: &Path) -> anyhow::Result<()> {
 }
 
 fn write_calendar(records: &[Record], project: &Safe, path: &Path) -> anyhow::Result<()> {
-    let fallback = scan::today().saturating_add(180.days());
+    let fallback = scan::today().saturating_add(super::pin::REVIEW_AFTER_DAYS.days());
     let undated = records.iter().filter(|record| record.review_by.is_none()).count();
     if undated > 0 {
         output::log(&format!(

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 pub use change::{Against, Change, Drift};
+pub use lock::NAME as LOCK;
 pub use summary::summary_sections;
 
 use self::lock::Lock;
@@ -71,7 +72,7 @@ pub fn attach(
         side.retain_files(|file| file.path() != lock_path);
         side.problems.retain(|problem| problem.path != lock_path);
     }
-    let (own_lock, base_lock) = locks(&site, sources, project);
+    let (own_lock, base_lock) = if options.no_lock { (None, None) } else { locks(&site, sources, project) };
     if own_lock.is_none() && baselines.is_empty() && base.is_none() {
         return;
     }

@@ -39,7 +39,11 @@ impl Breadth {
         let below_home = match parts[..] {
             [] if rooted => return Some(Self::Root),
             ["users" | "home"] if rooted => &[],
-            ["users" | "home", user, ref rest @ ..] if rooted && !listed("shared public", user) => rest,
+            ["users" | "home", user, ref rest @ ..]
+                if rooted && !listed("shared public project projects workspace", user) =>
+            {
+                rest
+            }
             ["root", ref rest @ ..] if rooted => rest,
             [home, ref rest @ ..] if !rooted && listed(HOME_SPELLINGS, home) => rest,
             _ => {

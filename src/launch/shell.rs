@@ -92,7 +92,13 @@ impl Parser<'_> {
                 }
                 _ if next.is_whitespace() => drop(self.take(1)),
                 _ => {
+                    let start = self.at;
                     let word = self.word(&mut current, closer, depth);
+                    // A character that neither starts a word nor is an operator here is passed over.
+                    if self.at == start {
+                        self.take(1);
+                        continue;
+                    }
                     let keyword = ["if", "then", "else", "elif", "do", "while", "until", "!", "{", "}", "fi", "done"];
                     if !current.words.is_empty() || !keyword.contains(&word.as_str()) {
                         current.words.push(word);

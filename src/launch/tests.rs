@@ -106,3 +106,10 @@ fn endless_nesting_is_cut_off_and_says_so() {
         assert!(launch(&line).hazard(Hazard::TooDeep).is_some());
     }
 }
+
+#[test]
+fn a_character_that_starts_no_word_ends_no_parse() {
+    for (line, dialect) in [("a <(b)", Dialect::Windows), ("a `(b ` c", Dialect::Posix)] {
+        assert_eq!(shell::parse(&Text::detached(line), dialect)[0].words[0].as_str(), "a");
+    }
+}

@@ -33,6 +33,12 @@ pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
     let by_content = guess_syntax(whole);
     match syntax_of(&input.path) {
         // A client goes by the name. Any other file may be misnamed.
+        Some(Syntax::Json) if input.known.is_none() && whole.starts_with('#') => {
+            // A template may open with a note in shell style.
+            let body = whole.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+            let start = body.map_or(whole.len(), |line| whole.locate(line).span().start());
+            parse(whole.slice(start..), by_content)
+        }
         Some(by_name) if input.known.is_some() || by_name == by_content => parse(whole.clone(), by_name),
         Some(by_name) => parse(whole.clone(), by_name).or_else(|error| {
             parse(whole.clone(), by_content).ok().filter(|parsed| parsed.roots.iter().all(Node::is_object)).ok_or(error)

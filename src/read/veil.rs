@@ -20,10 +20,10 @@ pub fn finish(file: &mut File, parsed: &Parsed) {
         false => comments.iter().flat_map(secrets::known_in).collect(),
     });
     // The tree lacks what was passed over: a frontmatter key that does not parse, or a file of Starlark rules.
- if parsed.syntax != Syntax::Json {
- others.extend(secrets::known_in(&parsed.source));
- }
- add_unseen(&mut file.secrets, others);
+    if parsed.syntax != Syntax::Json {
+        others.extend(secrets::known_in(&parsed.source));
+    }
+    add_unseen(&mut file.secrets, others);
 
     let hidden = file.secrets.iter().map(|secret| secret.value.span()).collect();
     if file.config.is_none() {

@@ -7,8 +7,8 @@ use std::sync::mpsc;
 use anyhow::anyhow;
 
 use super::git::Git;
-use super::unlock::LOCK;
 use crate::discover::{Chooser, Scope};
+use crate::drift::LOCK;
 use crate::git::{Entry, ObjectId, Repository};
 
 const MAX_FILES: usize = 2_000_000;

@@ -5,7 +5,6 @@ mod blobs;
 mod fetch;
 mod git;
 mod scratch;
-mod unlock;
 
 use std::time::Duration;
 
@@ -36,11 +35,13 @@ pub fn scan_url(
 ) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
     let fetched = fetch::fetch(url, options.source, limit)?;
     let Some(commit) = fetched.commit else { return Ok((scan_inputs(options)?, None)) };
-    let (scanned, no_config) = match standing {
-        Standing::Own => (commit, options.no_config),
-        Standing::UnderAudit => (unlock::without_lock(&fetched.git_dir, commit)?, true),
+    let no_lock = matches!(standing, Standing::UnderAudit);
+    let options = Options {
+        commit: Some(commit.to_string()),
+        no_config: no_lock || options.no_config,
+        no_lock,
+        ..options.clone()
     };
-    let options = Options { commit: Some(scanned.to_string()), no_config, ..options.clone() };
     Ok((scan::run(Scope::of_bare_repository(&fetched.git_dir), &options)?, Some(commit)))
 }
 

@@ -34,6 +34,8 @@ pub struct Options {
     pub commit: Option<String>,
     pub config: Option<PathBuf>,
     pub no_config: bool,
+    /// Disregard `mcplatch.lock`, in which a repository could approve its own trifecta.
+    pub no_lock: bool,
     pub policy_from: Option<String>,
     pub advisories: Arc<Advisories>,
     pub baselines: Vec<PathBuf>,

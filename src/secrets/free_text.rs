@@ -13,6 +13,8 @@ const PASSWORD_FLAGS: &[(&str, &str)] = &[
     ("mysqldump", "-p"),
     ("mariadb", "-p"),
     ("sshpass", "-p "),
+    ("twine", "-p "),
+    ("mongosh", "-p "),
     ("login", "-p "),
     ("redis-cli", "-a "),
     ("sqlcmd", "-P "),
@@ -34,7 +36,7 @@ pub fn whole_value(key: &str, text: &str) -> Option<Hit> {
         let random = values.any(|value| values::judge(value, Naming::Perhaps).is_some());
         return random.then(|| Hit::new(range_in(text, value), Evidence::Name));
     }
-    if crate::syntax::looks_like_json(credential) {
+    if crate::syntax::looks_like_json(credential) || credential == key {
         return None;
     }
     Some(Hit::new(range_in(text, credential), values::judge(credential, naming)?))
@@ -139,6 +141,8 @@ fn value_after<'a>(
         ));
     }
     let naming = naming(word)?;
+    // On a saved command line, `--secret` is followed by a secret's name more often than by its value.
+    let naming = if word == "--secret" && !before.is_empty() { Naming::Perhaps } else { naming };
     let (value, quoted) = unquoted(rest);
     let value = match without_scheme(if quoted { value } else { rest }) {
         (Some(_), credential) if quoted => credential,
@@ -153,7 +157,11 @@ fn value_after<'a>(
     let explicit = quoted && (quoted_name || assigned)
         || !prose && (header || assigned && (tight || is_flag))
         || assigned && tight && !word.contains(char::is_lowercase);
-    let call = value.find(['(', '[', '`']).is_some_and(|at| prose || values::is_wordy(&value[..at]));
+    let call = value.find(['(', '[', '`']).is_some_and(|at| prose || values::is_wordy(&value[..at]))
+        || value.contains('.')
+            && values::is_wordy(value)
+            && before.ends_with(['(', ' '])
+            && word.starts_with(char::is_lowercase);
     let pattern =
         [".*", ".+", "[^", "\\s", "\\S", "\\w", "[A-Z", "[a-z", "[0-9"].iter().any(|class| value.contains(class));
     let evidence = values::judge(value, if explicit { naming } else { Naming::Perhaps });

@@ -11,10 +11,10 @@ pub enum Naming {
     Perhaps,
 }
 
-const PASSWORDS: &str = "password passwords passwd pwd pw pass passphrase passcode passwort senha contraseña";
+const PASSWORDS: &str = "password passwords passwd pwd pw pass pgpass passphrase passcode passwort senha contraseña";
 const TOKENS: &str = "token secret apikey apitoken pat jwt bearer authorization accesskey secretkey privatekey";
 const PERHAPS: &str = "key keys tokens secrets auth credential credentials creds cookie cookies session sessionid \
-    signature sig authentication license ak honeycomb";
+    signature sig authentication license ak sk sessdata honeycomb storepass";
 /// Words before `key` that make it a credential.
 const KEY_OWNERS: &str = "api access secret private auth master admin app application license service subscription \
     encryption signing client consumer account role functions x";
@@ -35,10 +35,17 @@ pub fn naming(name: &str) -> Option<Naming> {
         return None;
     }
     let mut parts = words::split(name);
+    if parts.ends_with(&["api".to_owned(), "hash".to_owned()]) {
+        return Some(Naming::Perhaps);
+    }
     parts.retain(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
     let (at, naming) = parts.iter().enumerate().rev().find_map(|(at, word)| Some((at, of_word(word)?)))?;
     let (before, after) = (at.checked_sub(1).map_or("", |before| &parts[before]), &parts[at + 1..]);
     let unsure = naming == Naming::Perhaps || parts[at] == "token";
+    // `AUTH_HEADER` holds the header's value as often as its name.
+    if after == ["header"] && before != "public" {
+        return Some(Naming::Perhaps);
+    }
     if after.iter().any(|word| listed(DESCRIPTORS, word)) || unsure && listed(NOT_SECRET, before) {
         return None;
     }

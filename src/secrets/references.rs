@@ -28,6 +28,8 @@ const MANAGERS: &[&str] = &[
     "env:",
     "file:",
     "encrypted:",
+    "@secret:",
+    "#{",
     "ENC[",
 ];
 
@@ -148,6 +150,6 @@ pub fn is_reference(value: &str) -> bool {
     let command = value.starts_with(['!', '`']) && value.contains(' ');
     let managed = MANAGERS.iter().any(|prefix| value.starts_with(prefix)) && !value.starts_with("ref+echo://");
     // ToolHive and `docker build` take a secret's name and where it goes.
-    let mounted = value.contains(",target=") || value.starts_with("id=");
+    let mounted = value.contains(",target=") || value.starts_with("id=") || value.ends_with(":latest");
     value.contains(BLANK) || command || managed || mounted
 }

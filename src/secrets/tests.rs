@@ -32,7 +32,7 @@ fn only_the_credential_is_taken_from_a_longer_string() {
     let key = random(26);
     for (name, text) in [
         ("Authorization", "Bearer @"),
-        ("AUTH_HEADER", "Bearer @"),
+        ("AUTH_HEADER", "Basic @"),
         ("", "--token=@"),
         ("", "X-API-Key: @"),
         ("API_KEY", "@ # production"),
@@ -81,6 +81,11 @@ fn references_placeholders_paths_and_switches_are_not_secrets() {
         "#{ApiKey}#",
         "base64(user:pass)",
         "USE_ENV_VAR",
+        "ctx7sk-xxx",
+        "29af40...cc81",
+        "supersecretpassword",
+        "prod/db/credentials",
+        "a1b2c3d4e5f6",
         "abcdef123456",
         "~/.ssh/deploy",
         "secrets/key.json",

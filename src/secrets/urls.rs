@@ -20,6 +20,9 @@ const HOSTED: &[(&str, &str, &str)] = &[
     ("Pipedream", "mcp.pipedream.net", "/"),
     ("Firecrawl", "mcp.firecrawl.dev", "/"),
     ("SerpApi", "mcp.serpapi.com", "/"),
+    ("Alchemy", "g.alchemy.com", "/v2/"),
+    ("Infura", "infura.io", "/v3/"),
+    ("Feishu", "open.feishu.cn", "/open-apis/bot/v2/hook/"),
     ("Home Assistant", "", "/private_"),
 ];
 /// Path segments after which an id is public.
@@ -104,7 +107,11 @@ pub(super) fn credentials(url: &Url, text: &str) -> Vec<Hit> {
             let public = url.host.contains("sentry") || !url.scheme.to_lowercase().contains("http");
             add(token, None, values::judge(token, Naming::Perhaps).filter(|_| !public).and(Some(Evidence::UserInfo)));
         }
-        Some(Ok((_, password))) => add(password, None, judge_password(password, url.host)),
+        Some(Ok((user, password))) => {
+            let is_default = user == password && Reach::of(url.host) != Reach::Public;
+            let evidence = judge_password(password, url.host);
+            add(password, None, evidence.map(|evidence| if is_default { Evidence::LocalDefault } else { evidence }));
+        }
         None => {}
     }
     for (segment, evidence) in secret_segments(url) {

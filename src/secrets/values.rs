@@ -11,7 +11,7 @@ const STAND_IN: &str = "your yours my our here example sample placeholder dummy 
     anything some something foo bar baz xx xxx xyz abc yyy zzz actual real value goes from this dev development local \
     demo default invalid missing ollama tu su tus aqui aquí ejemplo votre ton ta ici exemple dein deine deinen ihr ihre \
     ihren hier beispiel seu sua coloque insira exemplo tuo tua qui inserisci jouw uw je twoj twój tutaj din ditt buraya \
-    anda masukkan ban cua use env var environment variable wrong";
+    anda masukkan ban cua use env var environment variable wrong fictional prueba least";
 const CREDENTIAL_WORDS: &str = "api key apikey token secret password passwd pass pwd pat access auth bearer client \
     credential credentials jwt personal private user username name db clave chave clé cle jeton senha contraseña \
     passwort schlüssel";
@@ -21,6 +21,14 @@ const DEFAULT_PASSWORDS: &str = "postgres postgresql root admin administrator my
     mongodb elastic minioadmin minio rabbitmq sa oracle toor test dev local default password secret pass example \
     changeit changeme letmein qwerty 1234 12345 123456 12345678 p@ssw0rd p@ssword passw0rd grafana odoo docker demo \
     clickhouse sail cassandra keycloak influxdb airflow supabase wordpress homestead vagrant";
+/// The starts of values that documentation has made famous.
+const TEXTBOOK: &[&str] =
+    &["a1b2c3d4", "1a2b3c4d", "abc123def456", "123e4567-e89b", "550e8400-e29b", "123456:abc-", "yourstrong"];
+/// Words that people run together to make up a password for an example.
+const MADE_UP: &[&str] = &[
+    "password", "secret", "secure", "super", "strong", "current", "very", "some", "your", "test", "fake", "dummy",
+    "wrong", "token", "key", "api", "new", "old", "my",
+];
 const PUBLIC_PREFIXES: &[&str] = &[
     "pk_live_",
     "pk_test_",
@@ -34,8 +42,7 @@ const PUBLIC_PREFIXES: &[&str] = &[
     "arn:",
     "-----BEGIN",
 ];
-const FILE_ENDINGS: &str =
-    "json pem key p8 p12 pfx crt cer txt env yaml yml toml pub ppk gpg asc js ts py sh db pickle";
+const FILE_ENDINGS: &str = "json pem key p8 p12 pfx crt cer txt png jpg pdf csv zip gz log env yaml yml toml pub ppk gpg asc js ts py sh db pickle";
 
 /// Judges a value that is stored under a credential's name.
 pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
@@ -44,7 +51,12 @@ pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
         return None;
     }
     let after_user = value.split_once(['/', ':']).filter(|(user, _)| user.len() <= 16).map(|(_, password)| password);
-    if naming == Naming::Password && is_default_password(value) || after_user.is_some_and(is_default_password) {
+    let doubled = lower
+        .split_at_checked(lower.len() / 2)
+        .is_some_and(|(first, second)| first == second && is_default_password(first));
+    if naming == Naming::Password && (doubled || is_default_password(value))
+        || after_user.is_some_and(is_default_password)
+    {
         return Some(Evidence::LocalDefault);
     }
     let could_be_one = match naming {
@@ -76,7 +88,12 @@ pub fn is_placeholder(value: &str) -> bool {
     let wrappings =
         [("<", ">"), ("[", "]"), ("{", "}"), ("#{", "}#"), ("(", ")"), ("__", "__"), ("@", "@"), ("«", "»")];
     let unwrapped = wrappings.iter().find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close));
-    let is_key = |inner: &str| super::random_words(inner).next().is_some();
+    let is_key = |inner: &str| {
+        inner.len() >= 16
+            && inner.chars().all(char::is_alphanumeric)
+            && inner.contains(char::is_numeric)
+            && looks_random(inner)
+    };
     let names_a_blank = |(open, close)| {
         let inner = value.split_once(open).and_then(|(_, rest)| rest.split_once(close)).map(|(inner, _)| inner);
         inner.is_some_and(|inner: &str| inner.len() >= 4 && is_wordy(inner) && inner.contains(char::is_alphabetic))
@@ -85,7 +102,11 @@ pub fn is_placeholder(value: &str) -> bool {
     let elided = ["...", "…", "***"].iter().any(|gap| {
         value.starts_with(gap)
             || value.ends_with(gap)
-            || value.split_once(gap).is_some_and(|(start, _)| start.contains(['_', '-']) || start.starts_with("eyJ"))
+            || value.split_once(gap).is_some_and(|(start, _)| {
+                start.contains(['_', '-'])
+                    || start.starts_with("eyJ")
+                    || start.len() >= 4 && start.chars().all(char::is_alphanumeric)
+            })
     });
     if unwrapped.is_some_and(|inner| !is_key(inner))
         || elided
@@ -93,7 +114,11 @@ pub fn is_placeholder(value: &str) -> bool {
     {
         return true;
     }
-    if value.contains("EXAMPLE") || is_filler(value) {
+    let lower = value.to_lowercase();
+    let last =
+        lower.rsplit(['-', '_']).next().filter(|last| last.len() < lower.len() && lower.len() - last.len() <= 10);
+    let stub = last.is_some_and(|last| last.len() >= 3 && is_filler(last));
+    if stub || value.contains("EXAMPLE") || TEXTBOOK.iter().any(|known| lower.starts_with(known)) || is_filler(value) {
         return true;
     }
     // Tokens are ASCII, so a value in another script is a note to the reader.
@@ -105,8 +130,9 @@ pub fn is_placeholder(value: &str) -> bool {
     let marked = |word: &String| listed(STAND_IN, word) || word.starts_with("your") || word.starts_with("xxx");
     let about_credentials = |word: &String| listed(CREDENTIAL_WORDS, word);
     let joined = |word: &String| {
-        let owned = |rest| listed(CREDENTIAL_WORDS, rest) || listed("secretkey secrettoken secretpassword", rest);
-        ["my", "test", "fake", "dummy", "some"].iter().any(|owner| word.strip_prefix(owner).is_some_and(owned))
+        let rests =
+            std::iter::successors(Some(word.as_str()), |rest| MADE_UP.iter().find_map(|part| rest.strip_prefix(part)));
+        rests.skip(2).any(str::is_empty)
     };
     let lettered = || parts.iter().filter(|word| word.starts_with(char::is_alphabetic));
     let spelled_as_a_name = value.contains(['_', '-', ' ']) && !value.ends_with(char::is_numeric);
@@ -171,7 +197,8 @@ fn is_path(value: &str) -> bool {
     let file = value.rsplit_once('.').is_some_and(|(_, ending)| listed(FILE_ENDINGS, &ending.to_lowercase()));
     // One base64 secret in 64 starts with a slash.
     let base64 = value.strip_prefix('/').is_some_and(|rest| rest.split('/').take(2).all(|part| !is_wordy(part)));
-    drive || file || rooted && !base64
+    let relative = value.split('/').count() > 2 && is_wordy(value);
+    drive || file || relative || rooted && !base64
 }
 
 fn is_address(value: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Finding the server entries of a document, under each key and in each shape that clients use.
 
 use super::Reading;
-use crate::syntax::{Member, Node, Text};
+use crate::syntax::{Member, Node, Place, Text};
 use crate::words::listed;
 
 const SERVER_KEYS: &[&str] = &[
@@ -102,7 +102,9 @@ impl Search<'_, '_> {
         let accepted = match () {
             () if is_mcp_key => {
                 expected && depth == 0
-                    || any(&|_, entry| is_entry(entry) && !is_labels(entry) || expected && entry.is_object())
+                    || any(&|_, entry| {
+                        is_entry(entry) && !is_labels(entry) || expected && entry.get("settings").is_some()
+                    })
             }
             () if member.is("mcp") => return self.mcp_table(&member.value),
             () if member.is("servers") && depth == 0 && own_file => true,
@@ -158,7 +160,11 @@ impl Search<'_, '_> {
     fn bare(&mut self, root: &Node) {
         let input = self.reading.input;
         let name = input.path.rsplit('/').next().unwrap_or_default().to_lowercase();
-        let sure = name.contains("mcp") && self.reading.expects_config();
+        let sure = (name.contains("mcp") || name.starts_with("claude_desktop")) && self.reading.expects_config();
+        if sure && is_entry(root) {
+            self.found.entries.push((root.text_of("name").cloned().unwrap_or_else(|| unnamed(root)), root.clone()));
+            return;
+        }
         let (entries, _) = listed_entries(root);
         let proven = |(name, entry): &(Text, Node)| if sure { is_entry(entry) } else { is_plainly_mcp(name, entry) };
         let objects = entries.iter().filter(|(_, entry)| entry.is_object());
@@ -174,9 +180,14 @@ impl Search<'_, '_> {
     }
 }
 
+fn unnamed(entry: &Node) -> Text {
+    let start = entry.place.span.start();
+    Text::standing_for("(unnamed)", &Place::new(&entry.place.file, start..start + 1))
+}
+
 /// The named entries of a map or a list, and the items that have no name.
 fn listed_entries(list: &Node) -> (Vec<(Text, Node)>, Vec<&Node>) {
-    let is_note = |member: &&Member| member.value.text().is_some() && member.key.starts_with(['/', '_', '$', '#']);
+    let is_note = |member: &&Member| !member.value.is_object() && member.key.starts_with(['/', '_', '$', '#']);
     let pairs = |map: &'_ Node| -> Vec<_> {
         map.members().iter().filter(|member| !is_note(member)).map(|m| (m.key.clone(), m.value.clone())).collect()
     };
@@ -184,7 +195,7 @@ fn listed_entries(list: &Node) -> (Vec<(Text, Node)>, Vec<&Node>) {
     for item in list.items().iter().filter(|item| item.text().is_none()) {
         match item.get_any(&["name", "id"]).and_then(Node::scalar) {
             Some(name) => entries.push((name.clone(), item.clone())),
-            None if is_entry(item) => entries.push((Text::standing_for("(unnamed)", &item.place), item.clone())),
+            None if is_entry(item) => entries.push((unnamed(item), item.clone())),
             // Continue's `uses` names a block that is kept elsewhere.
             None if item.get("uses").is_some() => {}
             None if item.is_object() => entries.extend(pairs(item)),

@@ -172,8 +172,9 @@ impl<'a> Fields<'a, '_> {
     }
 }
 
-/// A default password is harmless only while the service that the entry names is local.
+/// A default password, or one that is the user's name, is harmless only while the entry names no remote host.
 pub fn settle_default_password(secret: Secret, server: Option<&Server>) -> Secret {
+    let Some(server) = server.filter(|_| !secret.in_url) else { return secret };
     let names_public_host = |pair: &Pair| {
         let last = crate::words::split(&pair.name).pop().unwrap_or_default();
         let host =
@@ -183,9 +184,15 @@ pub fn settle_default_password(secret: Secret, server: Option<&Server>) -> Secre
             && host.contains('.')
             && references::find(host).is_empty()
     };
-    let is_default = secret.evidence == Evidence::LocalDefault && !secret.in_url;
-    let remote = is_default
-        && !crate::secrets::is_placeholder(&secret.value)
-        && server.is_some_and(|server| server.variables().any(names_public_host));
-    if remote { Secret { evidence: Evidence::Name, ..secret } } else { secret }
+    let is_user =
+        |pair: &Pair| pair.name.to_lowercase().contains("user") && pair.value.as_str() == secret.value.as_str();
+    let remote = || server.variables().any(names_public_host);
+    let evidence = match secret.evidence {
+        Evidence::LocalDefault if !crate::secrets::is_placeholder(&secret.value) && remote() => Evidence::Name,
+        Evidence::Name if secret.value.len() < 16 && server.variables().any(is_user) && !remote() => {
+            Evidence::LocalDefault
+        }
+        evidence => evidence,
+    };
+    Secret { evidence, ..secret }
 }

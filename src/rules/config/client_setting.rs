@@ -102,11 +102,14 @@ fn check(setting: &Setting, out: &mut Sink) {
     out.add(severity, &setting.place, &message).help(help).key(message).harmless();
 }
 
-/// The "commands" of a database or a browser do not run on the host.
+/// The "commands" of a database, a browser or a hosted sandbox do not run on the host.
 fn is_hosted_elsewhere(setting: &Setting) -> bool {
-    let engines =
-        "redis valkey mongo mongodb sql mysql postgres sqlite db database browser playwright puppeteer chrome";
-    setting.server.iter().flat_map(|server| words::split(server)).any(|word| words::listed(engines, &word))
+    let engines = "redis valkey mongo mongodb sql mysql postgres sqlite db database browser playwright puppeteer chrome e2b sandbox daytona";
+    setting
+        .server
+        .iter()
+        .flat_map(|server| words::split(server).into_iter().chain([server.to_lowercase()]))
+        .any(|word| words::listed(engines, &word))
 }
 
 #[cfg(test)]
