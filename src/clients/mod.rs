@@ -59,13 +59,18 @@ struct Pattern {
     shared: bool,
     /// From the file upward.
     components: Vec<&'static str>,
+    /// Of the file's name, unless that has a `*`. It rules out most patterns at a glance.
+    name_length: Option<usize>,
 }
 
 static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
     let of_client = |client: &&'static Client| {
         let (client, own) = (*client, client.paths.iter().map(|path| (path, false)));
         let paths = own.chain(client.shared_paths.iter().map(|path| (path, true)));
-        paths.map(move |(path, shared)| Pattern { client, shared, components: path.rsplit('/').collect() })
+        paths.map(move |(path, shared)| {
+            let name_length = path.rsplit('/').next().filter(|name| !name.contains('*')).map(str::len);
+            Pattern { client, shared, components: path.rsplit('/').collect(), name_length }
+        })
     };
     CLIENTS.iter().flat_map(of_client).collect()
 });
@@ -73,7 +78,9 @@ static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
 /// The client that reads the file at this path, which uses `/`.
 pub fn at_path(path: &str) -> Option<KnownPath> {
     let components: Vec<&str> = path.rsplit('/').collect();
-    PATTERNS.iter().find_map(|Pattern { client, shared, components: pattern }| {
+    let length = components.first()?.len();
+    let mut candidates = PATTERNS.iter().filter(|pattern| pattern.name_length.is_none_or(|wanted| wanted == length));
+    candidates.find_map(|Pattern { client, shared, components: pattern, .. }| {
         Some(KnownPath { client, shared: *shared, depth: matched(pattern, &components)? })
     })
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::scope::{relative, slashed};
 use super::select::file_name;
-use super::{Excludes, Found, Origin, Scope, Selection, too_large};
+use super::{Excludes, Found, Scope, Selection, too_large};
 use crate::clients;
 use crate::git::{Entry, Reader, Repository};
 use crate::model::Problem;
@@ -29,6 +29,14 @@ impl<'a> Chooser<'a> {
             root: slashed(&scope.root),
             tops: tops.map(|top| (top.clone(), scope.excludes.for_walk_of(&top))).collect(),
         }
+    }
+
+    fn names(&self, path: &str) -> bool {
+        self.tops.iter().any(|(top, _)| top == path)
+    }
+
+    fn is_known(&self, path: &str) -> bool {
+        clients::at_path(&[&self.root, path].join("/")).is_some()
     }
 
     pub fn select(&self, path: &str) -> Vec<Selection> {
@@ -67,11 +75,10 @@ pub fn snapshot(
             chosen.extend(chooser.select(&format!("{link}/{rest}")).into_iter().map(|selection| (entry, selection)));
         }
     }
-    for entry in entries {
-        let is_wanted =
-            |selection: &Selection| selection.known.is_some() || selection.origin == Origin::Named || wanted(entry);
-        chosen.extend(chooser.select(&entry.path).into_iter().filter(is_wanted).map(|selection| (entry, selection)));
-    }
+    chosen.par_extend(entries.par_iter().with_min_len(256).flat_map_iter(|entry| {
+        let is_wanted = wanted(entry) || chooser.names(&entry.path) || chooser.is_known(&entry.path);
+        is_wanted.then(|| chooser.select(&entry.path)).into_iter().flatten().map(move |selection| (entry, selection))
+    }));
     let outcomes = chosen.par_iter().with_min_len(8).map_init(
         || repository.reader(),
         |reader, (entry, selection)| {

@@ -36,7 +36,7 @@ struct Sides<'a> {
 
 impl Sides<'_> {
     fn code(&self, text: &str) -> String {
-        let masked = self.masker.name(text);
+        let masked = self.masker.value(text);
         let shown = masked.unescaped();
         match shown.char_indices().nth(120) {
             Some((end, _)) => self.masker.name(&format!("{}…", &shown[..end])).code(),

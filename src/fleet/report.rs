@@ -90,7 +90,7 @@ impl FleetReport {
         let found = self.summary.counts.named().into_iter().filter(|(_, number)| *number > 0);
         let found = found.map(|(name, number)| format!("{number} {name}")).collect::<Vec<_>>().join(", ");
         let shard = if self.shard == Shard::WHOLE { String::new() } else { format!(" (shard {})", self.shard) };
-        let found = if found.is_empty() { "nothing to fix" } else { &found };
+        let found = if found.is_empty() { "no findings" } else { &found };
         format!("{}{shard}: {found}.", repositories(self.summary.repositories))
     }
 

@@ -25,7 +25,7 @@ pub fn write(report: &FleetReport, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     if let quiet @ 1.. = report.repositories.len() - ranked.len() {
-        writeln!(out, "{} with nothing to fix", repositories(quiet))?;
+        writeln!(out, "{} with no findings", repositories(quiet))?;
     }
     if !report.servers.is_empty() {
         writeln!(out, "\nServers in use:")?;

@@ -22,7 +22,7 @@ impl Repository {
             let info = info.map_err(plain)?;
             commits.push((info.id, info.parent_ids.to_vec()));
         }
-        let added = commits.par_iter().with_min_len(64).map_init(
+        let added = commits.par_iter().with_min_len(512).map_init(
             || self.reader(),
             |reader, (commit, parents)| {
                 // The parents of a shallow clone's oldest commits are missing.

@@ -32,6 +32,8 @@ impl Repository {
     pub fn reader(&self) -> Reader {
         let mut local = self.0.to_thread_local();
         local.object_cache_size_if_unset(4 << 20);
+        // Versions of a tree are deltas of one another, and without this each one inflates its whole chain.
+        local.objects.set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(32 << 20)));
         Reader(local)
     }
 }

@@ -187,7 +187,7 @@ impl Builder<'_> {
     }
 
     fn node(&self, kind: Kind, label: &str, detail: &str) -> Node {
-        let (label, detail) = (self.masker.name(label), self.masker.name(detail));
+        let (label, detail) = (self.masker.value(label), self.masker.value(detail));
         let (id, risk) = Default::default();
         Node { id, kind, label, detail, risk, files: Vec::new(), tools: None, findings: Vec::new() }
     }

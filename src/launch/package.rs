@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::secrets::{references, urls};
+use crate::secrets::{random_words, references, urls};
 use crate::syntax::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +73,10 @@ impl Package {
     pub fn parse(ecosystem: Ecosystem, spec: &Text) -> Self {
         let text = spec.trim();
         let (name, version, pin) = match ecosystem {
+            // A stray value can stand where the package should, and a package's name is printed and stored.
+            _ if random_words(text).any(|word| word.len() == text.len()) => {
+                (crate::safe::MASK.to_owned(), None, Pin::Unknown)
+            }
             Ecosystem::Image => image(text),
             _ if text.contains("://") || text.contains("git@") && text.contains(':') => remote(text),
             _ if is_path(text) => (text.to_owned(), None, Pin::Unknown),

@@ -21,7 +21,7 @@ pub fn records(outcome: &Outcome, masker: &Masker, review_by: Option<Date>) -> V
             points.0.into_iter().map(|(title, raw)| Point { title, lines: lines(raw, masker) }).collect()
         };
         let reaches =
-            evidence.reaches.iter().map(|reach| (reach.kind, masker.name(&reach.label), masker.text(&reach.detail)));
+            evidence.reaches.iter().map(|reach| (reach.kind, masker.value(&reach.label), masker.text(&reach.detail)));
         let names = evidence.captures.iter().map(|capture| capture.server.as_str()).chain([name]);
         let dates = names.filter_map(|name| outcome.project.approvals.review_by(masker.name(name).unescaped()));
         let locked = dates.min().map(|date| ReviewBy { date, from_lock: true });

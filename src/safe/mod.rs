@@ -88,7 +88,12 @@ impl Masker {
 
     /// A message or any other running text.
     pub fn text(&self, text: &str) -> Safe {
-        Safe(visible(&escape::without_home(&masked(text, &self.hidden_in(text)))).into_owned())
+        Safe(visible(&self.value(text).0).into_owned())
+    }
+
+    /// A value from a config, such as a command or a host. Unlike a name, it loses any long random word.
+    pub fn value(&self, value: &str) -> Safe {
+        Safe(escape::without_home(&masked(value, &self.hidden_in(value))).into_owned())
     }
 
     /// A name or a path, which JSON reports give as it is spelled.
