@@ -59,8 +59,9 @@ struct Pattern {
     shared: bool,
     /// From the file upward.
     components: Vec<&'static str>,
-    /// Of the file's name, unless that has a `*`. It rules out most patterns at a glance.
+    /// Of the file's name, unless that has a `*`. With the next, it rules out most patterns at a glance.
     name_length: Option<usize>,
+    is_dotted: bool,
 }
 
 static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
@@ -69,7 +70,13 @@ static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
         let paths = own.chain(client.shared_paths.iter().map(|path| (path, true)));
         paths.map(move |(path, shared)| {
             let name_length = path.rsplit('/').next().filter(|name| !name.contains('*')).map(str::len);
-            Pattern { client, shared, components: path.rsplit('/').collect(), name_length }
+            Pattern {
+                client,
+                shared,
+                components: path.rsplit('/').collect(),
+                name_length,
+                is_dotted: path.starts_with('.'),
+            }
         })
     };
     CLIENTS.iter().flat_map(of_client).collect()
@@ -79,7 +86,10 @@ static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
 pub fn at_path(path: &str) -> Option<KnownPath> {
     let components: Vec<&str> = path.rsplit('/').collect();
     let length = components.first()?.len();
-    let mut candidates = PATTERNS.iter().filter(|pattern| pattern.name_length.is_none_or(|wanted| wanted == length));
+    let is_dotted = components.iter().any(|component| component.starts_with('.'));
+    let mut candidates = PATTERNS.iter().filter(|pattern| {
+        (is_dotted || !pattern.is_dotted) && pattern.name_length.is_none_or(|wanted| wanted == length)
+    });
     candidates.find_map(|Pattern { client, shared, components: pattern, .. }| {
         Some(KnownPath { client, shared: *shared, depth: matched(pattern, &components)? })
     })

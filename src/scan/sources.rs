@@ -116,15 +116,12 @@ impl Sources {
             return Ok((discover::work_tree(scope), None));
         }
         let (repository, (now, before)) = (self.repository()?, self.entries(scope)?);
-        let is_in = |entries: &[Entry], entry: &Entry| {
-            entries.binary_search_by(|other| other.path.cmp(&entry.path)).is_ok_and(|at| entries[at] == *entry)
-        };
+        let (added, gone) = differences(&now, &before);
         let head = match self.head {
             Source::WorkTree => discover::work_tree(scope),
             // An unchanged file can take part in a new finding only beside a changed one, so most are not opened.
             Source::Index if !scope.source => {
-                let touched: HashSet<&str> =
-                    now.iter().filter(|entry| !is_in(&before, entry)).map(|entry| split(entry).0).collect();
+                let touched: HashSet<&str> = added.iter().map(|entry| split(entry).0).collect();
                 let telling = |name: &str| ["tools.", "mcp.", "mcp_", "mcp-"].iter().any(|part| name.contains(part));
                 discover::snapshot(scope, repository, &now, |entry| {
                     touched.contains(split(entry).0) || telling(split(entry).1)
@@ -135,12 +132,29 @@ impl Sources {
         let in_head: HashSet<String> = head.inputs.iter().map(|input| scope.in_root(&input.path)).collect();
         let wanted = |entry: &Entry| {
             in_head.contains(&entry.path)
-                || !is_in(&now, entry)
+                || gone.contains(entry)
                 || self.head == Source::WorkTree && !self.root.join(&entry.path).exists()
         };
         let base = self.base.map(|_| discover::snapshot(scope, repository, &before, wanted));
         Ok((head, base))
     }
+}
+
+/// The entries that only the first has, and those that only the second has. Both lists are sorted by path.
+fn differences<'a>(mut now: &'a [Entry], mut before: &'a [Entry]) -> (Vec<&'a Entry>, HashSet<&'a Entry>) {
+    let (mut added, mut gone) = (Vec::new(), HashSet::new());
+    while let (Some(new), Some(old)) = (now.first(), before.first()) {
+        if new == old {
+            (now, before) = (&now[1..], &before[1..]);
+        } else if new.path <= old.path {
+            added.extend(now.split_off_first());
+        } else {
+            gone.extend(before.split_off_first());
+        }
+    }
+    added.extend(now);
+    gone.extend(before);
+    (added, gone)
 }
 
 /// The folder and the name.
