@@ -156,6 +156,13 @@ fn odd_shapes_give_the_right_number_of_servers() {
 }
 
 #[test]
+fn a_broken_config_inside_a_workflow_is_exit_2() {
+    let workflow = "jobs:\n  a:\n    steps:\n      - run: |\n          claude --mcp-config '{\"mcpServers\": {'\n";
+    let run = Repo::plain().write(".github/workflows/a.yml", workflow).scan(&[]);
+    assert_eq!((run.code, run.json()["errors"][0]["line"].as_u64()), (2, Some(5)));
+}
+
+#[test]
 fn approvals_are_read_in_each_clients_spelling() {
     for (path, content) in [
         (".gemini/settings.json", r#"{"mcpServers": {"a": {"url": "https://example.com", "trust": true}}}"#),

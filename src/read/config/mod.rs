@@ -68,6 +68,7 @@ impl Reading<'_> {
         !self.config.servers.is_empty()
             || !self.config.settings.is_empty()
             || !self.flaws.is_empty()
+            || self.broken.is_some()
             || self.config.client.is(&clients::WORKFLOW) && !self.secrets.is_empty()
     }
 
