@@ -1,11 +1,11 @@
 //! Entry points for the targets in `fuzz/`. They exist only in a build for fuzzing.
 
-use crate::discover::{Input, Scope};
+use crate::discover::Input;
 use crate::finding::Severity;
 use crate::launch::Launch;
 use crate::launch::shell::{self, Dialect};
 use crate::report::{Detail, Format, Report};
-use crate::scan::{self, Options};
+use crate::scan::Options;
 use crate::syntax::{self, Document, Syntax, Text};
 
 fn text(bytes: &[u8]) -> Text {
@@ -62,9 +62,8 @@ pub fn sse(bytes: &[u8]) {
 
 /// A whole scan of one file of any kind, with its reports.
 pub fn scan_file(path: &str, bytes: &[u8]) {
-    let scope = Scope { paths: Vec::new(), in_git: false, ..Scope::of_bare_repository("/".as_ref()) };
     let options = Options { inputs: vec![Input::in_memory(path, bytes)], no_config: true, ..Options::default() };
-    let outcome = scan::run(scope, &options).expect("a scan of memory cannot fail");
+    let outcome = crate::remote::scan_inputs(&options).expect("a scan of memory cannot fail");
     let report = Report::new(
         &outcome,
         Detail { min_severity: Severity::Info, excerpts: true, fingerprints: true, sections: true },

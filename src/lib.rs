@@ -20,6 +20,7 @@ mod host;
 mod launch;
 mod model;
 mod output;
+mod paths;
 mod poison;
 mod policy;
 mod read;

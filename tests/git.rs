@@ -175,3 +175,25 @@ fn nothing_from_the_repositorys_git_config_is_run() {
     }
     assert!(!repo.path("ran").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_below_a_clients_own_is_read_the_same_in_every_mode() {
+    let repo = Repo::new();
+    repo.write("agents/ops.md", "---\npermissionMode: bypassPermissions\n---\n")
+        .write("skills/ship/SKILL.md", "---\nallowed-tools: Bash\n---\n")
+        .write(".claude/skills/.keep", "");
+    std::os::unix::fs::symlink("../agents", repo.path(".claude/agents")).unwrap();
+    std::os::unix::fs::symlink("../../skills/ship", repo.path(".claude/skills/ship")).unwrap();
+    std::os::unix::fs::symlink("..", repo.path(".claude/up")).unwrap();
+    repo.commit();
+    let on_disk = repo.scan(&[]).findings();
+    assert!(
+        on_disk.len() == 2 && on_disk.iter().any(|finding| finding.ends_with("skills/ship/SKILL.md")),
+        "{on_disk:?}"
+    );
+    let existing: Vec<_> = on_disk.iter().map(|finding| finding.replace(" new ", " existing ")).collect();
+    for mode in [&["--staged"][..], &["--diff-base", "main"]] {
+        assert_eq!(repo.scan(mode).findings(), existing);
+    }
+}

@@ -113,3 +113,18 @@ fn a_repository_can_tighten_an_organisations_policy_and_not_loosen_it() {
     assert_eq!(run.findings(), ["CF03 high new .mcp.json", "CF14 high new .mcp.json", "CF04 medium new .mcp.json"]);
     assert_eq!((run.code, run.json()["warnings"].as_array().unwrap().len()), (1, 3));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_policy_applies_in_every_mode_and_one_that_leads_nowhere_is_an_error() {
+    let repo = Repo::new();
+    repo.write("shared/policy.toml", "fail-on = 'critical'");
+    std::os::unix::fs::symlink("shared/policy.toml", repo.path("mcplatch.toml")).unwrap();
+    repo.commit();
+    repo.write(".mcp.json", config_with(&random(24))).git(&["add", "."]);
+    let codes = || [&[][..], &["--staged"], &["--diff-base", "main"]].map(|mode| repo.scan(mode).code);
+    assert_eq!(codes(), [0; 3]);
+    repo.git(&["rm", "-q", "shared/policy.toml"]);
+    assert_eq!(codes(), [2; 3]);
+    assert_eq!(repo.scan(&[]).json()["errors"][0]["file"], "mcplatch.toml");
+}

@@ -37,12 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let options = args.input.options();
     let outcome = scan::run(super::scope(&args.paths)?, &options)?;
     let masker = outcome.masker();
-    for problem in &outcome.project.problems {
-        let at = problem.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
-        let level = if problem.fatal { "error" } else { "warning" };
-        log(masker.name(&format!("{level}: {}{at}: {}", problem.path, problem.message)).unescaped());
-    }
-    if outcome.project.problems.iter().any(|problem| problem.fatal) {
+    if super::log_problems(&outcome) == Exit::Error {
         bail!("nothing was pinned: what cannot be read cannot be approved");
     }
     let today = scan::today();

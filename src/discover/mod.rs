@@ -11,10 +11,10 @@ use std::collections::HashSet;
 pub use scope::{Excludes, Scope, spelled};
 pub use screen::mentions_mcp_key;
 pub use select::{Selection, syntax_of};
-pub use snapshot::{Chooser, client_links, snapshot};
-pub use walk::work_tree;
+pub use snapshot::{Chooser, UNHELD_LINK, client_links, snapshot};
+pub use walk::{read_whole, work_tree};
 
-use crate::clients::{Client, KnownPath};
+use crate::clients::{self, Client, KnownPath};
 use crate::model::Problem;
 
 /// How a file came to be read.
@@ -85,6 +85,13 @@ pub struct Found {
 }
 
 impl Found {
+    fn add(&mut self, outcome: Result<Option<Input>, Problem>) {
+        match outcome {
+            Ok(input) => self.inputs.extend(input),
+            Err(problem) => self.problems.push(problem),
+        }
+    }
+
     fn extend(&mut self, other: Found) {
         self.inputs.extend(other.inputs);
         self.problems.extend(other.problems);
@@ -93,12 +100,14 @@ impl Found {
     /// Sorts, and keeps one input for a file that was reached twice: the one that asks most of it.
     fn settled(mut self) -> Self {
         let rank = |input: &Input| {
+            let client = input.known.map(|known| known.client);
+            let has_no_client = client.is_none_or(|client| client.is(&clients::UNKNOWN));
             (
                 input.role == Role::Code,
                 input.origin != Origin::Named,
-                input.known.map(|k| k.client.id == "unknown").unwrap_or(true),
+                has_no_client,
                 input.sample,
-                input.known.map(|k| k.client.id),
+                client.map(|client| client.id),
             )
         };
         self.inputs.sort_by(|a, b| a.path.cmp(&b.path).then_with(|| rank(a).cmp(&rank(b))));
@@ -108,6 +117,8 @@ impl Found {
     }
 }
 
+pub const TOO_LARGE: &str = "larger than the limit of 64 MiB, so it was not read";
+
 fn too_large(path: &str, fatal: bool) -> Problem {
-    Problem { fatal, ..Problem::error(path, "larger than the limit of 64 MiB, so it was not read") }
+    Problem { fatal, ..Problem::error(path, TOO_LARGE) }
 }

@@ -83,6 +83,13 @@ impl Scope {
         }
     }
 
+    /// Outside git, the one folder that is scanned is the nearest thing to a repository. `None` where that is the root.
+    /// Gives the folder, and its path from the root with a closing `/`.
+    pub fn lone_folder(&self) -> Option<(&Path, String)> {
+        let [only] = &self.paths[..] else { return None };
+        (!self.in_git && only.is_dir() && *only != self.root).then(|| (&**only, relative(&self.root, only) + "/"))
+    }
+
     pub fn covers_root(&self) -> bool {
         self.paths.contains(&self.root)
     }

@@ -2,6 +2,7 @@
 
 use super::{Input, Origin, Role, screen};
 use crate::clients::{self, Client, KnownPath};
+use crate::paths::file_name;
 use crate::syntax::Syntax;
 
 const TEMPLATE_ENDINGS: &[&str] = &[
@@ -66,10 +67,6 @@ fn is_markdown(path: &str) -> bool {
     is_any(ending(path), &["md", "mdc", "mdx", "markdown"])
 }
 
-pub(super) fn file_name(path: &str) -> &str {
-    &path[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..]
-}
-
 fn is_guide(path: &str) -> bool {
     let name = file_name(path);
     let is_prose = is_markdown(name) || is_any(ending(name), &["", "txt", "rst"]);
@@ -85,6 +82,11 @@ fn is_agent_markdown(path: &str, below: &str) -> bool {
     let is_agents_folder =
         |folder: &str| folder == ".clinerules" || folder != ".github" && clients::is_client_folder(folder);
     for_copilot || below.split('/').any(is_agents_folder) || clients::at_path(path).is_some()
+}
+
+/// Whether a link here could stand for a folder that a client reads: `.claude`, `.claude/skills` or `.claude/skills/NAME`.
+pub(super) fn may_link_client_folder(path: &str) -> bool {
+    path.rsplit('/').take(3).any(clients::is_client_folder)
 }
 
 pub(super) fn is_required(origin: Origin, known: Option<KnownPath>, sample: bool) -> bool {
@@ -156,6 +158,11 @@ impl Selection {
     pub fn needs_screening(&self) -> bool {
         let by_path = self.known.is_some_and(|known| !known.shared) || self.template_for.is_some();
         self.origin == Origin::Walk && matches!(self.role, Role::Data | Role::Guide) && !by_path
+    }
+
+    /// Whether nothing about its path suggests MCP, so that it may be any data.
+    pub fn is_by_content_alone(&self) -> bool {
+        self.needs_screening() && self.known.is_none()
     }
 
     /// Whether this part of a file that needs screening makes the file worth reading.

@@ -5,13 +5,13 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::scope::{relative, slashed};
-use super::select::file_name;
-use super::{Excludes, Found, Scope, Selection, too_large};
+use super::select::may_link_client_folder;
+use super::{Excludes, Found, Input, Scope, Selection, too_large};
 use crate::clients;
 use crate::git::{Entry, Reader, Repository};
 use crate::model::Problem;
 
-const MAX_LINK_HOPS: usize = 8;
+pub const UNHELD_LINK: &str = "is a link to a file that git does not hold, so it was not read";
 
 /// Applies a scope to paths that git gives.
 pub struct Chooser<'a> {
@@ -65,13 +65,15 @@ pub fn snapshot(
     entries: &[Entry],
     wanted: impl Fn(&Entry) -> bool + Sync,
 ) -> Found {
-    let find = |path: &str| entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok().map(|at| &entries[at]);
     let chooser = Chooser::new(scope);
     let mut chosen = Vec::new();
     for (link, target) in client_links(&repository.reader(), entries) {
-        let below =
-            entries.iter().filter_map(|entry| Some((entry, entry.path.strip_prefix(&target)?.strip_prefix('/')?)));
-        for (entry, rest) in below {
+        let folder = format!("{target}/");
+        if link.starts_with(&folder) {
+            continue;
+        }
+        let from_folder = &entries[entries.partition_point(|entry| entry.path < folder)..];
+        for (entry, rest) in from_folder.iter().map_while(|entry| Some((entry, entry.path.strip_prefix(&folder)?))) {
             chosen.extend(chooser.select(&format!("{link}/{rest}")).into_iter().map(|selection| (entry, selection)));
         }
     }
@@ -79,73 +81,49 @@ pub fn snapshot(
         let is_wanted = wanted(entry) || chooser.names(&entry.path) || chooser.is_known(&entry.path);
         is_wanted.then(|| chooser.select(&entry.path)).into_iter().flatten().map(move |selection| (entry, selection))
     }));
-    let outcomes = chosen.par_iter().with_min_len(8).map_init(
-        || repository.reader(),
-        |reader, (entry, selection)| {
-            let shown = |entry: &Entry| scope.display(&scope.root.join(&entry.path));
-            let failed =
-                |error: anyhow::Error| Problem::error(&shown(entry), format!("cannot be read from git: {error:#}"));
-            let mut target = *entry;
-            for _ in 0..MAX_LINK_HOPS {
-                let Some(link) = target.is_link.then(|| reader.blob(target.id)).transpose().map_err(failed)?.flatten()
-                else {
-                    break;
-                };
-                let Some(next) = followed(&target.path, &link).and_then(|path| find(&path)) else {
-                    break;
-                };
-                target = next;
-            }
-            if target.is_link {
-                let warning =
-                    Problem::warning(&shown(entry), "is a link to a file that git does not hold, so it was not read");
-                return if selection.known.is_some() { Err(warning) } else { Ok(None) };
-            }
-            let Some(bytes) = reader.blob(target.id).map_err(failed)? else {
-                return if selection.needs_screening() {
-                    Ok(None)
-                } else {
-                    Err(too_large(&shown(entry), selection.is_required()))
-                };
-            };
-            if selection.needs_screening() && !selection.is_cued_by(&bytes) {
-                return Ok(None);
-            }
-            let manifests = Path::new(&target.path)
-                .ancestors()
-                .skip(1)
-                .filter_map(|folder| reader.blob(find(&slashed(&folder.join("package.json")))?.id).ok()?);
-            Ok(Some(selection.input(shown(target), bytes).with_dependencies(manifests)))
-        },
-    );
+    let snapshot = Snapshot { scope, entries };
+    let outcomes = chosen
+        .par_iter()
+        .with_min_len(8)
+        .map_init(|| repository.reader(), |reader, (entry, selection)| snapshot.read(reader, entry, *selection));
     let mut found = Found::default();
-    for outcome in outcomes.collect::<Vec<_>>() {
-        match outcome {
-            Ok(input) => found.inputs.extend(input),
-            Err(problem) => found.problems.push(problem),
-        }
-    }
+    outcomes.collect::<Vec<_>>().into_iter().for_each(|outcome| found.add(outcome));
     found.settled()
+}
+
+struct Snapshot<'a> {
+    scope: &'a Scope,
+    entries: &'a [Entry],
+}
+
+impl Snapshot<'_> {
+    fn find(&self, path: &str) -> Option<&Entry> {
+        self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok().map(|at| &self.entries[at])
+    }
+
+    fn read(&self, reader: &Reader, entry: &Entry, selection: Selection) -> Result<Option<Input>, Problem> {
+        let shown = |entry: &Entry| self.scope.display(&self.scope.root.join(&entry.path));
+        let failed = |error| Problem::error(&shown(entry), format!("cannot be read from git: {error:#}"));
+        let Some(target) = reader.follow(entry.clone(), |path| Ok(self.find(path).cloned())).map_err(failed)? else {
+            let warning = Problem::warning(&shown(entry), UNHELD_LINK);
+            return if selection.known.is_some() { Err(warning) } else { Ok(None) };
+        };
+        let Some(bytes) = reader.blob(target.id).map_err(failed)? else {
+            let may_be_unrelated = selection.is_by_content_alone();
+            return if may_be_unrelated { Ok(None) } else { Err(too_large(&shown(entry), selection.is_required())) };
+        };
+        if selection.needs_screening() && !selection.is_cued_by(&bytes) {
+            return Ok(None);
+        }
+        let manifest = |folder: &Path| reader.blob(self.find(&slashed(&folder.join("package.json")))?.id).ok()?;
+        let manifests = Path::new(&target.path).ancestors().skip(1).filter_map(manifest);
+        Ok(Some(selection.input(shown(&target), bytes).with_dependencies(manifests)))
+    }
 }
 
 /// The links that stand where a client looks for a file or a folder, each with the path that it leads to.
 pub fn client_links<'a>(reader: &Reader, entries: &'a [Entry]) -> Vec<(&'a str, String)> {
-    let links = entries.iter().filter(|entry| {
-        entry.is_link && (clients::is_client_folder(file_name(&entry.path)) || clients::at_path(&entry.path).is_some())
-    });
-    links.filter_map(|link| Some((link.path.as_str(), followed(&link.path, &reader.blob(link.id).ok()??)?))).collect()
-}
-
-/// The path in the repository that a link leads to, unless it leaves the repository.
-fn followed(link: &str, target: &[u8]) -> Option<String> {
-    let target = str::from_utf8(target).ok().filter(|target| !target.starts_with('/'))?;
-    let mut parts: Vec<&str> = link.split('/').collect();
-    parts.pop();
-    for part in target.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        match part {
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
+    let links = entries.iter().filter(|entry| entry.is_link);
+    let links = links.filter(|link| may_link_client_folder(&link.path) || clients::at_path(&link.path).is_some());
+    links.filter_map(|link| Some((link.path.as_str(), reader.link_target(link).ok()??))).collect()
 }

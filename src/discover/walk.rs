@@ -9,10 +9,11 @@ use std::sync::{Mutex, PoisonError};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::scope::{relative, repository_root, slashed};
+use super::select::may_link_client_folder;
 use super::{Excludes, Found, Input, Scope, Selection, mentions_mcp_key, screen, too_large};
+use crate::git;
 use crate::model::Problem;
 use crate::syntax::MAX_FILE_BYTES;
-use crate::{clients, git};
 
 const CHUNK: usize = 256 << 10;
 
@@ -37,7 +38,7 @@ pub fn work_tree(scope: &Scope) -> Found {
 }
 
 /// `None` past the size limit.
-fn read_whole(source: impl Read) -> io::Result<Option<Vec<u8>>> {
+pub fn read_whole(source: impl Read) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     Ok(Some(bytes).filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES))
@@ -148,15 +149,10 @@ impl<'a> Walk<'a> {
         if kind.is_dir() && (name == "node_modules" || self.is_excluded(path)) {
             return WalkState::Skip;
         }
-        if kind.is_symlink()
-            && path.is_dir()
-            && (clients::is_client_folder(&name)
-                || path
-                    .parent()
-                    .and_then(Path::file_name)
-                    .is_some_and(|parent| clients::is_client_folder(&parent.to_string_lossy())))
-        {
-            let target = self.link_target(path, true).filter(|_| !self.is_excluded(path));
+        if kind.is_symlink() && may_link_client_folder(&slashed(path)) && path.is_dir() {
+            // A link to a folder above it would make the whole tree the client's.
+            let target =
+                self.link_target(path, true).filter(|target| !self.is_excluded(path) && !path.starts_with(target));
             self.state().linked_folders.extend(target.map(|target| (path.to_owned(), target)));
         } else if Selection::is_candidate(&name, self.scope.source) {
             self.state().seen.insert(path.to_owned());
@@ -215,11 +211,7 @@ impl<'a> Walk<'a> {
                 }
                 false => Ok(None),
             };
-            match outcome {
-                Ok(None) => {}
-                Ok(Some(input)) => self.state().found.inputs.push(input),
-                Err(problem) => self.state().found.problems.push(problem),
-            }
+            self.state().found.add(outcome);
         }
     }
 
@@ -231,17 +223,12 @@ impl<'a> Walk<'a> {
             return Ok(None);
         }
         let fits = file.metadata().map_err(failed)?.len() <= MAX_FILE_BYTES;
-        match if fits { read_whole(file).map_err(failed)? } else { None } {
-            Some(bytes) => Ok(Some(on_disk(selection.input(shown(), bytes), path, self.boundary))),
-            None if selection.needs_screening()
-                && selection.known.is_none()
-                && !mentions_mcp_key(buffer, false)
-                && !shown().ends_with(".har") =>
-            {
-                Ok(None)
-            }
-            None => Err(too_large(&shown(), selection.is_required())),
+        if let Some(bytes) = if fits { read_whole(file).map_err(failed)? } else { None } {
+            return Ok(Some(on_disk(selection.input(shown(), bytes), path, self.boundary)));
         }
+        let is_unrelated =
+            selection.is_by_content_alone() && !mentions_mcp_key(buffer, false) && !shown().ends_with(".har");
+        if is_unrelated { Ok(None) } else { Err(too_large(&shown(), selection.is_required())) }
     }
 }
 

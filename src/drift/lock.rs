@@ -50,14 +50,8 @@ impl Lock {
         known: Option<&Arc<Self>>,
     ) -> Result<Option<Arc<Self>>, Problem> {
         let failed = |message: String| Problem::error(&site.shown(NAME), message);
-        let Some(bytes) =
-            sources.file(source, &site.source_path(NAME)).map_err(|error| failed(format!("{error:#}")))?
-        else {
-            return match source == Source::WorkTree && site.scope.root.join(NAME).symlink_metadata().is_ok() {
-                true => Err(failed("is not a file inside the repository, so it was not read".to_owned())),
-                false => Ok(None),
-            };
-        };
+        let bytes = sources.file(source, &site.source_path(NAME)).map_err(|error| failed(format!("{error:#}")))?;
+        let Some(bytes) = bytes else { return Ok(None) };
         let text = syntax::decode(&bytes);
         match known.filter(|known| known.document.text == text) {
             Some(known) => Ok(Some(Arc::clone(known))),

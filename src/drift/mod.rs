@@ -42,6 +42,12 @@ pub struct Approvals {
 }
 
 impl Approvals {
+    fn settle(&mut self, drift: Vec<Drift>, lock: Option<Arc<Lock>>) {
+        let unapproved = drift.iter().filter(|drift| drift.against == Against::Lock && drift.change.is_gain());
+        self.drifted = unapproved.map(|drift| drift.server.clone()).collect();
+        (self.drift, self.lock) = (drift, lock);
+    }
+
     /// When the lock's approval of this server is due for another look.
     pub fn review_by(&self, server: &str) -> Option<Date> {
         Some(self.lock.as_ref()?.servers.get(server)?.review_by)
@@ -93,14 +99,6 @@ pub fn attach(
         let vanished = base_lock.iter().flat_map(|lock| lock.vanished(base, sources, source, &masker)).collect();
         drift.extend(references.losses(base, &vanished));
         base.approvals.settle(drift, base_lock);
-    }
-}
-
-impl Approvals {
-    fn settle(&mut self, drift: Vec<Drift>, lock: Option<Arc<Lock>>) {
-        let unapproved = drift.iter().filter(|drift| drift.against == Against::Lock && drift.change.is_gain());
-        self.drifted = unapproved.map(|drift| drift.server.clone()).collect();
-        (self.drift, self.lock) = (drift, lock);
     }
 }
 

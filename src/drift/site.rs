@@ -12,19 +12,10 @@ pub struct Site {
 
 impl Site {
     pub fn of(scope: &Scope) -> Self {
-        // Outside git, the one folder that is scanned is the nearest thing to a repository.
         let has_lock = |folder: &std::path::Path| folder.join(super::lock::NAME).exists();
-        match &scope.paths[..] {
-            [only]
-                if !scope.in_git
-                    && only.is_dir()
-                    && *only != scope.root
-                    && (has_lock(only) || !has_lock(&scope.root)) =>
-            {
-                let prefix = format!("{}/", scope.in_root(&scope.display(only)));
-                Self { scope: Scope { root: only.clone(), ..scope.clone() }, prefix }
-            }
-            _ => Self { scope: scope.clone(), prefix: String::new() },
+        match scope.lone_folder().filter(|(folder, _)| has_lock(folder) || !has_lock(&scope.root)) {
+            Some((folder, prefix)) => Self { scope: Scope { root: folder.to_owned(), ..scope.clone() }, prefix },
+            None => Self { scope: scope.clone(), prefix: String::new() },
         }
     }
 

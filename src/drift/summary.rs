@@ -233,5 +233,9 @@ impl Sides<'_> {
 fn home<'a>(session: &'a Session, project: &'a Project) -> Option<&'a str> {
     let config = session.config_file(project);
     let file = config.or_else(|| project.files.get(session.members.first()?.0)).filter(|file| !file.sample)?;
-    Some(if config.is_some() { file.path() } else { file.path().rsplit_once('/').map_or(".", |(folder, _)| folder) })
+    Some(match crate::paths::folder(file.path()) {
+        _ if config.is_some() => file.path(),
+        "" => ".",
+        folder => folder,
+    })
 }

@@ -40,6 +40,7 @@ impl Listing {
 
 pub struct Index(gix::index::File);
 
+/// Which files to list. Links are always listed, since one can stand for a folder.
 pub(super) type Keep<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
 impl Index {
@@ -48,8 +49,9 @@ impl Index {
         paths.filter(|path| keep(&spelled(path))).filter_map(|path| Some(path.to_path().ok()?.to_owned())).collect()
     }
 
-    pub fn find(&self, path: &str) -> Option<ObjectId> {
-        self.0.entry_by_path(BStr::new(path)).map(|entry| entry.id)
+    pub fn find(&self, path: &str) -> Option<Entry> {
+        let entry = self.0.entry_by_path(BStr::new(path)).filter(|entry| !entry.mode.is_submodule())?;
+        Some(Entry { path: path.to_owned(), id: entry.id, is_link: entry.mode == Mode::SYMLINK })
     }
 }
 
@@ -66,11 +68,11 @@ impl Reader {
     pub fn staged(&self, index: &Index, keep: Keep) -> anyhow::Result<Vec<Entry>> {
         let mut found = Listing::default();
         for entry in index.0.entries().iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)) {
-            let path = spelled(entry.path(&index.0));
+            let (path, is_link) = (spelled(entry.path(&index.0)), entry.mode == Mode::SYMLINK);
             if entry.mode.is_sparse() {
                 self.list(entry.id, &path, None, keep, &mut found)?;
-            } else if !entry.mode.is_submodule() && keep(&path) {
-                found.files.push(Entry { path: path.into_owned(), id: entry.id, is_link: entry.mode == Mode::SYMLINK });
+            } else if !entry.mode.is_submodule() && (keep(&path) || is_link) {
+                found.files.push(Entry { path: path.into_owned(), id: entry.id, is_link });
             }
         }
         Ok(found.files)
@@ -116,7 +118,7 @@ impl Reader {
                 let is_it = |child: &&CachedTree| child.name.as_slice() == entry.filename.as_bytes();
                 let cached = cached.and_then(|(staged, tree)| Some((staged, tree.children.iter().find(is_it)?)));
                 self.list(entry.oid.to_owned(), &format!("{path}/"), cached, keep, found)?;
-            } else if entry.mode.is_blob_or_symlink() && keep(&path) {
+            } else if entry.mode.is_blob_or_symlink() && (keep(&path) || entry.mode.is_link()) {
                 found.files.push(Entry { path, id: entry.oid.to_owned(), is_link: entry.mode.is_link() });
             }
         }

@@ -1,6 +1,7 @@
 //! Reading a repository in-process. Nothing from its config is run, and no git program is needed.
 
 mod history;
+mod links;
 mod listing;
 
 use std::path::{Path, PathBuf};
@@ -77,11 +78,11 @@ impl Reader {
         }
     }
 
-    /// The content of one file in a commit.
-    pub fn file_in(&self, commit: ObjectId, path: &str) -> anyhow::Result<Option<Vec<u8>>> {
+    /// The file or link at a path in a commit.
+    pub fn entry_in(&self, commit: ObjectId, path: &str) -> anyhow::Result<Option<Entry>> {
         let tree = self.0.find_commit(commit).map_err(plain)?.tree().map_err(plain)?;
-        let entry = tree.lookup_entry_by_path(path).map_err(plain)?.filter(|entry| entry.mode().is_blob());
-        entry.map_or(Ok(None), |entry| self.blob(entry.object_id()))
+        let entry = tree.lookup_entry_by_path(path).map_err(plain)?.filter(|entry| entry.mode().is_blob_or_symlink());
+        Ok(entry.map(|entry| Entry { path: path.to_owned(), id: entry.object_id(), is_link: entry.mode().is_link() }))
     }
 }
 

@@ -69,6 +69,11 @@ impl Capture {
         &self.place.file.path
     }
 
+    /// The name that stands in where a capture does not give its server's.
+    pub fn file_stem(&self) -> &str {
+        crate::paths::stem(self.path())
+    }
+
     pub fn has_tool(&self, name: &str) -> bool {
         self.tool_names.contains(name)
     }

@@ -1,5 +1,9 @@
 //! Combining policies, so that neither a change nor a repository can switch off the gate above it.
 
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+
 use super::{FailOn, Ignore, Policy};
 use crate::rules;
 use crate::syntax::Text;
@@ -7,10 +11,15 @@ use crate::syntax::Text;
 impl Policy {
     /// The policy for reviewing a change: the base's, with the change's own ignores.
     pub fn for_change(base: &Self, changed: &Self) -> Self {
-        let ignores = changed
-            .ignores
-            .iter()
-            .map(|ignore| Ignore { added: !base.ignores.iter().any(|old| old.includes(ignore)), ..ignore.clone() });
+        // For what each of the base's ignores covers, the last day on which one does.
+        let mut covered = HashMap::new();
+        for ignore in &base.ignores {
+            let until = covered.entry(ignore.to_string()).or_insert(Date::MIN);
+            *until = ignore.last_day().max(*until);
+        }
+        let is_added =
+            |ignore: &Ignore| covered.get(&ignore.to_string()).is_none_or(|until| *until < ignore.last_day());
+        let ignores = changed.ignores.iter().map(|ignore| Ignore { added: is_added(ignore), ..ignore.clone() });
         Self { ignores: ignores.collect(), ..base.clone() }
     }
 
@@ -68,9 +77,7 @@ impl Policy {
 }
 
 impl Ignore {
-    /// Whether this entry covers all that `other` does, for at least as long.
-    fn includes(&self, other: &Self) -> bool {
-        let lasts = self.expires.is_none_or(|end| other.expires.is_some_and(|other| other <= end));
-        lasts && self.to_string() == other.to_string()
+    fn last_day(&self) -> Date {
+        self.expires.unwrap_or(Date::MAX)
     }
 }

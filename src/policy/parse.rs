@@ -10,7 +10,7 @@ use crate::rules::{self, Rule};
 use crate::syntax::{self, Document, Member, Node, Place, Syntax, SyntaxError, Text};
 
 const KEYS: &[&str] = &["fail-on", "exclude", "public-tools", "rules", "servers", "ignore"];
-const IGNORE_KEYS: &[&str] = &["rule", "path", "server", "tool", "fingerprint", "reason", "expires"];
+const IGNORE_KEYS: [&str; 7] = ["rule", "path", "server", "tool", "fingerprint", "reason", "expires"];
 
 pub fn parse(path: &str, bytes: &[u8]) -> Result<Policy, Vec<Problem>> {
     let document = Document::new(path, syntax::decode(bytes));
@@ -134,11 +134,10 @@ impl Reader {
 
     fn ignore(&mut self, entry: &Node) -> Option<Ignore> {
         for member in self.table(entry).iter().filter(|member| !IGNORE_KEYS.contains(&member.key.as_str())) {
-            self.unknown_key(&member.key, IGNORE_KEYS);
+            self.unknown_key(&member.key, &IGNORE_KEYS);
         }
         let [rule, path, server, tool, fingerprint, reason, expires] =
-            ["rule", "path", "server", "tool", "fingerprint", "reason", "expires"]
-                .map(|key| self.string(entry.get(key)?));
+            IGNORE_KEYS.map(|key| self.string(entry.get(key)?));
         let reason =
             reason.filter(|reason| !reason.is_empty()).or_else(|| self.mistake(entry, "an ignore needs a `reason`"));
         let expires = expires

@@ -68,12 +68,13 @@ fn read_parsed(input: &Input, document: &Arc<Document>, parsed: &Parsed) -> (Opt
 
 fn unreadable(input: &Input, document: &Arc<Document>, error: &SyntaxError) -> (Option<File>, Option<Problem>) {
     let own_file = input.known.is_some_and(|known| !known.shared);
-    let counts = own_file
-        || input.origin == Origin::Named && input.role == Role::Data
-        || discover::mentions_mcp_key(error.place.file.text.as_bytes(), input.known.is_some())
-            && (input.role == Role::Data
-                || parse::frontmatter(&Text::of(document))
-                    .is_some_and(|head| discover::mentions_mcp_key(head.as_bytes(), true)));
+    let named = input.origin == Origin::Named && input.role == Role::Data;
+    let mentions_mcp = || match input.role {
+        Role::Data => discover::mentions_mcp_key(document.text.as_bytes(), input.known.is_some()),
+        _ => parse::frontmatter(&Text::of(document))
+            .is_some_and(|head| discover::mentions_mcp_key(head.as_bytes(), input.known.is_some())),
+    };
+    let counts = own_file || named || mentions_mcp();
     if !counts {
         return (None, None);
     }

@@ -19,8 +19,7 @@ fn identity(finding: &Finding, other_side: &Project) -> Identity {
         Some(secret) => ["secret", secret, "", ""],
         None => {
             // A capture without a name is called after its file, and so changes name with it.
-            let file_name = finding.path().rsplit('/').next().unwrap_or_default();
-            let named_by_file = |server: &&str| path.is_none() && file_name.split('.').next() == Some(server);
+            let named_by_file = |server: &&str| path.is_none() && crate::paths::stem(finding.path()) == *server;
             let server = finding.server.as_deref().filter(|server| !named_by_file(server)).unwrap_or_default();
             [finding.rule.code, server, finding.tool.as_deref().unwrap_or_default(), &finding.key]
         }

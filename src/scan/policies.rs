@@ -43,9 +43,9 @@ pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::R
 
 impl Resolved {
     fn of_repository(&mut self, scope: &Scope, sources: &Sources, options: &Options) -> anyhow::Result<()> {
-        let own = self.read(scope, sources, sources.head, true)?;
+        let own = self.read(scope, sources, sources.head, true);
         // A broken policy in the base must not block the change that mends it.
-        let base = sources.base.map(|base| self.read(scope, sources, base, false)).transpose()?;
+        let base = sources.base.map(|base| self.read(scope, sources, base, false));
         self.policy = base.as_ref().map_or_else(|| own.clone(), |base| Policy::for_change(base, &own));
         let added = self.policy.ignores.iter().filter(|ignore| ignore.added);
         let pending = if options.policy_from.is_some() { " (not applied in this run)" } else { "" };
@@ -54,27 +54,23 @@ impl Resolved {
         self.changes.extend(loosenings.map(|loosening| format!("loosens the policy once it is merged: {loosening}")));
         if let Some(revision) = &options.policy_from {
             let commit = sources.repository()?.reader().commit(revision).context("--policy-from")?;
-            self.policy = self.read(scope, sources, Source::Commit(commit), true)?;
+            self.policy = self.read(scope, sources, Source::Commit(commit), true);
         }
         Ok(())
     }
 
-    fn read(&mut self, scope: &Scope, sources: &Sources, source: Source, required: bool) -> anyhow::Result<Policy> {
-        // Outside git, the one folder that is scanned is the nearest thing to a repository.
-        let folder = match &scope.paths[..] {
-            [only] if !scope.in_git && only.is_dir() && *only != scope.root => {
-                format!("{}/", scope.in_root(&scope.display(only)))
-            }
-            _ => String::new(),
-        };
-        for path in
-            [folder.as_str(), ""].into_iter().flat_map(|folder| policy::PATHS.map(|path| format!("{folder}{path}")))
-        {
-            if let Some(bytes) = sources.file(source, &path)? {
-                return Ok(self.parsed(policy::parse(&scope.display(&scope.root.join(path)), &bytes), required));
-            }
+    fn read(&mut self, scope: &Scope, sources: &Sources, source: Source, required: bool) -> Policy {
+        let folders = scope.lone_folder().map(|(_, prefix)| prefix).into_iter().chain([String::new()]);
+        for path in folders.flat_map(|folder| policy::PATHS.map(|path| format!("{folder}{path}"))) {
+            let shown = scope.display(&scope.root.join(&path));
+            let parsed = match sources.file(source, &path) {
+                Ok(None) => continue,
+                Ok(Some(bytes)) => policy::parse(&shown, &bytes),
+                Err(error) => Err(vec![Problem::error(&shown, format!("{error:#}"))]),
+            };
+            return self.parsed(parsed, required);
         }
-        Ok(Policy::default())
+        Policy::default()
     }
 
     fn parsed(&mut self, result: Result<Policy, Vec<Problem>>, required: bool) -> Policy {

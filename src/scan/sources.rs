@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 
 use super::Options;
 use crate::discover::{self, Found, Scope, Selection};
-use crate::git::{Entry, Index, ObjectId, Repository};
-use crate::syntax::MAX_FILE_BYTES;
+use crate::git::{Entry, Index, ObjectId, Reader, Repository};
+use crate::paths;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
@@ -60,23 +60,36 @@ impl Sources {
         self.repository.as_ref().context("this needs a git repository")
     }
 
-    /// One file, by its path from the root. A link counts as absent.
+    /// One file, by its path from the root. Links are followed inside it. `None` only where nothing is at that path.
     pub fn file(&self, source: Source, path: &str) -> anyhow::Result<Option<Vec<u8>>> {
         match source {
-            Source::WorkTree => {
-                let on_disk = self.root.join(path);
-                let inside = on_disk.canonicalize().ok().filter(|real| real.starts_with(&self.root) && real.is_file());
-                let Some(real) = inside else { return Ok(None) };
-                ensure!(real.metadata()?.len() <= MAX_FILE_BYTES, "{path} is larger than the limit of 64 MiB");
-                std::fs::read(real).map(Some).with_context(|| format!("cannot read {path}"))
-            }
-            Source::Index => match self.index.as_ref().and_then(|index| index.find(path)) {
-                Some(id) => self.repository()?.reader().blob(id),
-                None => Ok(None),
-            },
-            Source::Commit(commit) => self.repository()?.reader().file_in(commit, path),
+            Source::WorkTree => self.on_disk(path),
+            Source::Index => self.in_git(path, |_, path| Ok(self.index.as_ref().and_then(|index| index.find(path)))),
+            Source::Commit(commit) => self.in_git(path, |reader, path| reader.entry_in(commit, path)),
             Source::Empty => Ok(None),
         }
+    }
+
+    fn on_disk(&self, path: &str) -> anyhow::Result<Option<Vec<u8>>> {
+        let path = self.root.join(path);
+        if path.symlink_metadata().is_err() {
+            return Ok(None);
+        }
+        let real = path.canonicalize().ok().filter(|real| real.starts_with(&self.root) && real.is_file());
+        let real = real.context("is not a file inside the repository, so it was not read")?;
+        let bytes = std::fs::File::open(real).and_then(discover::read_whole).context("cannot be read")?;
+        bytes.context(discover::TOO_LARGE).map(Some)
+    }
+
+    fn in_git(
+        &self,
+        path: &str,
+        find: impl Fn(&Reader, &str) -> anyhow::Result<Option<Entry>>,
+    ) -> anyhow::Result<Option<Vec<u8>>> {
+        let reader = self.repository()?.reader();
+        let Some(entry) = find(&reader, path)? else { return Ok(None) };
+        let file = reader.follow(entry, |path| find(&reader, path))?.context(discover::UNHELD_LINK)?;
+        reader.blob(file.id)?.context(discover::TOO_LARGE).map(Some)
     }
 
     /// The candidates of the head, where git holds it, and of the base.
@@ -121,10 +134,11 @@ impl Sources {
             Source::WorkTree => discover::work_tree(scope),
             // An unchanged file can take part in a new finding only beside a changed one, so most are not opened.
             Source::Index if !scope.source => {
-                let touched: HashSet<&str> = added.iter().map(|entry| split(entry).0).collect();
+                let touched: HashSet<&str> = added.iter().map(|entry| paths::folder(&entry.path)).collect();
                 let telling = |name: &str| ["tools.", "mcp.", "mcp_", "mcp-"].iter().any(|part| name.contains(part));
                 discover::snapshot(scope, repository, &now, |entry| {
-                    touched.contains(split(entry).0) || telling(split(entry).1)
+                    let (folder, name) = paths::split(&entry.path);
+                    touched.contains(folder) || telling(name)
                 })
             }
             _ => discover::snapshot(scope, repository, &now, |_| true),
@@ -155,9 +169,4 @@ fn differences<'a>(mut now: &'a [Entry], mut before: &'a [Entry]) -> (Vec<&'a En
     added.extend(now);
     gone.extend(before);
     (added, gone)
-}
-
-/// The folder and the name.
-fn split(entry: &Entry) -> (&str, &str) {
-    entry.path.rsplit_once('/').unwrap_or(("", &entry.path))
 }

@@ -125,11 +125,3 @@ impl<'a> Offered<'a> {
         project.files.get(file)?.config.as_ref()?.settings.get(setting)
     }
 }
-
-impl Capture {
-    /// The file's name up to its first dot.
-    pub fn file_stem(&self) -> &str {
-        let name = self.path().rsplit('/').next().unwrap_or_default();
-        name.split('.').find(|part| !part.is_empty()).unwrap_or(name)
-    }
-}

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 pub use tool::read_tool;
 
 use crate::model::{Capture, CaptureOrigin, Known, Offering};
+use crate::paths;
 use crate::syntax::{Member, Node, Place};
 
 const SCHEMA_KEYS: &[&str] = &["inputSchema", "input_schema"];
@@ -23,8 +24,8 @@ const OFFERINGS: &[(&str, &[&str])] = &[
 /// A file that the user `named` as a capture needs less proof than one met in a walk.
 pub fn read(roots: &[Node], named: bool) -> Option<Capture> {
     let first = roots.first()?;
-    let file_name = first.place.file.path.rsplit('/').next().unwrap_or_default();
-    let named = named || file_name.to_ascii_lowercase().contains(".tools.");
+    let path = &first.place.file.path;
+    let named = named || paths::file_name(path).to_ascii_lowercase().contains(".tools.");
     let mut pages = Vec::new();
     for root in roots {
         let is_page = |item: &Node| item.get_any(&["result", "tools", "jsonrpc"]).is_some() && !is_tool(item);
@@ -36,9 +37,9 @@ pub fn read(roots: &[Node], named: bool) -> Option<Capture> {
         }
         pages.extend(outputs.iter().filter(|item| item.get("server_label").is_some()).cloned());
     }
-    let stem = file_name.split('.').find(|part| !part.is_empty()).unwrap_or(file_name);
+
     let proven = pages.iter().any(|page| lists_tools(page, named));
-    proven.then(|| from_pages(&pages, stem, CaptureOrigin::Listing)).flatten()
+    proven.then(|| from_pages(&pages, paths::stem(path), CaptureOrigin::Listing)).flatten()
 }
 
 /// Joins the results of `initialize` or `server/discover` and of the list calls, in the order that they were given.

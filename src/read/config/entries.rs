@@ -46,10 +46,10 @@ fn is_entry(node: &Node) -> bool {
         || node.get_any(super::server::URL_KEYS).is_some_and(|url| url.text().is_some())
 }
 
-/// A form's labels in a translation file have an entry's keys, with words where the address should be.
-fn is_labels(node: &Node) -> bool {
-    node.text_of("url").is_some_and(|url| !url.is_empty() && !url.contains([':', '$', '{', '<']))
-        || node.text_of("args").is_some()
+/// Not a form's labels in a translation file, which have an entry's keys and words where the address should be.
+fn is_real_entry(node: &Node) -> bool {
+    let is_label = |url: &Text| !url.is_empty() && !url.contains([':', '$', '{', '<']);
+    is_entry(node) && !node.text_of("url").is_some_and(is_label) && node.text_of("args").is_none()
 }
 
 /// Whether an entry shows by itself that it is an MCP server, and not a language server or a web service.
@@ -91,41 +91,23 @@ impl Search<'_, '_> {
 
     /// Reads a member if it is a list of servers.
     fn member(&mut self, member: &Member, depth: usize) -> bool {
-        let expected = self.reading.expects_config();
+        if member.is("mcp") {
+            return self.mcp_table(&member.value);
+        }
         let is_mcp_key = SERVER_KEYS.iter().any(|key| member.is(key));
-        if !is_mcp_key && !member.is("servers") && !member.is("mcp") && !member.is("extensions") {
+        // `servers` and `extensions` mean too many other things below the top.
+        let is_loose_key = depth == 0 && (member.is("servers") || member.is("extensions"));
+        if !is_mcp_key && !is_loose_key {
             return false;
         }
         let (entries, strays) = listed_entries(&member.value);
-        let any = |test: &dyn Fn(&str, &Node) -> bool| entries.iter().any(|(name, entry)| test(name, entry));
-        let own_file = self.reading.config.owns_file || self.reading.input.template_for.is_some();
-        let accepted = match () {
-            () if is_mcp_key => {
-                expected && depth == 0
-                    || any(&|_, entry| {
-                        is_entry(entry) && !is_labels(entry) || expected && entry.get("settings").is_some()
-                    })
-            }
-            () if member.is("mcp") => return self.mcp_table(&member.value),
-            () if member.is("servers") && depth == 0 && own_file => true,
-            () if member.is("servers") => {
-                depth == 0
-                    && (member.value.is_object() && any(&is_plainly_mcp)
-                        || expected
-                            && member.value.is_object()
-                            && any(&|_, entry| is_entry(entry) && entry.get("type").or(entry.get("args")).is_some()))
-            }
-            () => depth == 0 && any(&|_, entry| entry.get_any(&["cmd", "uri"]).is_some() && is_plainly_mcp("", entry)),
-        };
-        if !accepted {
+        if !self.holds_servers(member, &entries, depth) {
             return false;
         }
-        // A plugin may give the path of another file, and an agent the name of a server.
-        if !member.value.is_object()
-            && !member.value.is_array()
-            && !member.value.text().is_some_and(|path| path.contains(['.', '/']))
-            && !member.value.is_null()
-        {
+        // A plugin may give the path of another file.
+        let list = &member.value;
+        let is_path = list.text().is_some_and(|path| path.contains(['.', '/']));
+        if !(list.is_object() || list.is_array() || list.is_null() || is_path) {
             self.reading.flaw(&member.key, None, format!("`{}` is neither an object nor a list", member.key));
         }
         for stray in strays {
@@ -136,19 +118,35 @@ impl Search<'_, '_> {
         true
     }
 
+    /// The vaguer the key and the file's name, the more the entries have to show.
+    fn holds_servers(&self, member: &Member, entries: &[(Text, Node)], depth: usize) -> bool {
+        let expected = self.reading.expects_config();
+        let any = |test: &dyn Fn(&str, &Node) -> bool| entries.iter().any(|(name, entry)| test(name, entry));
+        if member.is("extensions") {
+            return any(&|_, entry| entry.get_any(&["cmd", "uri"]).is_some() && is_plainly_mcp("", entry));
+        }
+        if member.is("servers") {
+            let own_file = self.reading.config.owns_file || self.reading.input.template_for.is_some();
+            let is_detailed = |_: &str, entry: &Node| is_entry(entry) && entry.get_any(&["type", "args"]).is_some();
+            return own_file || member.value.is_object() && (any(&is_plainly_mcp) || expected && any(&is_detailed));
+        }
+        let is_zed_extension = |_: &str, entry: &Node| entry.get("settings").is_some();
+        any(&|_, entry| is_real_entry(entry)) || expected && (depth == 0 || any(&is_zed_extension))
+    }
+
     /// `mcp` holds servers directly, or under `servers`, or only settings about them.
     fn mcp_table(&mut self, table: &Node) -> bool {
         let before = self.found.entries.len();
         let expected = self.reading.expects_config();
         for member in table.members() {
-            let switch_only = expected && member.value.get_any(&["enabled", "type"]).is_some();
-            if is_entry(&member.value) && (expected || member.value.get("type").is_some())
-                || switch_only && !member.is("servers")
-            {
+            let is_server = is_entry(&member.value) && (expected || member.value.get("type").is_some());
+            // opencode's entry may only switch a server of another file on or off.
+            let is_switch = expected && !member.is("servers") && member.value.get_any(&["enabled", "type"]).is_some();
+            if is_server || is_switch {
                 self.found.entries.push((member.key.clone(), member.value.clone()));
             } else if member.is("servers") || member.is("mcpServers") {
                 let (entries, _) = listed_entries(&member.value);
-                if expected || entries.iter().any(|(_, entry)| is_entry(entry) && !is_labels(entry)) {
+                if expected || entries.iter().any(|(_, entry)| is_real_entry(entry)) {
                     self.found.entries.extend(entries);
                 }
             }
@@ -159,7 +157,7 @@ impl Search<'_, '_> {
     /// A document that is the map of servers itself.
     fn bare(&mut self, root: &Node) {
         let input = self.reading.input;
-        let name = input.path.rsplit('/').next().unwrap_or_default().to_lowercase();
+        let name = crate::paths::file_name(&input.path).to_lowercase();
         let sure = (name.contains("mcp") || name.starts_with("claude_desktop")) && self.reading.expects_config();
         if sure && is_entry(root) {
             self.found.entries.push((root.text_of("name").cloned().unwrap_or_else(|| unnamed(root)), root.clone()));
@@ -168,13 +166,11 @@ impl Search<'_, '_> {
         let (entries, _) = listed_entries(root);
         let proven = |(name, entry): &(Text, Node)| if sure { is_entry(entry) } else { is_plainly_mcp(name, entry) };
         let objects = entries.iter().filter(|(_, entry)| entry.is_object());
-        if input.known.is_none_or(|known| !known.shared)
-            && entries.iter().any(proven)
-            && (sure || objects.clone().all(|(_, entry)| is_entry(entry)) && root.is_object())
-        {
-            self.found
-                .entries
-                .extend(objects.filter(|(name, entry)| is_entry(entry) || !listed(COMPANIONS, name)).cloned());
+        let is_general_purpose = input.known.is_some_and(|known| known.shared);
+        let holds_only_entries = || root.is_object() && objects.clone().all(|(_, entry)| is_entry(entry));
+        if !is_general_purpose && entries.iter().any(proven) && (sure || holds_only_entries()) {
+            let servers = objects.filter(|(name, entry)| is_entry(entry) || !listed(COMPANIONS, name));
+            self.found.entries.extend(servers.cloned());
             self.found.fills_root = true;
         }
     }

@@ -29,11 +29,8 @@ pub struct Reading<'a> {
 pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
     let client = client_of(input, &parsed.roots);
     let own_path = input.known.is_some_and(|known| !known.shared);
-    let folder = input
-        .path
-        .rsplitn(input.known.map_or(1, |known| known.depth) + 1, '/')
-        .nth(input.known.map_or(1, |known| known.depth));
-    let project = input.template_for.is_none().then(|| folder.unwrap_or_default().to_owned());
+    let folder = crate::paths::above(&input.path, input.known.map_or(1, |known| known.depth));
+    let project = input.template_for.is_none().then(|| folder.to_owned());
     let config = Config { client, owns_file: own_path, project, servers: Vec::new(), settings: Vec::new() };
     let mut reading = Reading { input, config, secrets: Vec::new(), flaws: Vec::new(), broken: None };
     if parsed.roots.is_empty() && client.is(&clients::CODEX) {

@@ -52,7 +52,7 @@ fn loadable(file: &File) -> Option<&Config> {
 /// The client, and what is left of the path without the client's own part.
 fn home<'a>(file: &'a File, config: &Config) -> (&'static str, &'a str) {
     let known = clients::at_path(file.path()).filter(|known| !known.client.is(&clients::WORKFLOW));
-    let folder = known.map(|known| file.path().rsplitn(known.depth + 1, '/').nth(known.depth).unwrap_or_default());
+    let folder = known.map(|known| crate::paths::above(file.path(), known.depth));
     (config.client.id, folder.unwrap_or(file.path()))
 }
 

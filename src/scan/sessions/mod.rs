@@ -52,7 +52,7 @@ fn sessions(files: &[File]) -> Vec<Session> {
             let bond = match capture.origin {
                 _ if file.named => Bond::Named,
                 _ if loaded.contains(&(at, index)) => continue,
-                CaptureOrigin::Listing => Bond::Folder(file.path().rsplit_once('/').map_or("", |(folder, _)| folder)),
+                CaptureOrigin::Listing => Bond::Folder(crate::paths::folder(file.path())),
                 CaptureOrigin::Recording => Bond::Recording(at),
                 CaptureOrigin::Source => Bond::Alone(at, index),
             };

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::model::{Access, Blocking, Consequence, Server, Setting, rule_name};
 use crate::syntax::Text;
+use crate::words::matches_wildcard;
 
 /// Names and `*` patterns, each with a value.
 struct Patterns<T> {
@@ -26,20 +27,14 @@ impl<T> Patterns<T> {
     }
 
     fn find(&self, name: &str) -> Option<&T> {
-        let starred = || self.starred.iter().find(|(pattern, _)| matches(pattern, name)).map(|(_, value)| value);
+        let starred =
+            || self.starred.iter().find(|(pattern, _)| matches_wildcard(pattern, name)).map(|(_, value)| value);
         self.exact.get(name).or_else(starred)
     }
 
     fn has(&self, name: &str) -> bool {
         self.find(name).is_some()
     }
-}
-
-fn matches(pattern: &str, name: &str) -> bool {
-    let mut parts = pattern.split('*');
-    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
-    let middle = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1))).is_some()
 }
 
 #[derive(Default)]
@@ -79,7 +74,8 @@ impl Permissions {
     }
 
     fn about<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = &'a Rules> {
-        let starred = self.starred.iter().filter(|(pattern, _)| names.iter().any(|name| matches(pattern, name)));
+        let starred =
+            self.starred.iter().filter(|(pattern, _)| names.iter().any(|name| matches_wildcard(pattern, name)));
         names.iter().filter_map(|name| self.named.get(name)).chain(starred.map(|(_, rules)| rules))
     }
 }
@@ -115,8 +111,14 @@ mod tests {
     #[test]
     fn a_star_stands_for_any_run() {
         assert!(
-            ["*", "send_*", "*_mail", "s*d*l", "send_mail*"].iter().all(|pattern| super::matches(pattern, "send_mail"))
+            ["*", "send_*", "*_mail", "s*d*l", "send_mail*"]
+                .iter()
+                .all(|pattern| super::matches_wildcard(pattern, "send_mail"))
         );
-        assert!(!["mail*", "*send", "send_mail*l", "s*x*l"].iter().any(|pattern| super::matches(pattern, "send_mail")));
+        assert!(
+            !["mail*", "*send", "send_mail*l", "s*x*l"]
+                .iter()
+                .any(|pattern| super::matches_wildcard(pattern, "send_mail"))
+        );
     }
 }
