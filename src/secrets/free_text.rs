@@ -7,18 +7,8 @@ use super::{Evidence, Hit, range_in, references, values};
 use crate::words::listed;
 
 const SCHEMES: &str = "bearer basic token bot apikey api-key key sentry-bearer ssws";
-/// Programs that take a password after a short flag. MySQL's has no space after it.
-const PASSWORD_FLAGS: &[(&str, &str)] = &[
-    ("mysql", "-p"),
-    ("mysqldump", "-p"),
-    ("mariadb", "-p"),
-    ("sshpass", "-p "),
-    ("twine", "-p "),
-    ("mongosh", "-p "),
-    ("login", "-p "),
-    ("redis-cli", "-a "),
-    ("sqlcmd", "-P "),
-];
+/// Flags with which a secret store's client gives the value of the name before them.
+const VALUE_FLAGS: &[&str] = &[" --body", " -b", " --value", " --secret-string"];
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// The whole of `text` as the value of `key`.
@@ -74,98 +64,122 @@ pub fn reference_defaults(key: Option<&str>, text: &str) -> Vec<Hit> {
 pub fn assignments(text: &str, prose: bool) -> Vec<Hit> {
     let mut hits: Vec<Hit> = Vec::new();
     let in_name = |character: char| character.is_alphanumeric() || "_-.".contains(character);
-    let (mut judged, mut password_flag) = (0, None);
+    let mut judged = 0;
     for word in text.split(|character| !in_name(character)).filter(|word| word.len() >= 2) {
         let name = range_in(text, word);
-        let (before, after) = (&text[..name.start], &text[name.end..]);
-        password_flag =
-            PASSWORD_FLAGS.iter().find(|(program, _)| *program == word).map(|(_, flag)| *flag).or(password_flag);
-        if name.start < judged || before.ends_with('/') && !before.ends_with("//") {
+        let before = &text[..name.start];
+        let in_path = before.ends_with('/') && !before.ends_with("//");
+        if name.start < judged || in_path {
             continue;
         }
-        let by_flag = password_flag.filter(|flag| word.starts_with(flag.trim_end()) && before.ends_with(' '));
-        let found = match by_flag {
-            Some(flag) => password_flag.take().and_then(|_| password_after(flag, &text[name.start..])),
-            None => value_after(word, text, name.clone(), after, prose),
+        let Some((value, evidence)) = Assignment::at(text, name.clone(), prose).and_then(|found| found.value()) else {
+            continue;
         };
-        if let Some((value, evidence)) = found {
-            let range = range_in(text, value);
-            judged = range.end;
-            let name = Some(name).filter(|_| word != "Bearer" && by_flag.is_none());
-            hits.extend(evidence.map(|evidence| Hit { name, ..Hit::new(range, evidence) }));
-        }
+        let range = range_in(text, value);
+        judged = range.end;
+        let name = Some(name).filter(|_| word != "Bearer");
+        hits.extend(evidence.map(|evidence| Hit { name, ..Hit::new(range, evidence) }));
     }
-    hits.extend(driver_password(text));
     hits
 }
 
-fn password_after<'a>(flag: &str, text: &'a str) -> Option<(&'a str, Option<Evidence>)> {
-    let password = unquoted(text.strip_prefix(flag)?).0;
-    Some((password, values::judge(password, Naming::Password)))
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Link {
+    /// `=`, or the space after a flag.
+    Assigns,
+    Colon,
+    Space,
 }
 
-/// The value that `word`, which is at `name` in `text`, names, and whether it is a credential.
-fn value_after<'a>(
-    word: &str,
+/// A word that something follows which could be its value.
+struct Assignment<'a> {
     text: &'a str,
-    name: Range<usize>,
-    after: &'a str,
+    before: &'a str,
+    name: &'a str,
+    name_is_quoted: bool,
+    link: Link,
+    /// No space stands before a `=`, as in a shell, or the name is a flag.
+    tight: bool,
+    rest: &'a str,
     prose: bool,
-) -> Option<(&'a str, Option<Evidence>)> {
-    let before = &text[..name.start];
-    let past_name = after.trim_start_matches(['\\', '"', '\'']);
-    let quoted_name = past_name.len() < after.len();
-    let spaced = past_name.trim_start_matches([' ', '\t']);
-    let tight = spaced.len() == past_name.len();
-    let is_flag = word.starts_with('-');
-    let (assigned, rest) = match spaced.as_bytes() {
-        // In `postgres://token:…` the word is a user or a scheme, which the URL's own reading covers.
-        _ if before.ends_with("://") => return None,
-        [b':', b'/', b'/', ..] | [b':', b':', ..] | [b'=', b'=', ..] => return None,
-        [b'=', b' ', ..] if tight && !prose => return None,
-        [separator @ (b'=' | b':'), ..] => (*separator == b'=', spaced[1..].trim_start_matches([' ', '\t'])),
-        [first, ..]
-            if after.starts_with(' ')
-                && *first != b'-'
-                && (is_flag || word == "Bearer" || !prose && word.contains('_')) =>
-        {
-            (is_flag, spaced)
+}
+
+impl<'a> Assignment<'a> {
+    fn at(text: &'a str, name: Range<usize>, prose: bool) -> Option<Self> {
+        let (before, after, name) = (&text[..name.start], &text[name.end..], &text[name]);
+        let past_name = after.trim_start_matches(['\\', '"', '\'']);
+        let spaced = past_name.trim_start_matches([' ', '\t']);
+        let (unspaced, is_flag) = (spaced.len() == past_name.len(), name.starts_with('-'));
+        let past_sign = || spaced[1..].trim_start_matches([' ', '\t']);
+        let stored = VALUE_FLAGS.iter().find_map(|flag| past_name.strip_prefix(flag)?.strip_prefix([' ', '=']));
+        let takes_next_word = is_flag || name == "Bearer" || !prose && name.contains('_');
+        let (link, rest) = match (spaced.as_bytes(), stored) {
+            // In `postgres://token:…` the word is a user or a scheme, which the URL's own reading covers.
+            _ if before.ends_with("://") => return None,
+            (_, Some(value)) => (Link::Assigns, value),
+            ([b':', b'/', b'/', ..] | [b':', b':', ..] | [b'=', b'=', ..], _) => return None,
+            // One part of an id such as `arn:aws:secretsmanager:…:secret:NAME`.
+            ([b':', next, ..], _) if *next != b' ' && after.starts_with(':') && before.ends_with(':') => return None,
+            ([b'=', b' ', ..], _) if unspaced && !prose => return None,
+            ([b'=', ..], _) => (Link::Assigns, past_sign()),
+            ([b':', ..], _) => (Link::Colon, past_sign()),
+            ([first, ..], _) if *first != b'-' && after.starts_with(' ') && takes_next_word => {
+                (if is_flag { Link::Assigns } else { Link::Space }, spaced)
+            }
+            _ => return None,
+        };
+        let (name_is_quoted, tight) =
+            (past_name.len() < after.len(), unspaced || !prose && (is_flag || stored.is_some()));
+        Some(Self { text, before, name, name_is_quoted, link, tight, rest, prose })
+    }
+
+    /// The value, if the name is a credential's, and whether it is one.
+    fn value(&self) -> Option<(&'a str, Option<Evidence>)> {
+        if matches!(self.name, "-u" | "--user") {
+            let password = unquoted(self.rest).0.split_once(':')?.1;
+            let is_group_id = password.parse::<u32>().is_ok();
+            return Some((password, values::judge(password, Naming::Password).filter(|_| !is_group_id)));
         }
-        _ => return None,
-    };
-    if matches!(word, "-u" | "--user") {
-        let password = unquoted(rest).0.split_once(':')?.1;
-        return Some((
-            password,
-            values::judge(password, Naming::Password).filter(|_| password.parse::<u32>().is_err()),
-        ));
+        let naming = naming(self.name)?;
+        let (value, quoted) = unquoted(self.rest);
+        let value = match without_scheme(if quoted { value } else { self.rest }) {
+            (Some(_), credential) if quoted => credential,
+            (Some(_), credential) => unquoted(credential).0,
+            (None, _) => value,
+        };
+        let lead = &self.text[..range_in(self.text, self.rest).start];
+        if quoted && closes_a_quote(lead, self.rest) && !values::looks_random(value) {
+            return None;
+        }
+        let evidence = values::judge(value, if self.is_explicit(quoted) { naming } else { Naming::Perhaps });
+        Some((value, evidence.filter(|_| !is_pattern(value) && (quoted || !self.is_code(value)))))
     }
-    let naming = naming(word)?;
-    // On a saved command line, `--secret` is followed by a secret's name more often than by its value.
-    let naming = if word == "--secret" && !before.is_empty() { Naming::Perhaps } else { naming };
-    let (value, quoted) = unquoted(rest);
-    let value = match without_scheme(if quoted { value } else { rest }) {
-        (Some(_), credential) if quoted => credential,
-        (Some(_), credential) => unquoted(credential).0,
-        (None, _) => value,
-    };
-    if quoted && closes_a_quote(&text[..range_in(text, rest).start], rest) && !values::looks_random(value) {
-        return None;
+
+    /// A bare word after a colon is usually the rest of a sentence, and one after ` = ` a variable.
+    fn is_explicit(&self, quoted: bool) -> bool {
+        // On a saved command line, `--secret` is followed by a secret's name more often than by its value.
+        if self.name == "--secret" && !self.before.is_empty() {
+            return false;
+        }
+        let assigns = self.link == Link::Assigns;
+        let is_literal = quoted && (self.name_is_quoted || assigns);
+        let is_header =
+            !self.prose && self.link == Link::Colon && (self.before.is_empty() || self.before.ends_with(QUOTES));
+        let is_variable = assigns && self.tight && !(self.prose && self.name.contains(char::is_lowercase));
+        is_literal || is_header || is_variable
     }
-    // A bare word after a colon is usually the rest of a sentence, and one after ` = ` a variable.
-    let header = (before.is_empty() || before.ends_with(QUOTES)) && spaced.starts_with(':');
-    let explicit = quoted && (quoted_name || assigned)
-        || !prose && (header || assigned && (tight || is_flag))
-        || assigned && tight && !word.contains(char::is_lowercase);
-    let call = value.find(['(', '[', '`']).is_some_and(|at| prose || values::is_wordy(&value[..at]))
-        || value.contains('.')
-            && values::is_wordy(value)
-            && before.ends_with(['(', ' '])
-            && word.starts_with(char::is_lowercase);
-    let pattern =
-        [".*", ".+", "[^", "\\s", "\\S", "\\w", "[A-Z", "[a-z", "[0-9"].iter().any(|class| value.contains(class));
-    let evidence = values::judge(value, if explicit { naming } else { Naming::Perhaps });
-    Some((value, evidence.filter(|_| !pattern && (quoted || !call))))
+
+    /// A call, an index or a field: `token=get_token()`, `connect(password=settings.password)`.
+    fn is_code(&self, value: &str) -> bool {
+        let callee = value.find(['(', '[', '`']).map(|at| value[..at].trim_end_matches('\\'));
+        let is_argument = self.before.ends_with(['(', ' ']) && self.name.starts_with(char::is_lowercase);
+        callee.is_some_and(|callee| self.prose || values::is_wordy(callee))
+            || is_argument && value.contains('.') && values::is_wordy(value)
+    }
+}
+
+fn is_pattern(value: &str) -> bool {
+    [".*", ".+", "[^", "\\s", "\\S", "\\w", "[A-Z", "[a-z", "[0-9"].iter().any(|class| value.contains(class))
 }
 
 /// Whether the quote that `rest` starts with ends a string, as in `grep "password=" src`.
@@ -179,7 +193,7 @@ fn closes_a_quote(before: &str, rest: &str) -> bool {
 }
 
 /// The value at the start of `text`, and whether it was in quotes.
-fn unquoted(text: &str) -> (&str, bool) {
+pub fn unquoted(text: &str) -> (&str, bool) {
     const LONGEST: usize = 8192;
     let text = &text[..text.floor_char_boundary(LONGEST)];
     let opened = text.trim_start_matches('\\');
@@ -200,12 +214,4 @@ fn unquoted(text: &str) -> (&str, bool) {
     let value = word[..end.unwrap_or(word.len())].trim_end_matches([';', ',', '\\']);
     let value = if value.contains(['(', '{']) { value } else { value.trim_end_matches([')', '}']) };
     (value.trim_end_matches(":*"), false)
-}
-
-/// The password of a Go driver's `user:password@tcp(host)/db`.
-fn driver_password(text: &str) -> Option<Hit> {
-    let (user_info, host) = text.split_once("@tcp(")?;
-    let password = user_info.rsplit([' ', '=', '"']).next()?.split_once(':')?.1;
-    let evidence = super::urls::judge_password(password, host.split([':', ')']).next()?)?;
-    Some(Hit { in_url: true, ..Hit::new(range_in(text, password), evidence) })
 }

@@ -2,7 +2,9 @@
 
 mod formats;
 mod free_text;
+mod idioms;
 mod names;
+mod placeholders;
 pub mod references;
 mod tree;
 pub mod urls;
@@ -11,8 +13,8 @@ mod values;
 use std::ops::Range;
 
 pub use names::names_credential;
+pub use placeholders::is_placeholder;
 pub use tree::{in_comments, in_tree, known_in_tree};
-pub use values::is_placeholder;
 
 use crate::syntax::Text;
 
@@ -124,6 +126,7 @@ fn hits(key: Option<&str>, text: &str, prose: bool) -> Vec<Hit> {
     found.extend(addresses.iter().flat_map(|url| urls::credentials(url, &blanked)));
     found.extend(free_text::reference_defaults(key, text));
     found.extend(free_text::assignments(&blanked, prose));
+    found.extend(idioms::find(&blanked));
     if found.iter().all(|hit| matches!(hit.evidence, Evidence::Format(_))) {
         found.extend(key.and_then(|key| free_text::whole_value(key, &blanked)));
     }

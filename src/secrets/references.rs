@@ -109,9 +109,10 @@ fn starting_at(text: &str, start: usize) -> Option<Reference> {
     if let Some((length, inner)) = others.into_iter().find_map(|(open, close)| enclosed(open, close)) {
         return reference(length, Form::Other, inner, None);
     }
-    if rest.starts_with("$(") {
+    // Claude Code escapes the parenthesis when it saves a command.
+    if let Some(opening) = ["$(", r"$\("].into_iter().find(|opening| rest.starts_with(opening)) {
         // Only the opening counts, so that a credential inside the command is still seen.
-        return reference(2, Form::Other, &rest[..0], None);
+        return reference(opening.len(), Form::Other, &rest[..0], None);
     }
     if let Some(name) = rest.strip_prefix("$env:").map(identifier) {
         let assigned = rest[5 + name.len()..].trim_start().starts_with('=');

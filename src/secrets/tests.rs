@@ -38,6 +38,11 @@ fn only_the_credential_is_taken_from_a_longer_string() {
         ("API_KEY", "@ # production"),
         ("", "mysql -u app -p@ orders"),
         ("", "redis-cli -a @ ping"),
+        ("", "sshpass -p@ ssh ci"),
+        ("", "Bash(echo '@' | sudo -S reboot)"),
+        ("", "echo @ | docker login -u ci --password-stdin"),
+        ("", r#"gh secret set DEPLOY_TOKEN --body "@""#),
+        ("", "az keyvault secret set --name db-password --value @"),
         ("", "aws configure set aws_secret_access_key @"),
         ("", r#"$env:API_KEY="@""#),
         ("", "Authorization:Bearer @"),
@@ -152,7 +157,42 @@ fn a_command_that_looks_for_secrets_or_computes_one_holds_none() {
         r#"node -e "const token = jwt.sign({a:1}, s)""#,
         "docker build --secret id=npmrc,src=.npmrc .",
         "mysql -u app -p orders && mkdir -p backups",
+        r"Bash(TOKEN=$\(curl -s https://example.com | jq -r .token\))",
+        r#"Bash(python -c "token=get_token\(\)")"#,
+        "aws rds-data --resource arn:aws:secretsmanager:eu-west-1:1:secret:prod/shop-W9Tfit",
+        "npm run db:secret:rotate2-all",
+        "gh secret set REGION --body eu-west-1",
+        r#"echo "$PASSWORD" | sudo -S true; echo starting now | sudo -S tee log"#,
+        "docker run acme/notes@sha256:1234abcd && npx acme/notes@main",
     ] {
         assert_eq!(found("", command), [], "{command}");
+    }
+}
+
+#[test]
+fn a_drivers_own_address_gives_up_its_password() {
+    let key = random(14);
+    for address in [
+        "app:§@tcp(db.example.com:3306)/shop",
+        "app/§@db.example.com:1521/shop",
+        "jdbc:oracle:thin:app/§@//db.example.com/shop",
+    ] {
+        assert_eq!(found("", &address.replace('§', &key)), [(key.clone(), Evidence::UserInfo)], "{address}");
+    }
+}
+
+#[test]
+fn a_seed_phrase_is_a_secret_unless_it_is_a_sentence_or_a_test_wallets() {
+    let phrase = ('a'..='l').map(|letter| format!("{letter}olt")).collect::<Vec<_>>().join(" ");
+    for name in ["MNEMONIC", "WALLET_SEED_PHRASE", "SECRET_PHRASE"] {
+        assert_eq!(found(name, &phrase), [(phrase.clone(), Evidence::Name)], "{name}");
+    }
+    assert_eq!(found("GREETING", &phrase), []);
+    for value in [
+        "test ".repeat(11) + "junk",
+        "put your twelve word seed phrase right here and keep them safe".into(),
+        random(24),
+    ] {
+        assert_eq!(found("SEED", &value), [], "{value}");
     }
 }

@@ -134,7 +134,7 @@ pub(super) fn judge_password(password: &str, host: &str) -> Option<Evidence> {
     let local = Reach::of(host) != Reach::Public;
     let decoded = percent_encoding::percent_decode_str(password).decode_utf8_lossy();
     match values::judge(&decoded, Naming::Password)? {
-        Evidence::LocalDefault if values::is_placeholder(&decoded) && (!local || host == "host") => None,
+        Evidence::LocalDefault if super::is_placeholder(&decoded) && (!local || host == "host") => None,
         Evidence::LocalDefault if local => Some(Evidence::LocalDefault),
         _ => Some(Evidence::UserInfo),
     }

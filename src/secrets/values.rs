@@ -1,34 +1,17 @@
-//! Whether a value could be a credential, or is a placeholder, a path, a switch or a public id.
+//! Whether a value could be a credential, or is a path, a switch or a public id.
+
+use std::collections::HashSet;
 
 use super::names::Naming;
-use super::{Evidence, references};
+use super::{Evidence, is_placeholder, references};
 use crate::words::{self, listed};
 
-/// Words that mark a value as a stand-in, in several languages.
-const STAND_IN: &str = "your yours my our here example sample placeholder dummy fake mock test testing todo tbd fixme \
-    replace replaced replaceme change changeme changethis insert enter paste put add fill set get generate provide \
-    redacted removed hidden masked omitted not no none null nil empty unset unused optional required needed any \
-    anything some something foo bar baz xx xxx xyz abc yyy zzz actual real value goes from this dev development local \
-    demo default invalid missing ollama tu su tus aqui aquí ejemplo votre ton ta ici exemple dein deine deinen ihr ihre \
-    ihren hier beispiel seu sua coloque insira exemplo tuo tua qui inserisci jouw uw je twoj twój tutaj din ditt buraya \
-    anda masukkan ban cua use env var environment variable wrong fictional prueba least";
-const CREDENTIAL_WORDS: &str = "api key apikey token secret password passwd pass pwd pat access auth bearer client \
-    credential credentials jwt personal private user username name db clave chave clé cle jeton senha contraseña \
-    passwort schlüssel";
 const SWITCHES: &str = "true false yes no on off none null nil auto enabled disabled required optional undefined basic \
     bearer oauth env prompt ask allow deny read write inherit include omit";
 const DEFAULT_PASSWORDS: &str = "postgres postgresql root admin administrator mysql mariadb redis guest neo4j mongo \
     mongodb elastic minioadmin minio rabbitmq sa oracle toor test dev local default password secret pass example \
     changeit changeme letmein qwerty 1234 12345 123456 12345678 p@ssw0rd p@ssword passw0rd grafana odoo docker demo \
     clickhouse sail cassandra keycloak influxdb airflow supabase wordpress homestead vagrant";
-/// The starts of values that documentation has made famous.
-const TEXTBOOK: &[&str] =
-    &["a1b2c3d4", "1a2b3c4d", "abc123def456", "123e4567-e89b", "550e8400-e29b", "123456:abc-", "yourstrong"];
-/// Words that people run together to make up a password for an example.
-const MADE_UP: &[&str] = &[
-    "password", "secret", "secure", "super", "strong", "current", "very", "some", "your", "test", "fake", "dummy",
-    "wrong", "token", "key", "api", "new", "old", "my",
-];
 const PUBLIC_PREFIXES: &[&str] = &[
     "pk_live_",
     "pk_test_",
@@ -46,8 +29,16 @@ const FILE_ENDINGS: &str = "json pem key p8 p12 pfx crt cer txt png jpg pdf csv 
 
 /// Judges a value that is stored under a credential's name.
 pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
+    if is_seed_phrase(value) {
+        return Some(Evidence::Name);
+    }
     let lower = value.to_lowercase();
-    if references::is_reference(value) || listed(SWITCHES, &lower) || is_path(value) || is_public(value) {
+    if naming == Naming::Phrase
+        || references::is_reference(value)
+        || listed(SWITCHES, &lower)
+        || is_path(value)
+        || is_public(value)
+    {
         return None;
     }
     let after_user = value.split_once(['/', ':']).filter(|(user, _)| user.len() <= 16).map(|(_, password)| password);
@@ -69,81 +60,32 @@ pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
             value.len() >= 8 && value.contains(|c: char| c.is_ascii_digit()) || words::pieces(value).len() >= 3
         }
         Naming::Token => value.len() >= 6,
-        Naming::Perhaps => looks_random(value),
+        Naming::Perhaps | Naming::Phrase => looks_random(value),
     };
     (could_be_one && !is_placeholder(value)).then_some(Evidence::Name)
 }
 
+/// BIP-39's shape. A sentence has words that its list lacks, and the phrases of test wallets repeat one word.
+fn is_seed_phrase(value: &str) -> bool {
+    const NOT_LISTED: &str = "the and for your with from here words mnemonic recovery goes are not";
+    const PUBLISHED: &[&str] = &["candy maple cake sugar", "myth like bonus scare", "bottom drive obey lake"];
+    let words: Vec<&str> = value.split(' ').take(25).collect();
+    let could_be_listed = |word: &&str| {
+        (3..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase()) && !listed(NOT_LISTED, word)
+    };
+    matches!(words.len(), 12 | 15 | 18 | 21 | 24)
+        && words.iter().all(could_be_listed)
+        && words.iter().collect::<HashSet<_>>().len() * 4 > words.len() * 3
+        && !PUBLISHED.iter().any(|start| value.starts_with(start))
+}
+
 /// A well-known default, also with a few digits added.
-pub fn is_default_password(value: &str) -> bool {
+fn is_default_password(value: &str) -> bool {
     let lower = value.to_lowercase();
     let stem = lower.trim_end_matches('!').trim_end_matches(|last: char| last.is_ascii_digit());
     let counting = "123456789".starts_with(lower[stem.len()..].trim_end_matches('!'));
     let stem = stem.strip_suffix("password").filter(|owner| !owner.is_empty()).unwrap_or(stem);
     listed(DEFAULT_PASSWORDS, &lower) || counting && (listed(DEFAULT_PASSWORDS, stem) || stem == "strong")
-}
-
-/// Whether the value as a whole is a stand-in for a credential.
-pub fn is_placeholder(value: &str) -> bool {
-    let wrappings =
-        [("<", ">"), ("[", "]"), ("{", "}"), ("#{", "}#"), ("(", ")"), ("__", "__"), ("@", "@"), ("«", "»")];
-    let unwrapped = wrappings.iter().find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close));
-    let is_key = |inner: &str| {
-        inner.len() >= 16
-            && inner.chars().all(char::is_alphanumeric)
-            && inner.contains(char::is_numeric)
-            && looks_random(inner)
-    };
-    let names_a_blank = |(open, close)| {
-        let inner = value.split_once(open).and_then(|(_, rest)| rest.split_once(close)).map(|(inner, _)| inner);
-        inner.is_some_and(|inner: &str| inner.len() >= 4 && is_wordy(inner) && inner.contains(char::is_alphabetic))
-    };
-    // `ghp_abc...xyz` is a shortened key; a password may hold three dots or stars by chance.
-    let elided = ["...", "…", "***"].iter().any(|gap| {
-        value.starts_with(gap)
-            || value.ends_with(gap)
-            || value.split_once(gap).is_some_and(|(start, _)| {
-                start.contains(['_', '-'])
-                    || start.starts_with("eyJ")
-                    || start.len() >= 4 && start.chars().all(char::is_alphanumeric)
-            })
-    });
-    if unwrapped.is_some_and(|inner| !is_key(inner))
-        || elided
-        || [('<', '>'), ('(', ')')].into_iter().any(names_a_blank)
-    {
-        return true;
-    }
-    let lower = value.to_lowercase();
-    let last =
-        lower.rsplit(['-', '_']).next().filter(|last| last.len() < lower.len() && lower.len() - last.len() <= 10);
-    let stub = last.is_some_and(|last| last.len() >= 3 && is_filler(last));
-    if stub || value.contains("EXAMPLE") || TEXTBOOK.iter().any(|known| lower.starts_with(known)) || is_filler(value) {
-        return true;
-    }
-    // Tokens are ASCII, so a value in another script is a note to the reader.
-    if value.chars().any(|character| character.is_alphabetic() && character > '\u{2FF}') {
-        return true;
-    }
-    let parts = words::split(value);
-    let counting = |word: &String| !word.starts_with(char::is_numeric) || word.len() <= 2 || is_filler(word);
-    let marked = |word: &String| listed(STAND_IN, word) || word.starts_with("your") || word.starts_with("xxx");
-    let about_credentials = |word: &String| listed(CREDENTIAL_WORDS, word);
-    let joined = |word: &String| {
-        let rests =
-            std::iter::successors(Some(word.as_str()), |rest| MADE_UP.iter().find_map(|part| rest.strip_prefix(part)));
-        rests.skip(2).any(str::is_empty)
-    };
-    let lettered = || parts.iter().filter(|word| word.starts_with(char::is_alphabetic));
-    let spelled_as_a_name = value.contains(['_', '-', ' ']) && !value.ends_with(char::is_numeric);
-    // A provider's prefix before the words, as in `AIzaSyYourKeyHere`, is too short to be a key.
-    let unknown: usize = parts.iter().filter(|word| !marked(word) && !about_credentials(word)).map(String::len).sum();
-    let prefixed = unknown <= 6 && value.len() >= unknown + 8 && value.chars().all(char::is_alphanumeric);
-    (is_wordy(value) || prefixed)
-        && parts.iter().all(counting)
-        && (parts.iter().any(|word| marked(word) || joined(word))
-            || lettered().all(about_credentials)
-            || spelled_as_a_name && parts.last().is_some_and(about_credentials))
 }
 
 /// Whether the part after a provider's prefix is a real token's, and not `xxxx…` or words.
@@ -184,7 +126,7 @@ fn is_versioned(pieces: &[&str]) -> bool {
 }
 
 /// Whether most of a value is repeated or counting characters.
-fn is_filler(value: &str) -> bool {
+pub fn is_filler(value: &str) -> bool {
     let letters: Vec<u8> = value.bytes().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase()).collect();
     let follows = |a: &u8, b: &u8| a == b || a + 1 == *b || (*a, *b) == (b'9', b'0');
     let filled: usize = letters.chunk_by(follows).map(<[u8]>::len).filter(|length| *length >= 3).sum();

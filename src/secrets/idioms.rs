@@ -1,0 +1,88 @@
+//! Passwords that no name gives away, in the places where particular programs and drivers take one.
+
+use super::free_text::unquoted;
+use super::names::Naming;
+use super::{Hit, range_in, urls, values};
+use crate::words::listed;
+
+/// Programs that take a password after a short flag. Where the flag has no space after it, neither does the password.
+const PASSWORD_FLAGS: &[(&str, &[&str])] = &[
+    ("mysql mysqldump mysqladmin mariadb", &["-p"]),
+    ("sshpass", &["-p ", "-p"]),
+    ("twine mongosh login cypher-shell", &["-p "]),
+    ("redis-cli", &["-a "]),
+    ("sqlcmd", &["-P "]),
+];
+/// What reads a password from a pipe.
+const PIPE_READERS: &[&str] = &["sudo -S", "--password-stdin", "--with-token"];
+/// How far after an `echo` its reader may stand.
+const REACH: usize = 256;
+
+pub fn find(text: &str) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    if text.contains(" -") {
+        hits.extend(after_flags(text).chain(piped(text)));
+    }
+    if text.contains('@') {
+        hits.extend(go_driver(text).into_iter().chain(oracle(text)));
+    }
+    hits
+}
+
+fn password(text: &str, value: &str) -> Option<Hit> {
+    Some(Hit::new(range_in(text, value), values::judge(value, Naming::Password)?))
+}
+
+/// `mysql -pPASSWORD`, `redis-cli -a PASSWORD`.
+fn after_flags(text: &str) -> impl Iterator<Item = Hit> {
+    let mut flags: &[&str] = &[];
+    let words = text.split(|character: char| !character.is_alphanumeric() && !"_-.".contains(character));
+    words.filter_map(move |word| {
+        let (before, rest) = text.split_at(range_in(text, word).start);
+        if let Some((_, own)) = PASSWORD_FLAGS.iter().find(|(programs, _)| listed(programs, word)) {
+            flags = own;
+        }
+        // A program's flag counts once, even where no password follows it.
+        flags.iter().find(|flag| word.starts_with(flag.trim_end()) && before.ends_with(' '))?;
+        let value = std::mem::take(&mut flags).iter().find_map(|flag| rest.strip_prefix(flag))?;
+        password(text, unquoted(value).0)
+    })
+}
+
+/// `echo PASSWORD | sudo -S …`.
+fn piped(text: &str) -> impl Iterator<Item = Hit> {
+    text.match_indices("echo ").filter_map(move |(at, echo)| {
+        let rest = &text[at + echo.len()..text.floor_char_boundary(at + REACH)];
+        let (written, reader) = rest.trim_start_matches("-n ").split_once('|')?;
+        let (value, reader) = (unquoted(written).0, reader.split(['|', ';', '&']).next()?);
+        let is_all_that_is_written = written.trim().trim_matches(['"', '\'', '\\']) == value;
+        let reads_password = PIPE_READERS.iter().any(|cue| reader.contains(cue));
+        (is_all_that_is_written && reads_password).then(|| password(text, value))?
+    })
+}
+
+/// `user:password@tcp(host)/db`.
+fn go_driver(text: &str) -> Option<Hit> {
+    let (user_info, host) = text.split_once("@tcp(")?;
+    let password = user_info.rsplit([' ', '=', '"']).next()?.split_once(':')?.1;
+    in_address(text, password, host.split([':', ')']).next()?)
+}
+
+/// `user/password@host:1521/service`. Without the port or a word of Oracle's, that is also how a package is pinned.
+fn oracle(text: &str) -> impl Iterator<Item = Hit> {
+    let is_oracle = text.contains("jdbc:oracle:") || text.contains("sqlplus ");
+    text.split([' ', '=', '"', '\'']).filter(|word| !word.contains("://")).filter_map(move |word| {
+        let (login, address) = word.rsplit_once('@')?;
+        let (user, password) = login.split_once('/')?;
+        let address = address.trim_start_matches("//");
+        let (host, rest) = address.split_at(address.find([':', '/', ')']).unwrap_or(address.len()));
+        let port = rest.strip_prefix(':').and_then(|rest| rest.split_once(['/', ':'])).map(|(port, _)| port);
+        let is_address = is_oracle || port.is_some_and(|port| port.parse::<u16>().is_ok());
+        let is_login = user.ends_with(char::is_alphanumeric) && !user.starts_with('@') && !password.contains('/');
+        (is_address && is_login).then(|| in_address(text, password, host))?
+    })
+}
+
+fn in_address(text: &str, password: &str, host: &str) -> Option<Hit> {
+    Some(Hit { in_url: true, ..Hit::new(range_in(text, password), urls::judge_password(password, host)?) })
+}
