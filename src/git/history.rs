@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use gix::odb::pack::index::File as PackIndex;
 use rayon::prelude::*;
 
 use super::listing::{Keep, Listing};
@@ -39,6 +40,17 @@ impl Repository {
 }
 
 impl Reader {
+    /// A key that sorts objects as they lie in their packs, where a delta follows its base. Read in that order, each is
+    /// inflated once; in any other, each inflates its whole chain of bases.
+    pub fn storage_order(&self) -> impl Fn(ObjectId) -> Option<(usize, u64)> {
+        let files = std::fs::read_dir(self.0.objects.store_ref().path().join("pack")).into_iter().flatten().flatten();
+        let paths = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|ending| ending == "idx"));
+        let packs: Vec<_> = paths.filter_map(|path| PackIndex::at(path, self.0.object_hash()).ok()).collect();
+        move |id| {
+            packs.iter().enumerate().find_map(|(at, pack)| Some((at, pack.pack_offset_at_index(pack.lookup(id)?))))
+        }
+    }
+
     /// The files of a tree that none of the `parents` has in the same place.
     fn added(
         &self,

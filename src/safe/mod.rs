@@ -6,7 +6,7 @@ mod json;
 use std::borrow::Cow;
 use std::fmt;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
 use serde::{Deserialize, Serialize};
 
 pub use escape::{is_invisible, visible};
@@ -55,25 +55,21 @@ impl fmt::Display for Safe {
 /// Masks what looks like a credential, and the particular values that it was told of.
 #[derive(Default)]
 pub struct Masker {
-    values: Option<AhoCorasick>,
+    /// In lower case, since messages change the case of names.
+    values: Option<Result<AhoCorasick, BuildError>>,
 }
 
 impl Masker {
     pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
         const SHORTEST: usize = 4;
-        let values: Vec<&str> = values.into_iter().filter(|value| value.len() >= SHORTEST).collect();
-        // Messages change the case of names. This kind is the quickest to build, and a run searches little text with it.
+        // The automaton can ignore case itself, but then takes several times as long to build.
+        let values: Vec<String> =
+            values.into_iter().filter(|value| value.len() >= SHORTEST).map(str::to_ascii_lowercase).collect();
+        // This kind is the quickest to build, and a run searches little text with it.
         let kind = Some(AhoCorasickKind::NoncontiguousNFA);
-        let build = || {
-            AhoCorasick::builder()
-                .ascii_case_insensitive(true)
-                .kind(kind)
-                .prefilter(false)
-                .match_kind(MatchKind::LeftmostLongest)
-                .build(&values)
-                .ok()
-        };
-        Self { values: if values.is_empty() { None } else { build() } }
+        let build =
+            || AhoCorasick::builder().kind(kind).prefilter(false).match_kind(MatchKind::LeftmostLongest).build(&values);
+        Self { values: (!values.is_empty()).then(build) }
     }
 
     /// Knows every secret of these projects, whether or not its finding is reported.
@@ -109,8 +105,14 @@ impl Masker {
     }
 
     fn secrets_in(&self, text: &str) -> Vec<Span> {
-        let known = self.values.iter().flat_map(|values| values.find_iter(text)).map(|found| found.range());
-        secrets::ranges_in(text).into_iter().chain(known).map(|range| Span::new(range.start, range.end)).collect()
+        let mut found = secrets::ranges_in(text);
+        match &self.values {
+            Some(Ok(values)) => found.extend(values.find_iter(&text.to_ascii_lowercase()).map(|value| value.range())),
+            // With more values than it can hold, any text could be one.
+            Some(Err(_)) => found.push(0..text.len()),
+            None => {}
+        }
+        found.into_iter().map(|range| Span::new(range.start, range.end)).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Options, Source, Sources};
 use crate::discover::{self, Role, Scope, Selection};
 use crate::finding::{Finding, Severity, State};
-use crate::git::Version;
+use crate::git::{Reader, Version};
 use crate::model::{Problem, Project};
 use crate::policy::Policy;
 use crate::rules;
@@ -67,31 +67,30 @@ fn secrets_in(
     versions: &[Version],
     project: &mut Project,
 ) -> anyhow::Result<Vec<Finding>> {
+    let (chooser, repository) = (discover::Chooser::new(scope), sources.repository()?);
+    let is_config = |selection: &Selection| selection.role == Role::Data || selection.known.is_some();
     let mut blobs = HashSet::new();
-    let chooser = discover::Chooser::new(scope);
-    let chosen = versions.iter().filter_map(|version| {
-        Some((
-            version,
-            chooser
-                .select(&version.entry.path)
-                .into_iter()
-                .find(|selection| selection.role == Role::Data || selection.known.is_some())?,
-        ))
-    });
-    let chosen: Vec<_> = chosen.filter(|(version, _)| blobs.insert(version.entry.id)).collect();
-    let repository = sources.repository()?;
-    let found = chosen.par_iter().with_min_len(16).map_init(
+    let mut chosen = Vec::new();
+    for (age, version) in versions.iter().enumerate() {
+        let selection = chooser.select(&version.entry.path).into_iter().find(is_config);
+        chosen.extend(selection.filter(|_| blobs.insert(version.entry.id)).map(|selection| (age, version, selection)));
+    }
+    let reader = repository.reader();
+    let storage_order = reader.storage_order();
+    chosen.sort_by_cached_key(|(_, version, _)| storage_order(version.entry.id));
+    let read = chosen.par_iter().with_min_len(16).map_init(
         || repository.reader(),
-        |reader, (version, selection)| {
-            let bytes = reader
-                .blob(version.entry.id)?
-                .filter(|bytes| !selection.needs_screening() || selection.is_cued_by(bytes));
-            let input = bytes.map(|bytes| selection.input(scope.display(&scope.root.join(&version.entry.path)), bytes));
-            let file = input.and_then(|input| crate::read::file(&input).0).filter(|file| !file.secrets.is_empty());
-            Ok(file.map(|file| rules::secrets_in_commit(&file, &version.commit.to_string())).unwrap_or_default())
-        },
+        |reader, (age, version, selection)| Ok((*age, in_version(scope, reader, version, *selection)?)),
     );
-    let findings: Vec<Finding> = found.collect::<anyhow::Result<Vec<_>>>()?.concat();
+    let mut read = read.collect::<anyhow::Result<Vec<_>>>()?;
+    read.sort_unstable_by_key(|(age, _)| *age);
+    let mut findings = Vec::new();
+    for (_, found) in read {
+        match found {
+            Ok(found) => findings.extend(found),
+            Err(problem) => project.problems.push(problem),
+        }
+    }
     let distinct: HashMap<&str, _> = findings
         .iter()
         .filter(|finding| finding.severity > Severity::Low)
@@ -100,4 +99,24 @@ fn secrets_in(
         .collect();
     project.past_secrets.extend(distinct.into_values().cloned());
     Ok(findings)
+}
+
+/// The inner error is a warning: no later commit could mend it.
+fn in_version(
+    scope: &Scope,
+    reader: &Reader,
+    version: &Version,
+    selection: Selection,
+) -> anyhow::Result<Result<Vec<Finding>, Problem>> {
+    let shown = || scope.display(&scope.root.join(&version.entry.path));
+    let bytes = match reader.blob(version.entry.id)? {
+        Some(bytes) if !selection.needs_screening() || selection.is_cued_by(&bytes) => bytes,
+        None if !selection.is_by_content_alone() => {
+            let message = format!("in commit {}: {}", version.commit.to_hex_with_len(12), discover::TOO_LARGE);
+            return Ok(Err(Problem::warning(&shown(), message)));
+        }
+        _ => return Ok(Ok(Vec::new())),
+    };
+    let file = crate::read::file(&selection.input(shown(), bytes)).0.filter(|file| !file.secrets.is_empty());
+    Ok(Ok(file.map(|file| rules::secrets_in_commit(&file, &version.commit.to_string())).unwrap_or_default()))
 }
