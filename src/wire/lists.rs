@@ -35,8 +35,10 @@ pub fn all(client: &mut Client, list: &List) -> Result<Vec<Value>, Error> {
     }
     let mut params = json!({});
     for page in 0..MAX_PAGES {
+        // The server never offered this list, or may have meant "no more" by an empty cursor.
+        let may_refuse = page == 0 && !declared || params["cursor"] == "";
         let mut result = match client.request(list.method, params.clone()) {
-            Err(Error::Rejected(_)) if page == 0 && !declared || params["cursor"] == "" => return Ok(items),
+            Err(Error::Rejected(_)) if may_refuse => return Ok(items),
             Err(error) if page == 0 && !is_tools && error.rpc_code() == Some(METHOD_NOT_FOUND) => return Ok(items),
             result => result?,
         };

@@ -6,6 +6,7 @@ pub mod configured;
 mod connect;
 mod endpoint;
 mod error;
+mod family;
 mod framing;
 mod http;
 mod lists;
@@ -24,6 +25,7 @@ use serde_json::Value;
 pub use client::Client;
 pub use endpoint::{Endpoint, TOKEN_VARIABLE};
 pub use error::Error;
+pub use family::Family;
 pub use process::Launch;
 pub use withheld::Withheld;
 

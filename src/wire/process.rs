@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use super::Family;
+
 /// What any program needs in order to start. None of these holds a credential.
 const BASE_VARIABLES: &str = if cfg!(windows) {
     "APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMDATA PROGRAMFILES \
@@ -41,8 +43,8 @@ impl Process {
         if let Some(folder) = &launch.folder {
             command.current_dir(folder);
         }
-        let family = Family::for_command(&mut command);
-        Ok(Self { child: command.spawn()?, family })
+        let family = Family::new(None);
+        Ok(Self { child: family.spawn(&mut command)?, family })
     }
 
     /// `None` if it is still running after `patience`.
@@ -60,12 +62,10 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if self.exit_within(GRACE).is_none() {
-            self.family.stop(&self.child, false);
+            self.family.ask_to_end(&self.child);
             self.exit_within(GRACE);
         }
-        self.family.stop(&self.child, true);
-        // These fail only if it has ended already.
-        let _ = (self.child.kill(), self.child.wait());
+        self.family.kill(&mut self.child);
     }
 }
 
@@ -82,55 +82,4 @@ fn program_path(launch: &Launch) -> OsString {
     let mut candidates =
         candidates.flat_map(|folder| ["exe", "cmd", "bat"].map(|ending| folder.join(program).with_extension(ending)));
     candidates.find(|path| path.is_file()).unwrap_or_else(|| program.to_owned()).into()
-}
-
-/// A process group. Ctrl-C does not reach another group, so a shell leads it and kills it when our end of a pipe closes.
-#[cfg(unix)]
-struct Family {
-    leader: Option<Child>,
-}
-
-#[cfg(unix)]
-impl Family {
-    fn for_command(command: &mut Command) -> Self {
-        use std::os::unix::process::CommandExt;
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "trap '' HUP TERM TTIN TTOU; read -r line; kill -s KILL 0"]).env_clear().process_group(0);
-        let leader = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
-        // Without a shell, the server leads a group of its own.
-        command.process_group(leader.as_ref().and_then(|leader| leader.id().try_into().ok()).unwrap_or(0));
-        Self { leader }
-    }
-
-    fn stop(&self, child: &Child, by_force: bool) {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let group = Pid::from_child(self.leader.as_ref().unwrap_or(child));
-        // This fails only if the group is empty.
-        let _ = kill_process_group(group, if by_force { Signal::KILL } else { Signal::TERM });
-    }
-}
-
-#[cfg(unix)]
-impl Drop for Family {
-    fn drop(&mut self) {
-        // Waiting closes the pipe first.
-        let _ = self.leader.as_mut().map(Child::wait);
-    }
-}
-
-#[cfg(not(unix))]
-struct Family;
-
-#[cfg(not(unix))]
-impl Family {
-    fn for_command(_: &mut Command) -> Self {
-        Self
-    }
-
-    /// Console programs have no gentler way to be stopped than the closing of their input, which came before.
-    fn stop(&self, child: &Child, by_force: bool) {
-        if !by_force {
-            let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
-        }
-    }
 }
