@@ -175,6 +175,21 @@ fn only_readable_files_are_fetched_where_the_server_allows_it() {
 }
 
 #[test]
+fn a_client_folder_that_is_a_link_is_fetched() {
+    let origin = Repo::new();
+    origin.write("kept/settings.json", r#"{"mcpServers": {"#);
+    let link = origin.write("link", "kept/").git(&["hash-object", "-w", "link"]);
+    origin.git(&["add", "-A"]);
+    origin.git(&["update-index", "--add", "--cacheinfo", &format!("120000,{link},.gemini")]);
+    origin.git(&["commit", "-qm", "change"]);
+    origin.git(&["config", "uploadpack.allowFilter", "true"]);
+    let server = GitServer::start(&origin, None, "version=2");
+    // Found by its content alone, a broken file would be a mere warning.
+    let run = scan(&format!("http://{}/a.git", server.authority));
+    assert!(run.code == 2 && run.output().contains("kept/settings.json"), "{}", run.output());
+}
+
+#[test]
 fn a_credential_in_the_url_is_used_and_neither_printed_nor_stored() {
     let (origin, user, secret) = (leaky(), Repo::new(), random(20));
     let store = format!("store --file={}", user.path("stored").display());

@@ -1,13 +1,14 @@
 //! Which of a commit's files a scan could read, and so have to be fetched.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use anyhow::anyhow;
 
 use super::git::Git;
-use crate::discover::{Chooser, Scope};
+use crate::clients::is_client_folder;
+use crate::discover::{Chooser, Scope, client_links};
 use crate::drift::LOCK;
 use crate::git::{Entry, ObjectId, Repository};
 
@@ -23,9 +24,12 @@ pub fn complete(
     let scope = Scope { source, ..Scope::of_bare_repository(git.git_dir) };
     let chooser = Chooser::new(&scope);
     let mut rest = listing(git, commit)?;
-    let mut batch: Vec<Entry> = rest
-        .extract_if(.., |entry| file_name(&entry.path) == LOCK || !chooser.select(&entry.path).is_empty())
-        .collect();
+    let is_read = |path: &str| !chooser.select(path).is_empty();
+    let is_needed = |entry: &mut Entry| {
+        let name = last_part(&entry.path);
+        name == LOCK || entry.is_link && is_client_folder(name) || is_read(&entry.path)
+    };
+    let mut batch: Vec<Entry> = rest.extract_if(.., is_needed).collect();
     while !batch.is_empty() {
         let mut ids: Vec<ObjectId> = batch.iter().map(|entry| entry.id).collect();
         ids.sort_unstable();
@@ -38,8 +42,19 @@ pub fn complete(
         let targets = batch.iter().filter(|entry| entry.is_link).filter_map(|link| reader.blob(link.id).ok()?);
         // The scan resolves each link. Every file of its target's name is enough for that.
         let names: HashSet<String> =
-            targets.map(|target| file_name(&String::from_utf8_lossy(&target)).to_owned()).collect();
-        batch = rest.extract_if(.., |entry| names.contains(file_name(&entry.path))).collect();
+            targets.map(|target| last_part(&String::from_utf8_lossy(&target)).to_owned()).collect();
+        let mut folders: HashMap<String, Vec<&str>> = HashMap::new();
+        for (link, target) in client_links(&reader, &batch) {
+            folders.entry(target).or_default().push(link);
+        }
+        let is_read_through_link = |path: &str| {
+            path.match_indices('/').map(|(slash, _)| path.split_at(slash)).any(|(folder, below)| {
+                folders.get(folder).into_iter().flatten().any(|link| is_read(&format!("{link}{below}")))
+            })
+        };
+        let is_reached =
+            |entry: &mut Entry| names.contains(last_part(&entry.path)) || is_read_through_link(&entry.path);
+        batch = rest.extract_if(.., is_reached).collect();
         if git.time_left().is_zero() {
             return Err(git.too_slow());
         }
@@ -47,7 +62,8 @@ pub fn complete(
     Ok(true)
 }
 
-fn file_name(path: &str) -> &str {
+/// A link's target may end in `/` or `/.`.
+fn last_part(path: &str) -> &str {
     path.rsplit('/').find(|part| !matches!(*part, "" | ".")).unwrap_or_default()
 }
 
