@@ -13,8 +13,8 @@ use crate::model::{FileKind, Problem};
 use crate::output;
 use crate::replay::cases::{self, Case};
 use crate::replay::export::{self, Choice};
-use crate::replay::junit::{self, Row};
-use crate::replay::run::{self, Status, Verdict};
+use crate::replay::junit;
+use crate::replay::run::{self, Row, Status, Verdict};
 use crate::syntax::{self, Document, MAX_FILE_BYTES, Syntax, Text};
 use crate::wire::protocol::VERSIONS;
 use crate::wire::{Endpoint, Target, Withheld, variable};
@@ -139,7 +139,7 @@ fn replay(args: &RunArgs) -> anyhow::Result<Exit> {
         return Ok(Exit::Passed);
     }
     let statuses = [Status::Passed, Status::Failed, Status::Review, Status::Skipped];
-    let [passed, failed, review, skipped] = statuses.map(|status| junit::count(&rows, status));
+    let [passed, failed, review, skipped] = statuses.map(|status| run::with_status(&rows, status));
     output::print(&format!("{passed} passed, {failed} failed, {review} to review, {skipped} skipped\n"))?;
     ensure!(skipped < rows.len(), "no case is confirmed, so nothing was tested; set `expect` to `success` or `error`");
     Ok(match (failed, review) {

@@ -64,9 +64,8 @@ pub fn read(document: &Arc<Document>) -> anyhow::Result<Vec<Case>> {
     let ([root], Some(cases)) = (roots.as_slice(), roots.first().and_then(|root| root.get("cases"))) else {
         return Err(fault(&whole, "this is not a file of cases; `mcplatch replay export` writes one"));
     };
-    if root.get("schema").and_then(Node::scalar).and_then(|schema| schema.trim().parse().ok())
-        != Some(f64::from(SCHEMA))
-    {
+    let schema = root.get("schema").and_then(Node::scalar).and_then(|schema| schema.trim().parse().ok());
+    if schema != Some(f64::from(SCHEMA)) {
         return Err(fault(root, &format!("`schema` must be {SCHEMA}, the format that this mcplatch reads")));
     }
     only_keys(root, FILE_KEYS)?;
@@ -92,13 +91,9 @@ fn case(node: &Node) -> anyhow::Result<Case> {
         None => json!({}),
     };
     let masked = node.all("masked").flat_map(|list| std::iter::once(list).chain(list.items()));
+    let name = node.get("name").and_then(Node::scalar).filter(|name| !name.trim().is_empty());
     Ok(Case {
-        name: node
-            .get("name")
-            .and_then(Node::scalar)
-            .filter(|name| !name.trim().is_empty())
-            .unwrap_or(&tool)
-            .to_string(),
+        name: name.unwrap_or(&tool).to_string(),
         tool: tool.to_string(),
         expect: expectation.ok_or_else(|| fault(&expect, "`expect` must be `observe`, `success` or `error`"))?,
         protocol_version: protocol::version(&version).ok_or_else(unknown_version)?,

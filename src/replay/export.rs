@@ -8,6 +8,7 @@ use crate::model::File;
 use crate::model::traffic::Call;
 use crate::safe::{MASK, Masker};
 use crate::secrets::{self, Evidence};
+use crate::syntax::{self, Document, Text};
 use crate::wire::protocol;
 
 pub struct Choice {
@@ -31,8 +32,8 @@ pub fn choose<'a>(file: &'a File, choice: &Choice) -> anyhow::Result<Vec<(usize,
         bail!("{} holds no call to `{tool}`", file.path());
     }
     if !choice.tools.is_empty() || !choice.positions.is_empty() {
-        calls
-            .retain(|(at, call)| choice.positions.contains(at) || choice.tools.iter().any(|tool| **tool == *call.tool));
+        let is_named = |call: &Call| choice.tools.iter().any(|tool| **tool == *call.tool);
+        calls.retain(|(at, call)| choice.positions.contains(at) || is_named(call));
     }
     Ok(calls)
 }
@@ -48,7 +49,7 @@ pub fn cases(file: &File, calls: &[(usize, &Call)], choice: &Choice) -> anyhow::
             arguments.is_object(),
             "the arguments of call {position} are not an object; choose the others with --call"
         );
-        let mut masking = Masking { masker: &masker, pointers: Vec::new() };
+        let mut masking = Masking { masker: &masker, pointers: Vec::new(), embedding: 0 };
         masking.visit(&mut arguments, &mut String::new(), false);
         let tool = masker.name(&call.tool).unescaped().to_owned();
         Ok(Case {
@@ -66,6 +67,8 @@ pub fn cases(file: &File, calls: &[(usize, &Call)], choice: &Choice) -> anyhow::
 struct Masking<'a> {
     masker: &'a Masker,
     pointers: Vec<String>,
+    /// How many strings of JSON lie around the value.
+    embedding: usize,
 }
 
 impl Masking<'_> {
@@ -75,7 +78,7 @@ impl Masking<'_> {
         match value {
             Value::String(text) if text.is_empty() => {}
             Value::String(_) | Value::Number(_) if secret => (*value, masked) = (MASK.into(), true),
-            Value::String(text) => masked = self.mask(text),
+            Value::String(text) => masked = self.mask_embedded(text) | self.mask(text),
             Value::Array(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
                     self.below(item, pointer, &index.to_string(), secret);
@@ -98,6 +101,23 @@ impl Masking<'_> {
         pointer.extend(["/", &key.replace('~', "~0").replace('/', "~1")]);
         self.visit(value, pointer, secret);
         pointer.truncate(length);
+    }
+
+    /// Inside a string of JSON a credential may be spelled with escapes, which no search for its value finds.
+    fn mask_embedded(&self, text: &mut String) -> bool {
+        const MAX_EMBEDDING: usize = 4;
+        if self.embedding >= MAX_EMBEDDING || !syntax::looks_like_json(text) {
+            return false;
+        }
+        let Some(root) = syntax::embedded_json(&Text::of(&Document::new("-", text.as_str()))) else { return false };
+        let mut inner = Masking { masker: self.masker, pointers: Vec::new(), embedding: self.embedding + 1 };
+        let mut json = root.to_json();
+        inner.visit(&mut json, &mut String::new(), false);
+        let masked = !inner.pointers.is_empty();
+        if masked {
+            *text = json.to_string();
+        }
+        masked
     }
 
     fn mask(&self, text: &mut String) -> bool {
@@ -140,6 +160,14 @@ mod tests {
             json!({"password": "****", "a/b": ["use ****"], "echo": "****", "page_token": "p2"})
         );
         assert_eq!(case.masked, ["/password", "/a~1b/0", "/echo"]);
+    }
+
+    #[test]
+    fn masks_inside_a_string_of_json_however_it_is_escaped() {
+        let body = json!({"password": format!("{}\"{}", random(6), random(6))}).to_string();
+        let case = export(&[call("add", json!({"body": body, "other": "[1,  2]"}))], &[], &[], None).unwrap().remove(0);
+        assert_eq!(case.arguments, json!({"body": r#"{"password":"****"}"#, "other": "[1,  2]"}));
+        assert_eq!(case.masked, ["/body"]);
     }
 
     #[test]

@@ -1,27 +1,14 @@
 //! Results as JUnit XML.
 
-use std::time::Duration;
-
-use super::cases::Case;
-use super::run::{Status, Verdict};
+use super::run::{Row, Status, with_status};
 use crate::safe::Masker;
-
-pub struct Row<'a> {
-    pub case: &'a Case,
-    pub verdict: Verdict,
-    pub time: Duration,
-}
-
-pub fn count(rows: &[Row], status: Status) -> usize {
-    rows.iter().filter(|row| row.verdict.status == status).count()
-}
 
 /// A case that needs review is an `error`, so that no CI shows it as passed.
 pub fn report(suite: &str, rows: &[Row], masker: &Masker) -> String {
     // XML allows neither of these two characters, even escaped.
     let text = |text: &str| masker.text(text).html().replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
     let [failures, errors, skipped] =
-        [Status::Failed, Status::Review, Status::Skipped].map(|status| count(rows, status));
+        [Status::Failed, Status::Review, Status::Skipped].map(|status| with_status(rows, status));
     let totals = format!(r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#, rows.len());
     let mut lines = vec![
         r#"<?xml version="1.0" encoding="UTF-8"?>"#.to_owned(),

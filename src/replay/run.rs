@@ -25,6 +25,18 @@ pub struct Verdict {
     pub reason: String,
 }
 
+/// A case, and how it went.
+pub struct Row<'a> {
+    pub case: &'a Case,
+    pub verdict: Verdict,
+    pub time: Duration,
+}
+
+/// How many rows have this status.
+pub fn with_status(rows: &[Row], status: Status) -> usize {
+    rows.iter().filter(|row| row.verdict.status == status).count()
+}
+
 fn verdict(status: Status, reason: impl Into<String>) -> Verdict {
     Verdict { status, reason: reason.into() }
 }
