@@ -38,7 +38,10 @@ pub fn in_har(entries: &[Entry], exchanges: &[Exchange]) -> Vec<Secret> {
         if entry.sent.is_empty() {
             found.extend(entry.posted().iter().flat_map(secrets::known_in));
         }
-        found[first..].iter_mut().for_each(|secret| secret.server = Some(entry.host().to_owned()));
+        if found.len() > first {
+            let host = entry.host();
+            found[first..].iter_mut().for_each(|secret| secret.server = Some(host.to_owned()));
+        }
     }
     // A listing is a capture, where known formats count too.
     let listings = exchanges.iter().filter(|exchange| exchange.opens() || exchange.method.ends_with("/list"));

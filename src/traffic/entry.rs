@@ -118,7 +118,10 @@ impl<'a> Entry<'a> {
 
     /// What stands for a server that never says its name.
     pub fn host(&self) -> &'a str {
-        secrets::urls::parse(self.url).map_or("unknown server", |url| url.authority)
+        // Each call of a batch gets a copy.
+        const LONGEST: usize = 300;
+        let authority = secrets::urls::parse(self.url).map(|url| url.authority);
+        authority.filter(|authority| authority.len() <= LONGEST).unwrap_or("unknown server")
     }
 
     pub fn header(&self, name: &str) -> Option<&'a str> {

@@ -76,7 +76,8 @@ pub fn pair<'a>(entries: &'a [Entry<'a>]) -> (Vec<Exchange<'a>>, Vec<Gap>) {
             let server = Some(entry.host().to_owned());
             gaps.push(Gap { kind: GapKind::Request, place: entry.url.place(), server, tool: None });
         }
-        let (address, session, header) = (entry.address(), entry.session(), entry.header(VERSION_HEADER));
+        let (address, session) = (entry.address(), entry.session());
+        let header = entry.header(VERSION_HEADER).and_then(as_version);
         let connection = Connection { address, authorization: credentials::authorization(entry), session };
         let next = connections.len();
         let (connection, handshakes) = connections.entry(connection).or_insert_with(|| (next, Handshakes::default()));
@@ -88,14 +89,20 @@ pub fn pair<'a>(entries: &'a [Entry<'a>]) -> (Vec<Exchange<'a>>, Vec<Gap>) {
             let reply = take(&mut own).or_else(|| take(elsewhere.as_deref_mut()?));
             let agreed = reply.filter(|_| method.as_str() == "initialize");
             let agreed = agreed.and_then(|reply| reply.get("result")?.text_of("protocolVersion"));
-            let version = match agreed {
-                Some(agreed) => handshakes.agree(agreed.trim()),
+            let version = match agreed.and_then(|agreed| as_version(agreed)) {
+                Some(agreed) => handshakes.agree(agreed),
                 None => handshakes.version(header, request),
             };
             exchanges.push(Exchange { entry, connection: *connection, version, method, request, reply, changes_tools });
         }
     }
     (exchanges, gaps)
+}
+
+/// A version is a date. Each call gets a copy of it, so a long text must not pass for one.
+fn as_version(text: &str) -> Option<&str> {
+    const LONGEST: usize = 64;
+    Some(text.trim()).filter(|version| version.len() <= LONGEST)
 }
 
 type Replies<'a> = HashMap<&'a str, VecDeque<&'a Node>>;

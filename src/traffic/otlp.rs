@@ -10,6 +10,8 @@ use crate::syntax::{Document, Node, Text};
 
 /// How far above a call's span another span of the same call is looked for. HTTP spans may lie between.
 const MAX_ANCESTORS: usize = 8;
+const OWN_ID: &[&str] = &["spanId", "span_id"];
+const PARENT_ID: &[&str] = &["parentSpanId", "parent_span_id"];
 
 pub fn resource_spans(root: &Node) -> Option<&Node> {
     root.get_any(&["resourceSpans", "resource_spans", "batches"])
@@ -23,35 +25,50 @@ pub fn read(document: &Arc<Document>, lists: &[&Node]) -> Option<File> {
     let mut spans: Vec<Span> = scopes.flat_map(|scope| scope.all("spans")).flat_map(Node::items).map(Span).collect();
     spans.sort_by_cached_key(Span::started);
     let marks_mcp = spans.iter().any(Span::is_mcp);
-    let by_id: HashMap<_, _> = spans.iter().filter_map(|span| Some((span.id(OWN_ID)?, span))).collect();
-    let calling: Vec<(&Span, Text)> = spans.iter().filter_map(|span| Some((span, span.tool()?))).collect();
-    if calling.is_empty() && !marks_mcp {
+    let own_call = |span: &Span| {
+        Some(Call { failure: span.failure(), built_in: marks_mcp && !span.is_mcp(), ..Call::of(span.tool()?) })
+    };
+    // Read once for each span, however many children ask.
+    let links: Vec<Link> = spans
+        .iter()
+        .map(|span| Link { id: span.id(OWN_ID), parent: span.id(PARENT_ID), call: own_call(span) })
+        .collect();
+    if !marks_mcp && links.iter().all(|link| link.call.is_none()) {
         return None;
     }
-    // One call gives an agent's span, a client's and a server's. The innermost stands for it.
-    let (mut outer, mut calls) = (HashSet::new(), Vec::new());
-    for (span, tool) in calling {
-        let ancestors = std::iter::successors(Some(span), |span| by_id.get(&span.id(PARENT_ID)?).copied());
-        let mut call = Call { failure: span.failure(), built_in: marks_mcp && !span.is_mcp(), ..Call::of(tool) };
-        for ancestor in ancestors.skip(1).take(MAX_ANCESTORS) {
-            if ancestor.tool().is_some_and(|name| name.ends_with(call.tool.as_str())) {
-                outer.extend(ancestor.id(OWN_ID));
-                call.failure = call.failure.or(ancestor.failure());
-                call.built_in &= !ancestor.is_mcp();
-            }
-        }
-        calls.push((span.id(OWN_ID), call));
-    }
-    let calls = calls.into_iter().filter(|(id, _)| id.as_ref().is_none_or(|id| !outer.contains(id)));
     let arguments = spans.iter().filter_map(|span| span.attribute("gen_ai.tool.call.arguments"));
     let mut file = File::new(Arc::clone(document), FileKind::Trace);
     file.secrets = credentials::distinct(arguments.flat_map(credentials::in_arguments).collect());
-    file.traffic = Some(Traffic { calls: calls.map(|(_, call)| call).collect(), gaps: Vec::new() });
+    file.traffic = Some(Traffic { calls: innermost_calls(&links), gaps: Vec::new() });
     Some(file)
 }
 
-const OWN_ID: &[&str] = &["spanId", "span_id"];
-const PARENT_ID: &[&str] = &["parentSpanId", "parent_span_id"];
+/// A span's place in its trace, and the call that it records.
+struct Link {
+    id: Option<String>,
+    parent: Option<String>,
+    call: Option<Call>,
+}
+
+/// One call gives an agent's span, a client's and a server's. The innermost stands for it.
+fn innermost_calls(links: &[Link]) -> Vec<Call> {
+    let by_id: HashMap<&str, &Link> = links.iter().filter_map(|link| Some((link.id.as_deref()?, link))).collect();
+    let (mut outer, mut calls) = (HashSet::new(), Vec::new());
+    for link in links {
+        let Some(own) = &link.call else { continue };
+        let mut call = Call { failure: own.failure, built_in: own.built_in, ..Call::of(own.tool.clone()) };
+        let ancestors = std::iter::successors(Some(link), |link| by_id.get(link.parent.as_deref()?).copied());
+        for ancestor in ancestors.skip(1).take(MAX_ANCESTORS) {
+            if let Some(same) = ancestor.call.as_ref().filter(|above| above.tool.ends_with(own.tool.as_str())) {
+                outer.insert(&ancestor.id);
+                call.failure = call.failure.or(same.failure);
+                call.built_in &= same.built_in;
+            }
+        }
+        calls.push((&link.id, call));
+    }
+    calls.into_iter().filter(|(id, _)| !outer.contains(id)).map(|(_, call)| call).collect()
+}
 
 struct Span<'a>(&'a Node);
 

@@ -121,6 +121,14 @@ fn the_version_is_never_assumed() {
 }
 
 #[test]
+fn no_call_gets_a_copy_of_an_endless_host_or_version() {
+    let mut entry = with_header(add(), "mcp-protocol-version", &"2".repeat(1000));
+    entry["request"]["url"] = format!("https://{}.example/mcp", "a".repeat(1000)).into();
+    let call = traffic(&[entry]).calls.remove(0);
+    assert_eq!((call.server.as_deref(), call.version), (Some("unknown server"), None));
+}
+
+#[test]
 fn pages_join_and_repeated_listings_are_one_capture() {
     let result = json!({"protocolVersion": "2025-11-25", "serverInfo": {"name": "calc"}, "instructions": "Adds."});
     let opening = entry("initialize", json!({"protocolVersion": "2025-11-25"}), json!({"result": result}));

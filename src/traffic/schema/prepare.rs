@@ -44,10 +44,8 @@ pub fn prepare(root: &mut Value, patterns: &mut usize) -> Option<HashSet<String>
             return None;
         }
         for (keyword, mark) in MARKS {
-            if keywords
-                .get(keyword)
-                .is_some_and(|value| keyword == "pattern" && !affordable || !is_checkable(keyword, value))
-            {
+            let is_over_budget = keyword == "pattern" && !affordable;
+            if keywords.get(keyword).is_some_and(|value| is_over_budget || !is_checkable(keyword, value)) {
                 keywords.shift_remove(keyword);
                 keywords.insert(mark.to_owned(), true.into());
             }
