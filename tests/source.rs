@@ -130,6 +130,8 @@ fn the_way_is_shown_in_text_and_sarif() {
 fn javascript_flows() {
     let imports =
         "import cp from 'child_process'; import * as fs from 'fs'; import path from 'path'; import z from 'zod';";
+    let helpers = "import open from 'open'; import assert from 'node:assert'; import got from 'got';\n\
+                   let pool; const KNOWN = { a: 1 }, CACHE = {}; function fail(why) { throw new Error(why); }";
     let cases = [
         ("new Promise((done) => cp.exec('ls ' + args.value, done))", "I01 critical"),
         ("let line = 'ls'; if (args.value) line += ` ${args.value.trim()}`; cp.execSync(line)", "I01 critical"),
@@ -153,16 +155,43 @@ fn javascript_flows() {
         ("if (!args.value.startsWith('https://api.example.com/')) return; fetch(args.value)", "I03 low"),
         ("fetch(new URL(`/items/${args.value}`, BASE))", ""),
         ("const url = new URL('https://example.com'); url.searchParams.set('q', args.value); fetch(url)", ""),
+        ("pool.fetch(args.value); pool.request(args.value); pool.open(args.value); open(args.value)", ""),
+        ("got(args.value)", "I03 high"),
+        ("cp.spawn('bash', ['deploy.sh', '-c', args.value])", ""),
+        ("assert(args.value.startsWith(ROOT)); fs.readFileSync(args.value)", "I02 low"),
+        ("assert.ok(args.value); fs.readFileSync(args.value)", "I02 high"),
+        ("if (!/^[a-z]+$/.test(args.value)) fail('no'); cp.exec(`ls ${args.value}`)", "I01 low"),
+        ("if (!/^[a-z]+$/.test(args.value)) process.exit(1); cp.exec(`ls ${args.value}`)", "I01 low"),
+        ("if (!/^[a-z]+$/.test(args.value)) { if (pool) fail('no'); } cp.exec(`ls ${args.value}`)", "I01 critical"),
+        ("/^[a-z]+$/.test(args.value) && cp.exec(`ls ${args.value}`)", "I01 low"),
+        ("if (!Object.hasOwn(KNOWN, args.value)) return; cp.exec(`ls ${args.value}`)", "I01 low"),
+        ("if (!KNOWN[args.value]) return; cp.exec(`ls ${args.value}`)", "I01 low"),
+        ("if (KNOWN[args.value] !== undefined) return; cp.exec(`ls ${args.value}`)", "I01 critical"),
+        ("if (!CACHE[args.value]) return; cp.exec(`ls ${args.value}`)", "I01 critical"),
+        ("await fetch(args.value); fs.readFileSync(args.value)", "I02 low, I03 high"),
+        ("await fetch(args.value); fs.writeFileSync(path.join(ROOT, args.value), '')", "I02 high, I03 high"),
+        ("if (pool) return fetch(args.value); fs.readFileSync(args.value)", "I02 high, I03 high"),
+        ("try { await fetch(args.value); } catch { fs.readFileSync(args.value); }", "I02 high, I03 high"),
     ];
     let tool = |(at, (body, _)): (usize, &(&str, &str))| {
         format!("server.tool('case_{at}', 'Does its part.', {{ value: z.string() }}, async (args) => {{ {body} }});\n")
     };
     let code: String = cases.iter().enumerate().map(tool).collect();
-    let found = found(&scan(&[("a.js", &format!("{SDK}{imports}\n{code}"))]), "I");
+    let found = found(&scan(&[("a.js", &format!("{SDK}{imports}\n{helpers}\n{code}"))]), "I");
     for (at, (body, expected)) in cases.iter().enumerate() {
         let own: Vec<&str> = found.iter().filter_map(|row| Some(row.split_once(&format!(" case_{at} "))?.0)).collect();
         assert_eq!(own.join(", "), *expected, "{body}");
     }
+}
+
+#[test]
+fn a_large_import_does_not_use_up_a_handlers_work() {
+    let tool = "import cp from 'child_process'; import { TABLE } from './table.js';\n\
+                function size() { return TABLE.length; }\n\
+                server.tool('list', { name: z.string() }, (args) => { size(); cp.exec(`ls ${args.name}`); });";
+    let table = format!("export const TABLE = [{}];", "1,".repeat(60_000));
+    let run = scan(&[("a.js", &format!("{SDK}{tool}")), ("table.js", &table)]);
+    assert_eq!(found(&run, "I"), ["I01 critical list a.js:5"]);
 }
 
 #[test]
@@ -231,6 +260,9 @@ fn hostile_code_ends() {
         format!("server.tool({}'a'{});", "[".repeat(5000), "]".repeat(5000)),
         format!("let s = 'tool('; {} server.tool('doubled', s, run);", "s = s + s;".repeat(200)),
         format!("let l = ['tool(']; {}", "l = [...l, ...l];".repeat(200)),
+        format!("function tool({{ {} }}) {{}} {}", "a,".repeat(20_000), "tool(1);".repeat(20_000)),
+        format!("function tool() {{ class A {{ {} }} }} {}", "a;".repeat(20_000), "tool(1);".repeat(20_000)),
+        format!("function tool() {{ {}.b(); }} {}", "a".repeat(400_000), "tool(1);".repeat(20_000)),
         "function tool(n) { return tool(n) + tool(n) + tool(n); } tool(1);".to_owned(),
         "module.exports = require('./4.js'); require('./4.js').tool(); Object.keys(module.exports);".to_owned(),
         format!(

@@ -113,7 +113,7 @@ impl Sources {
         self.by_path.get(path).copied()
     }
 
-    pub fn root(&self, file: FileId) -> &str {
+    fn root(&self, file: FileId) -> &str {
         self.files[file].manifest.map_or("", |manifest| &self.manifests[manifest].root)
     }
 

@@ -29,14 +29,11 @@ static JUDGEMENT: Judgement = Judgement {
 };
 
 fn fetches_any_url(tool: &Tool, flow: &Flow) -> bool {
-    const ANY_ADDRESS: &str = "url uri link web webpage website page http";
+    const VERBS: &str = "fetch fetches scrape crawl browse download retrieve read get load request extract convert";
     let about = format!("{} {}", tool.name, tool.description());
-    flow.leads
-        && (says(&tool.name, "fetch scrape crawl browse download curl http url webpage")
-            || says(
-                &about,
-                "fetch fetches scrape crawl browse download retrieve read get load request extract convert",
-            ) && says(&about, ANY_ADDRESS))
+    let is_named_so = says(&tool.name, "fetch scrape crawl browse download curl http url webpage");
+    let is_described_so = says(&about, VERBS) && says(&about, "url uri link web webpage website page http");
+    flow.leads && (is_named_so || is_described_so)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::Standing;
 use crate::source::eval::Machine;
-use crate::source::eval::heap::{Arguments, ClosureId, Object, Value};
+use crate::source::eval::heap::{Arguments, ClosureId, Object, Root, Value};
 use crate::source::ir::Entry;
 use crate::syntax::{Place, Text};
 use crate::words::listed;
@@ -28,7 +28,7 @@ impl Machine<'_> {
     fn is_agent_library(&self, receiver: Value) -> bool {
         let is_listed =
             |root: &str| listed(AGENT_LIBRARIES, root.split('/').next().unwrap_or(root)) && !root.contains("mcp");
-        self.heap.chain(receiver).last().is_some_and(|root| root.imported && is_listed(&root.name))
+        self.heap.chain(receiver).last().is_some_and(|first| first.root == Root::Import && is_listed(&first.name))
     }
 
     /// A function, also from inside a wrapper that is not part of the package.

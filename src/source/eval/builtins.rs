@@ -129,7 +129,7 @@ impl Machine<'_> {
                 self.set_member(first, key, value?);
                 first
             }
-            "getattr" => match self.index(first, given.at(1)) {
+            "getattr" => match self.index(first, given.at(1), place) {
                 Value::Null | Value::Unknown => self.merge(Value::Unknown, given.at(2)),
                 found => found,
             },

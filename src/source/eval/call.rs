@@ -1,7 +1,7 @@
 //! Calls. Functions of the package are run; anything else becomes a symbol.
 
-use super::Machine;
-use super::heap::{Arguments, Closure, ClosureId, Object, ScopeId, Value};
+use super::heap::{Arguments, Closure, ClosureId, Object, Root, ScopeId, Symbol, Value};
+use super::{Exit, Machine};
 use crate::source::ir::{Binding, Entry, Expr, Field, Function, Gathers, Kind};
 use crate::source::select::Language;
 use crate::syntax::{Place, Text};
@@ -68,7 +68,7 @@ impl<'a> Machine<'a> {
         }
         let callee = match self.member(receiver, name) {
             symbol @ Value::Symbol(_) => symbol,
-            _ => self.heap.symbol(Value::Unknown, name.clone(), None),
+            _ => self.heap.first_link(Root::Method, name.clone()),
         };
         self.call(callee, given, place)
     }
@@ -100,7 +100,7 @@ impl<'a> Machine<'a> {
             return self.heap.symbol(callee, symbol.name.slice(..0), Some(given));
         }
         self.notice_registration(symbol.parent, &symbol.name, &given, place);
-        let called = super::heap::Symbol { arguments: Some(given), ..symbol };
+        let called = Symbol { arguments: Some(given), ..symbol };
         Value::Symbol(self.heap.symbols.add(called))
     }
 
@@ -117,7 +117,7 @@ impl<'a> Machine<'a> {
             return self.heap.symbol(Value::Unknown, Text::standing_for(kind, place), Some(given));
         }
         let given = self.entering(closure.function.name.as_ref(), given, place);
-        let passed: Vec<Value> = given.values().filter(|value| self.sole_taint(*value).is_some()).collect();
+        let passed: Vec<Value> = given.values().filter(|value| self.is_tainted(*value)).collect();
         let is_relevant =
             self.tracker.is_some() || self.sources.mentions_tool(self.heap.scopes[closure.scope].file, closure.place);
         let fuel = if is_relevant { self.steps_left() - self.steps_left() / 4 } else { HELPER_FUEL };
@@ -138,7 +138,12 @@ impl<'a> Machine<'a> {
         if let [tool, handler] = *returned.map_or(&[][..], |results| self.heap.items(results)) {
             self.notice_pair(Some(tool), Some(handler));
         }
-        returned.unwrap_or(if finished && outcome.is_ok() { Value::Null } else { Value::Unknown })
+        returned.unwrap_or(match outcome {
+            _ if !finished => Value::Unknown,
+            Err(Exit::Throw) | Ok(Value::Never) if self.tracker.is_some() => Value::Never,
+            Ok(_) => Value::Null,
+            Err(_) => Value::Unknown,
+        })
     }
 
     /// The scope of a call, with its parameters bound.

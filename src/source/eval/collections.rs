@@ -19,7 +19,7 @@ impl Machine<'_> {
                 let items = members.map(|(key, value)| if by_key { self.heap.string(key) } else { value }).collect();
                 (items, self.heap.objects[id].open)
             }
-            Value::Tainted(_) | Value::Str(_) if self.sole_taint(value).is_some() => return (vec![value], true),
+            Value::Tainted(_) | Value::Str(_) if self.is_tainted(value) => return (vec![value], true),
             _ => (Vec::new(), true),
         };
         items.extend(open.then_some(Value::Unknown));
@@ -82,7 +82,7 @@ impl Machine<'_> {
         let map = Value::Object(id);
         Some(match name {
             "keys" | "values" | "entries" | "items" => self.view(map, name),
-            "get" | "pop" => match self.index(map, given.at(0)) {
+            "get" | "pop" => match self.index(map, given.at(0), place) {
                 Value::Null => given.positional.get(1).copied().unwrap_or(Value::Null),
                 found => found,
             },
@@ -102,7 +102,7 @@ impl Machine<'_> {
                 }
                 Value::Null
             }
-            "has" | "contains_key" => self.contains(map, given.at(0), place),
+            "has" | "hasOwnProperty" | "contains_key" => self.contains(map, given.at(0), place),
             "copy" | "clone" | "model_dump" | "dict" | "model_copy" => map,
             _ => return None,
         })

@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
             ways.push((Ok(Value::Null), Vec::new()));
         }
         // What follows the branch knows of each test that had a way out.
-        let leaves = |way: &Way| way.0.is_err();
+        let leaves = |way: &Way| matches!(way.0, Err(_) | Ok(Value::Never));
         for (condition, way) in conditions.into_iter().zip(&ways) {
             if leaves(way) {
                 self.assume(condition, false);
@@ -130,7 +130,8 @@ impl<'a> Machine<'a> {
 
     /// Handlers run for the calls in them. What they assign or return is the rare case, and is left out.
     fn attempt(&mut self, body: &'a Expr, handlers: &'a [Expr], scope: ScopeId) -> Outcome {
-        let outcome = self.eval(body, scope);
+        // What only holds because a call did not throw ends with the body.
+        let outcome = self.assuming(Value::Unknown, |machine| machine.eval(body, scope));
         let returned = self.frames.last().and_then(|frame| frame.returned);
         let mut recovers = false;
         for handler in handlers.iter().take(self.steps_left()) {

@@ -16,6 +16,8 @@ const MAX_MEMBERS: usize = 2048;
 pub enum Value {
     Unknown,
     Null,
+    /// The result of a call that always throws or exits.
+    Never,
     /// A literal. It decides no branch, since switches are flipped in ways that are not followed.
     Bool(bool),
     /// The outcome of comparing constants.
@@ -162,8 +164,18 @@ pub struct Symbol {
     pub name: Text,
     /// Set where it was called.
     pub arguments: Option<Arguments>,
-    pub imported: bool,
+    pub root: Root,
     pub depth: usize,
+}
+
+/// What the first link of a symbol is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Root {
+    /// A name that the package does not declare.
+    Global,
+    Import,
+    /// A method of a value that is not known.
+    Method,
 }
 
 #[derive(Clone, Default)]
@@ -249,8 +261,13 @@ impl<'a> Heap<'a> {
         const MAX_CHAIN: usize = 128;
         let above = self.as_symbol(parent).filter(|above| above.depth < MAX_CHAIN);
         let (parent, depth) = above.map_or((Value::Unknown, 0), |above| (parent, above.depth + 1));
-        let imported = above.is_some_and(|above| above.imported);
-        Value::Symbol(self.symbols.add(Symbol { parent, name, arguments, imported, depth }))
+        let root = above.map_or(Root::Global, |above| above.root);
+        Value::Symbol(self.symbols.add(Symbol { parent, name, arguments, root, depth }))
+    }
+
+    /// The first link of a chain.
+    pub fn first_link(&mut self, root: Root, name: Text) -> Value {
+        Value::Symbol(self.symbols.add(Symbol { parent: Value::Unknown, name, arguments: None, root, depth: 0 }))
     }
 
     pub fn as_symbol(&self, value: Value) -> Option<&Symbol> {

@@ -84,7 +84,7 @@ impl<'a> Machine<'a> {
             }
             Value::Tainted(id) => self.tainted_member(id, key),
             Value::Str(_) if key.as_str() == "value" => value,
-            Value::Str(_) => self.sole_taint(value).map_or(Value::Unknown, |id| self.tainted_member(id, key)),
+            Value::Str(_) => self.first_taint(value).map_or(Value::Unknown, |id| self.tainted_member(id, key)),
             Value::Super(_, object) => self.inherited(object, key),
             Value::Object(id) if self.heap.objects[id].class.is_some() && key.as_str() == "prototype" => value,
             Value::Object(id) => self.inherited(id, key),
@@ -118,7 +118,7 @@ impl<'a> Machine<'a> {
         members
     }
 
-    pub(super) fn index(&mut self, object: Value, index: Value) -> Value {
+    pub(super) fn index(&mut self, object: Value, index: Value, place: &Place) -> Value {
         if let Value::Symbol(id) = object {
             let types = match index {
                 Value::List(list) if self.spend(self.heap.lists[list].items.len()) => self.heap.items(index),
@@ -134,10 +134,11 @@ impl<'a> Machine<'a> {
                 at.and_then(|at| self.heap.items(object).get(at).copied()).unwrap_or(Value::Unknown)
             }
             (None, Value::Tainted(_) | Value::Function(_), _) => object,
-            (None, Value::Str(_), _) if !self.taints(object).is_empty() => object,
+            (None, Value::Str(_), _) if self.is_tainted(object) => object,
+            (None, Value::Object(_), _) => self.looked_up(object, index, place),
             (None, Value::List(_), _) => {
                 let (items, _) = self.rounds(object);
-                items.into_iter().find(|item| !self.taints(*item).is_empty()).unwrap_or(Value::Unknown)
+                items.into_iter().find(|item| self.is_tainted(*item)).unwrap_or(Value::Unknown)
             }
             _ => Value::Unknown,
         }
@@ -170,7 +171,8 @@ impl<'a> Machine<'a> {
         // Methods do not see the other members by their bare names, but the other members do.
         let body = self.scope_in(scope, false);
         self.write((body, "this"), Value::Object(id));
-        for field in class.fields.iter().take(self.steps_left()) {
+        let affordable = self.spend(class.fields.len());
+        for field in class.fields.iter().take_while(|_| affordable) {
             let (Some(name), Some(value)) = (field.name(), &field.value) else { continue };
             let value = self.value(value, body);
             if let Value::Function(method) = value
@@ -199,13 +201,8 @@ impl<'a> Machine<'a> {
     pub fn construct(&mut self, class: Value, given: Arguments, place: &Place) -> Value {
         // The part of the instance that a base class from outside the package makes.
         let base = self.lineage(class).into_iter().find_map(|base| self.heap.as_symbol(base).cloned());
-        let base = base.map(|base| {
-            self.heap.symbol(
-                base.parent,
-                base.name,
-                Some(Arguments { named: given.named.clone(), ..Arguments::of(&given.positional) }),
-            )
-        });
+        let base = base
+            .map(|base| self.heap.symbol(base.parent, base.name, Some(Arguments { spread: None, ..given.clone() })));
         let instance = Object {
             parents: std::iter::once(class).chain(base).collect(),
             kind: self.type_name(class),

@@ -1,7 +1,7 @@
 //! Comparing values, and choosing one to stand for several.
 
 use super::Machine;
-use super::heap::{List, Part, Str, Value};
+use super::heap::{List, Object, Part, Str, Value};
 use crate::syntax::Place;
 
 /// How far into lists and objects a merge goes.
@@ -49,6 +49,7 @@ impl Machine<'_> {
     fn merge_within(&mut self, left: Value, right: Value, depth: usize) -> Value {
         match (left, right) {
             _ if left == right => left,
+            (Value::Never, other) | (other, Value::Never) => other,
             (Value::Tested(a), Value::Tested(b)) if self.spend(self.heap.tests[a].len() + self.heap.tests[b].len()) => {
                 let tests = [&self.heap.tests[a][..], &self.heap.tests[b][..]].concat();
                 Value::Tested(self.heap.tests.add(tests))
@@ -67,10 +68,7 @@ impl Machine<'_> {
             }
             (Value::Object(a), Value::Object(b))
                 if depth > 0
-                    && [a, b].iter().all(|id| {
-                        self.heap.objects[*id].parents.is_empty() && self.heap.objects[*id].class.is_none()
-                    })
-                    && self.heap.objects[a].own("name").is_none()
+                    && can_blend(&self.heap.objects[a], &self.heap.objects[b])
                     && self.spend(self.heap.objects[a].members.len() + self.heap.objects[b].members.len()) =>
             {
                 let (mut merged, other) = (self.heap.objects[a].clone(), self.heap.objects[b].clone());
@@ -119,4 +117,10 @@ impl Machine<'_> {
             _ => 6,
         }
     }
+}
+
+/// Only plain records are merged member by member. One with a name may be a tool, which must stay itself.
+fn can_blend(first: &Object, second: &Object) -> bool {
+    let is_record = |object: &Object| object.parents.is_empty() && object.class.is_none();
+    is_record(first) && is_record(second) && first.own("name").is_none()
 }

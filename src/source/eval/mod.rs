@@ -50,7 +50,9 @@ pub struct Machine<'a> {
     frames: Vec<call::Frame>,
     nesting: usize,
     steps: usize,
-    /// The step at which the current piece of work is given up.
+    /// How many of the steps went into loading files, which counts against no deadline outside those files.
+    loading: usize,
+    /// When the current piece of work is given up, in steps other than those.
     deadline: usize,
     fuel: usize,
     ran_dry: bool,
@@ -70,6 +72,7 @@ impl<'a> Machine<'a> {
             frames: Vec::new(),
             nesting: 0,
             steps: 0,
+            loading: 0,
             deadline: usize::MAX,
             fuel: BASE_FUEL,
             ran_dry: false,
@@ -91,7 +94,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn steps_left(&self) -> usize {
-        self.deadline.min(self.fuel).saturating_sub(self.steps)
+        self.deadline.saturating_add(self.loading).min(self.fuel).saturating_sub(self.steps)
     }
 
     /// Whether work of this size may still be done.
@@ -104,7 +107,7 @@ impl<'a> Machine<'a> {
     /// Runs `work` for at most this many steps.
     pub fn within<T>(&mut self, steps: usize, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.deadline;
-        self.deadline = outer.min(self.steps + steps);
+        self.deadline = outer.min(self.steps - self.loading + steps);
         let result = work(self);
         self.deadline = outer;
         result
@@ -155,7 +158,7 @@ impl<'a> Machine<'a> {
             }
             Kind::Index(object, index) => {
                 let (object, index) = (self.value(object, scope), self.value(index, scope));
-                self.index(object, index)
+                self.index(object, index, place)
             }
             Kind::Call(callee, arguments) => self.call_expression(callee, arguments, place, scope),
             Kind::List(entries) | Kind::Tuple(entries) => {
@@ -257,7 +260,8 @@ impl<'a> Machine<'a> {
         if matches!((operator, decided), (Operator::And, Some(false)) | (Operator::Or, Some(true))) {
             return left;
         }
-        let right = self.value(right, scope);
+        let guard = if operator == Operator::And { left } else { Value::Unknown };
+        let right = self.assuming(guard, |machine| machine.value(right, scope));
         match (operator, left, right) {
             (Operator::And | Operator::Or, ..) if decided.is_some() => right,
             (Operator::And, Value::Tested(_), Value::Tested(_)) => self.merge(left, right),

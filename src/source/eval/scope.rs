@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::Machine;
-use super::heap::{Object, Scope, ScopeId, Slot, Value};
+use super::heap::{Object, Root, Scope, ScopeId, Slot, Value};
 use crate::source::files::FileId;
 use crate::source::ir::{Binding, Expr, Kind, Pattern};
 use crate::source::select::Language;
@@ -95,8 +95,8 @@ impl<'a> Machine<'a> {
                 };
                 self.write((holder.unwrap_or(scope), name), value);
             }
-            Pattern::Fields(fields) => {
-                for (key, inner) in fields.iter().take(self.steps_left()) {
+            Pattern::Fields(fields) if self.spend(fields.len()) => {
+                for (key, inner) in fields {
                     let part = key.as_ref().map_or(value, |key| self.member(value, key));
                     self.bind(binding, inner, part, scope);
                 }
@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
                     self.bind(binding, inner, part.unwrap_or(Value::Unknown), scope);
                 }
             }
-            Pattern::Items(_) | Pattern::Results(_) => {}
+            Pattern::Fields(_) | Pattern::Items(_) | Pattern::Results(_) => {}
             Pattern::Default(inner, default) => {
                 let value = if value == Value::Null { self.value(default, scope) } else { value };
                 self.bind(binding, inner, value, scope);
@@ -173,12 +173,13 @@ impl<'a> Machine<'a> {
         if self.modules.get_mut(&file).is_some_and(|module| !std::mem::replace(&mut module.started, true)) {
             let (start, deadline) = (self.steps, std::mem::replace(&mut self.deadline, usize::MAX));
             let (frames, tracker) = (std::mem::take(&mut self.frames), self.tracker.take());
-            let journal = std::mem::take(&mut self.journal);
+            let (journal, loading) = (std::mem::take(&mut self.journal), self.loading);
             for statement in self.body(file) {
                 self.within(STATEMENT_FUEL + statement.spelling().len(), |machine| machine.value(statement, scope));
             }
             (self.frames, self.tracker, self.journal) = (frames, tracker, journal);
-            self.deadline = deadline.saturating_add(self.steps - start);
+            self.loading = loading + (self.steps - start);
+            self.deadline = deadline;
         }
         scope
     }
@@ -191,14 +192,9 @@ impl<'a> Machine<'a> {
             return Value::Module(file);
         }
         let is_dotted = matches!(self.language(scope), Language::Python | Language::Rust);
-        let names: Vec<&str> = if is_dotted { module.split('.').collect() } else { vec![module] };
-        names.into_iter().fold(Value::Unknown, |parent, name| {
-            let symbol = self.heap.symbol(parent, module.locate(name), None);
-            if let Value::Symbol(id) = symbol {
-                self.heap.symbols[id].imported = true;
-            }
-            symbol
-        })
+        let mut names = module.split(|letter| is_dotted && letter == '.').map(|name| module.locate(name));
+        let first = names.next().map_or(Value::Unknown, |name| self.heap.first_link(Root::Import, name));
+        names.fold(first, |parent, name| self.heap.symbol(parent, name, None))
     }
 
     /// An import statement is reached. Only a module that may register tools runs now.

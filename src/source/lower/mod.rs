@@ -58,6 +58,12 @@ fn first_error<'t>(root: Node<'t>) -> Option<usize> {
     path.take(MAX_DEPTH).last().map(|node| node.start_byte())
 }
 
+/// The evaluator counts the use of a name as one step, whatever its length.
+fn has_endless_name(kind: &Kind) -> bool {
+    const LONGEST: usize = 512;
+    matches!(kind, Kind::Name(name) | Kind::Member(_, name) | Kind::Import(name) if name.len() > LONGEST)
+}
+
 type Translate = fn(&Lowerer, Node) -> Option<Kind>;
 
 struct Lowerer {
@@ -136,7 +142,7 @@ impl Lowerer {
 
     fn expr(&self, node: Node) -> Expr {
         let kind = self.nested(|| (self.translate)(self, node).or_else(|| Some(Kind::Opaque(self.all(node)))));
-        self.at(node, kind.unwrap_or(Kind::Opaque(Vec::new())))
+        self.at(node, kind.filter(|kind| !has_endless_name(kind)).unwrap_or(Kind::Opaque(Vec::new())))
     }
 
     fn each(&self, nodes: &[Node]) -> Vec<Expr> {

@@ -1,13 +1,14 @@
 //! The calls that are dangerous, that pass a value on, that make it safe and that test it.
 
 use crate::model::flow::Hazard::{self, Host, Path, Shell};
+use crate::source::eval::heap::Root;
 use crate::words::{listed, split};
 
 pub const ALL: &[Hazard] = &[Shell, Path, Host];
 
 pub struct Sink {
     pub hazard: Hazard,
-    /// The dotted names that the function is found below. `-` is the global scope.
+    /// The dotted names that the function is found below. `-` is the global scope, and `import` a whole module.
     modules: &'static str,
     functions: &'static str,
     /// The arguments that are dangerous.
@@ -50,7 +51,7 @@ const SINKS: &[Sink] = &[
         &[0],
     ),
     sink(Path, RUST_FS, "copy rename", &[0, 1]),
-    sink(Host, "- globalThis global undici", "fetch axios got ky node-fetch cross-fetch request", &[0]),
+    sink(Host, "- import globalThis global undici", "fetch axios got ky node-fetch cross-fetch request", &[0]),
     sink(Host, "axios axios.create got ky superagent http https", "get post put patch delete head request", &[0]),
     sink(Host, PYTHON_HTTP, VERBS, &[0]),
     sink(Host, PYTHON_HTTP, "request stream", &[1]),
@@ -70,7 +71,7 @@ pub const PATH_METHODS: &str =
     "read_text read_bytes write_text write_bytes open unlink rmdir mkdir iterdir rglob touch";
 
 /// Modules whose functions start a program from an argument vector, unless they are asked for a shell.
-pub const LAUNCHERS: &[&str] = &[
+const LAUNCHERS: &[&str] = &[
     "child_process.",
     "subprocess.",
     "asyncio.create_subprocess_exec",
@@ -82,8 +83,18 @@ pub const LAUNCHERS: &[&str] = &[
 pub const SHELLS: &str = "sh bash zsh dash ksh cmd cmd.exe powershell powershell.exe pwsh";
 pub const SHELL_FLAGS: &str = "-c -lc -ic -ec /c /C -Command -command";
 
-pub fn find_sink(path: &str) -> Option<&'static Sink> {
-    let (module, function) = path.rsplit_once('.').unwrap_or(("-", path));
+pub fn starts_program(path: &str) -> bool {
+    LAUNCHERS.iter().any(|launcher| path.starts_with(launcher))
+}
+
+pub fn find_sink(path: &str, root: Root) -> Option<&'static Sink> {
+    let (module, function) = match (path.rsplit_once('.'), root) {
+        (Some(dotted), _) => dotted,
+        (None, Root::Global) => ("-", path),
+        (None, Root::Import) => ("import", path),
+        // `pool.fetch(…)` is not the global `fetch`.
+        (None, Root::Method) => return None,
+    };
     SINKS.iter().find(|sink| listed(sink.functions, function) && listed(sink.modules, module))
 }
 
@@ -110,10 +121,15 @@ pub const URL_TAILS: &str = "pathname search searchParams hash query fragment Ra
 
 /// Methods and functions that test one value against another.
 pub const TESTS: &str = "startsWith startswith starts_with HasPrefix endsWith endswith ends_with HasSuffix includes \
-    contains Contains ContainsAny has indexOf find test match fullmatch search exec is_match MatchString fnmatch \
+    contains Contains ContainsAny has hasOwn indexOf find test match fullmatch search exec is_match MatchString fnmatch \
     minimatch is_relative_to IsLocal isalnum isdigit isalpha isidentifier";
 /// Calls that throw unless their value is sound.
 pub const ASSERTIONS: &str = "relative_to strip_prefix UUID ip_address";
+/// Functions that throw unless their first argument holds.
+pub const REQUIREMENTS: &str =
+    "assert assert.ok assert.strict assert.strict.ok invariant tiny-invariant assert! ensure!";
+/// Functions that do not return.
+pub const EXITS: &str = "process.exit sys.exit os.Exit panic log.Fatal log.Fatalf std.process.exit";
 /// Calls that replace a pattern in a string.
 pub const REPLACERS: &str = "replace replaceAll sub ReplaceAll ReplaceAllString";
 

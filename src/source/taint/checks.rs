@@ -21,26 +21,34 @@ pub struct Test {
     guards_when: Option<bool>,
     /// It only holds inside the branch that is being run.
     scoped: bool,
+    /// It says nothing of a value in which other text comes before the argument.
+    pub(super) only_leading: bool,
+}
+
+impl Test {
+    fn new(argument: Text, place: &Place, hazards: &'static [Hazard]) -> Self {
+        Self { argument, place: place.clone(), hazards, guards_when: None, scoped: false, only_leading: false }
+    }
 }
 
 impl Machine<'_> {
     fn test(&mut self, value: Value, place: &Place, hazards: &'static [Hazard], guards_when: Option<bool>) -> Value {
         let arguments = self.taints(value).into_iter().filter_map(|id| self.heap.taints[id].argument.clone());
-        let tests: Vec<Test> = arguments
-            .map(|argument| Test { argument, place: place.clone(), hazards, guards_when, scoped: false })
-            .collect();
+        let tests: Vec<Test> =
+            arguments.map(|argument| Test { guards_when, ..Test::new(argument, place, hazards) }).collect();
         if tests.is_empty() || hazards.is_empty() { Value::Unknown } else { Value::Tested(self.heap.tests.add(tests)) }
     }
 
     /// Which of two values is tainted, and the other one.
     fn sides(&self, left: Value, right: Value) -> (Value, Value) {
-        if self.sole_taint(left).is_some() { (left, right) } else { (right, left) }
+        if self.is_tainted(left) { (left, right) } else { (right, left) }
     }
 
     /// `left == right`. It guards where it holds, and a test for emptiness guards nothing.
     pub fn compared(&mut self, left: Value, right: Value, place: &Place) -> Value {
         if let Some(tested) = [left, right].into_iter().find(|side| matches!(side, Value::Tested(_))) {
-            return tested;
+            let asks_if_it_failed = [left, right].iter().any(|side| matches!(side, Value::Null | Value::Bool(false)));
+            return if asks_if_it_failed { self.negated(tested) } else { tested };
         }
         let (tainted, other) = self.sides(left, right);
         let is_empty = matches!(other, Value::Null | Value::Bool(_) | Value::Number(_))
@@ -56,11 +64,17 @@ impl Machine<'_> {
     /// One value is looked for in the other, or matched against it.
     pub fn tested(&mut self, left: Value, right: Value, place: &Place) -> Value {
         let (tainted, other) = self.sides(left, right);
-        if self.sole_taint(tainted).is_none() {
+        if !self.is_tainted(tainted) {
             return Value::Unknown;
         }
         let hazards = self.sought(other, false);
         self.test(tainted, place, hazards, None)
+    }
+
+    /// `table[key]`. It guards where the key is found, and a table that starts empty is a cache.
+    pub fn looked_up(&mut self, table: Value, key: Value, place: &Place) -> Value {
+        let is_filled = self.heap.as_object(table).is_some_and(|table| !table.members.is_empty());
+        if is_filled { self.test(key, place, ALL, Some(true)) } else { Value::Unknown }
     }
 
     /// What looking for this value guards against. One that is not known is taken to be a root or an allow list.
@@ -118,32 +132,41 @@ impl Machine<'_> {
     /// Runs `work` as the code below a condition that holds. Tests that it makes itself stay noted afterwards:
     /// a check that only runs on some ways still counts.
     pub fn assuming<T>(&mut self, condition: Value, work: impl FnOnce(&mut Self) -> T) -> T {
-        let noted = self.note(condition, true, true);
+        let outer = self.tracker.as_ref().map_or(0, |tracker| tracker.assumed.len());
+        self.note(condition, true, true);
         let result = work(self);
         if let Some(tracker) = &mut self.tracker {
-            tracker.assumed.drain(noted);
+            tracker.assumed.extract_if(outer.., |test| test.scoped).for_each(drop);
         }
         result
     }
 
-    fn note(&mut self, condition: Value, outcome: bool, scoped: bool) -> std::ops::Range<usize> {
-        let (Some(Tracker { assumed, .. }), Value::Tested(id)) = (&mut self.tracker, condition) else { return 0..0 };
-        let start = assumed.len();
+    fn note(&mut self, condition: Value, outcome: bool, scoped: bool) {
+        let (Some(Tracker { assumed, .. }), Value::Tested(id)) = (&mut self.tracker, condition) else { return };
         for test in self.heap.tests[id].iter().filter(|test| test.guards_when != Some(!outcome)).take(MAX_ASSUMED) {
             let covers = |known: &Test| {
-                (scoped || !known.scoped) && *known.argument == *test.argument && known.hazards == test.hazards
+                let is_as_wide = (scoped || !known.scoped) && (test.only_leading || !known.only_leading);
+                is_as_wide && *known.argument == *test.argument && known.hazards == test.hazards
             };
             if assumed.len() < MAX_ASSUMED && !assumed.iter().any(covers) {
                 assumed.push(Test { scoped, ..test.clone() });
             }
         }
-        start..assumed.len()
     }
 
     /// Notes a call that is taken to throw unless the value is sound.
     pub fn vouch(&mut self, value: Value, place: &Place) {
         let test = self.test(value, place, ALL, None);
         self.assume(test, true);
+    }
+
+    /// `fetch` throws unless it is given a URL, so in the code that follows its argument is no file's path.
+    pub(super) fn notice_fetched(&mut self, url: Value, place: &Place) {
+        let Value::Tainted(id) = url else { return };
+        let Some(argument) = self.heap.taints[id].argument.clone() else { return };
+        let test = Test { only_leading: true, ..Test::new(argument, place, &[Hazard::Path]) };
+        let fetched = Value::Tested(self.heap.tests.add(vec![test]));
+        self.note(fetched, true, true);
     }
 
     /// Whether arguments count as checked after a call to this function of the package, even where its tests
@@ -158,7 +181,7 @@ impl Machine<'_> {
     /// An id that a dependency has looked up, as in `api.attachments.get({ id })`, is one that the service knows.
     pub(super) fn notice_lookup(&mut self, path: &str, given: &Arguments, place: &Place) {
         let verb = path.rsplit_once('.').and_then(|(_, name)| split(name).into_iter().next());
-        if !verb.is_some_and(|verb| listed("get retrieve download", &verb)) || catalog::find_sink(path).is_some() {
+        if !verb.is_some_and(|verb| listed("get retrieve download", &verb)) {
             return;
         }
         let mut values: Vec<Value> = given.values().collect();

@@ -149,7 +149,7 @@ impl Machine<'_> {
     }
 
     /// The tainted values that a value is, or has as parts.
-    pub fn taints(&self, value: Value) -> Vec<Id<Taint>> {
+    fn taints(&self, value: Value) -> Vec<Id<Taint>> {
         let Some(tracker) = self.tracker.as_ref().filter(|_| matches!(value, Value::Str(_) | Value::Tainted(_))) else {
             return Vec::new();
         };
@@ -161,8 +161,12 @@ impl Machine<'_> {
             .collect()
     }
 
-    pub fn sole_taint(&self, value: Value) -> Option<Id<Taint>> {
+    pub fn first_taint(&self, value: Value) -> Option<Id<Taint>> {
         self.taints(value).first().copied()
+    }
+
+    pub fn is_tainted(&self, value: Value) -> bool {
+        self.first_taint(value).is_some()
     }
 
     /// `kept`, followed by the arguments that only `other` holds. `None` where there are none.
@@ -181,7 +185,7 @@ impl Machine<'_> {
 
     /// The value with each of its taints changed.
     fn retainted(&mut self, value: Value, change: impl Fn(&mut Taint)) -> Value {
-        if self.taints(value).is_empty() {
+        if !self.is_tainted(value) {
             return value;
         }
         let mut parts = self.parts(value);

@@ -11,11 +11,8 @@ impl Machine<'_> {
     pub fn tainted_member(&mut self, id: Id<Taint>, key: &Text) -> Value {
         let (value, is_all) = (Value::Tainted(id), self.heap.taints[id].argument.is_none());
         let Some(tracker) = &self.tracker else { return Value::Unknown };
-        let (argument, constraint) = match tracker
-            .parameters
-            .get(&normalized(key))
-            .filter(|parameter| is_all || parameter.nested)
-        {
+        let parameter = tracker.parameters.get(&normalized(key)).filter(|parameter| is_all || parameter.nested);
+        let (argument, constraint) = match parameter {
             Some(parameter) if !parameter.free => return Value::Unknown,
             Some(parameter) => (parameter.name.clone(), parameter.constraint.clone()),
             None if listed(catalog::ENVELOPES, key) => return value,
@@ -34,7 +31,7 @@ impl Machine<'_> {
 
     /// A method of a tainted value. `None` for any other receiver.
     pub fn tainted_method(&mut self, receiver: Value, name: &Text, given: &Arguments, place: &Place) -> Option<Value> {
-        let id = self.sole_taint(receiver)?;
+        let id = self.first_taint(receiver)?;
         if let Some(result) =
             self.each(receiver, name, given, place).filter(|_| matches!(given.at(0), Value::Function(_)))
         {
@@ -69,8 +66,13 @@ impl Machine<'_> {
     pub fn outside_call(&mut self, callee: Value, given: &Arguments, place: &Place) -> Option<Value> {
         self.tracker.as_ref()?;
         let (path, symbol) = (self.heap.path(callee), self.heap.as_symbol(callee)?.clone());
-        self.find_sinks(callee, &path, given, place);
-        self.notice_lookup(&path, given, place);
+        match catalog::find_sink(&path, symbol.root) {
+            Some(sink) => self.sink(sink, callee, &path, given, place),
+            None if catalog::starts_program(&path) => self.launch(callee, &path, given, place),
+            None if listed(catalog::EXITS, &path) => return Some(Value::Never),
+            None if listed(catalog::REQUIREMENTS, &path) => self.assume(given.at(0), true),
+            None => self.notice_lookup(&path, given, place),
+        }
         for callback in given.values().filter(|value| matches!(value, Value::Function(_))) {
             self.call(callback, Arguments::unknown(), place);
         }
@@ -78,7 +80,7 @@ impl Machine<'_> {
         if let Some(rest @ Value::Tainted(_)) = given.spread.filter(|_| name.starts_with(char::is_uppercase)) {
             return Some(rest);
         }
-        let Some(tainted) = given.values().find(|value| self.sole_taint(*value).is_some()) else {
+        let Some(tainted) = given.values().find(|value| self.is_tainted(*value)) else {
             return Some(first).filter(|_| matches!(first, Value::Object(_)) && listed(catalog::CARRIERS, name));
         };
         // A compiled pattern is the receiver; a plain one is an argument.

@@ -1,6 +1,6 @@
 //! Whether a tainted value reaches the dangerous part of a call.
 
-use super::catalog::{self, BASE_KEYS, LAUNCHERS, SHELL_FLAGS, SHELLS, SINK_KEYS};
+use super::catalog::{BASE_KEYS, SHELL_FLAGS, SHELLS, SINK_KEYS, Sink};
 use crate::model::flow::{Flow, Hazard};
 use crate::source::eval::Machine;
 use crate::source::eval::heap::{Arguments, Part, Value};
@@ -8,13 +8,8 @@ use crate::syntax::Place;
 use crate::words::listed;
 
 impl Machine<'_> {
-    pub(super) fn find_sinks(&mut self, callee: Value, path: &str, given: &Arguments, place: &Place) {
-        let Some(sink) = catalog::find_sink(path) else {
-            if LAUNCHERS.iter().any(|launcher| path.starts_with(launcher)) {
-                self.launch(callee, path, given, place);
-            }
-            return;
-        };
+    /// A call of one of the catalog's sinks.
+    pub(super) fn sink(&mut self, sink: &Sink, callee: Value, path: &str, given: &Arguments, place: &Place) {
         let client: Vec<Arguments> = self.heap.chain(callee).filter_map(|link| link.arguments.clone()).collect();
         let has_base = client.iter().chain([given]).any(|options| self.option(options, BASE_KEYS).is_some());
         if sink.hazard == Hazard::Host && has_base {
@@ -27,6 +22,9 @@ impl Machine<'_> {
                 self.reach(sink.hazard, value, path, place);
             }
         }
+        if path.ends_with("fetch") {
+            self.notice_fetched(given.at(0), place);
+        }
     }
 
     /// A named argument, or a member of an options object.
@@ -36,7 +34,7 @@ impl Machine<'_> {
     }
 
     /// A program is started. That is a shell where an option says so, or where the vector runs one with `-c`.
-    fn launch(&mut self, callee: Value, path: &str, given: &Arguments, place: &Place) {
+    pub(super) fn launch(&mut self, callee: Value, path: &str, given: &Arguments, place: &Place) {
         let mut calls: Vec<&Arguments> = self.heap.chain(callee).filter_map(|link| link.arguments.as_ref()).collect();
         calls.reverse();
         let mut words: Vec<Value> = calls.into_iter().chain([given]).flat_map(|call| call.positional.clone()).collect();
@@ -60,8 +58,10 @@ impl Machine<'_> {
         };
         // Go's `CommandContext` takes a context first.
         let Some(shell) = (0..texts.len().min(2)).find(|at| is(SHELLS, *at)) else { return };
-        if let Some(script) = (shell..texts.len()).find(|at| is(SHELL_FLAGS, *at)).and_then(|flag| words.get(flag + 1))
-        {
+        // What follows a script's file is for that script.
+        let is_file = |at: &usize| texts[*at].as_ref().is_some_and(|text| text.ends_with(".sh"));
+        let flag = (shell..texts.len()).take_while(|at| !is_file(at)).find(|at| is(SHELL_FLAGS, *at));
+        if let Some(script) = flag.and_then(|flag| words.get(flag + 1)) {
             let name = path.split_once(".new.").map_or(path, |(command, _)| command);
             self.reach(Hazard::Shell, *script, name, place);
         }
@@ -83,9 +83,11 @@ impl Machine<'_> {
             }
             let cleaning =
                 taint.cleanings.iter().find(|(_, hazards)| hazards.contains(&hazard)).map(|(place, _)| place);
-            let mut tests = tracker.assumed.iter().filter(|test| *test.argument == **argument);
+            let leads = at == 0;
+            let mut tests =
+                tracker.assumed.iter().filter(|test| *test.argument == **argument && (leads || !test.only_leading));
             let check = cleaning.or_else(|| Some(&tests.find(|test| test.hazards.contains(&hazard))?.place)).cloned();
-            let (argument, steps, leads) = (argument.to_string(), taint.steps.clone(), at == 0);
+            let (argument, steps) = (argument.to_string(), taint.steps.clone());
             let flow = Flow { hazard, argument, callee: callee.to_owned(), call: call.clone(), steps, check, leads };
             match tracker.flows.iter_mut().find(|known| known.hazard == hazard && known.argument == flow.argument) {
                 Some(known) if known.check.is_some() && flow.check.is_none() => *known = flow,

@@ -9,7 +9,7 @@ use crate::syntax::{self, Member, Node, Place, Text};
 use crate::words::listed;
 
 /// Schemas that nest deeper, or contain themselves, are cut off.
-const MAX_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 16;
 /// The type of a value whose type could not be worked out. No rule takes it for free text.
 const UNKNOWN: &str = "unknown";
 
@@ -82,7 +82,7 @@ impl<'m, 'a> SchemaReader<'m, 'a> {
 
     fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.depth += 1;
-        let result = (self.depth <= 2 * MAX_DEPTH && self.machine.spend(1)).then(|| read(self)).flatten();
+        let result = (self.depth <= MAX_DEPTH && self.machine.spend(1)).then(|| read(self)).flatten();
         self.depth -= 1;
         result
     }
