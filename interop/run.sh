@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks `capture` and `replay` against servers on the official TypeScript and Python SDKs, and a HAR from Chromium.
+# Checks `capture`, `replay` and `serve` against the official TypeScript and Python SDKs, and a HAR from Chromium.
 #
 #   interop/run.sh path/to/mcplatch
 #
