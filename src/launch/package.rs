@@ -81,7 +81,8 @@ impl Package {
             _ if text.contains("://") || text.contains("git@") && text.contains(':') => remote(text),
             _ if is_path(text) => (text.to_owned(), None, Pin::Unknown),
             Ecosystem::PyPi => python(text),
-            Ecosystem::Npm | Ecosystem::Go | Ecosystem::NuGet => versioned(ecosystem, text),
+            Ecosystem::Npm => npm(text),
+            Ecosystem::Go | Ecosystem::NuGet => versioned(ecosystem, text),
         };
         let pin = if references::find(text).is_empty() || pin == Pin::Url || pin == Pin::GitBranch {
             pin
@@ -127,12 +128,12 @@ impl fmt::Display for Package {
 type Parts = (String, Option<String>, Pin);
 
 fn is_path(spec: &str) -> bool {
+    let on_drive = spec.get(1..).is_some_and(|rest| rest.starts_with(":\\") || rest.starts_with(":/"));
+    let is_file = [".js", ".ts", ".mjs", ".py", ".whl", ".tgz"].iter().any(|ending| spec.ends_with(ending));
     spec.starts_with(['.', '/', '~', '\\'])
         || spec.starts_with("file:")
-        || spec.get(1..).is_some_and(|r| r.starts_with(":\\") || r.starts_with(":/"))
-        || [".js", ".ts", ".mjs", ".py", ".whl", ".tgz"].iter().any(|ending| spec.ends_with(ending))
-            && spec.contains('/')
-            && !spec.starts_with('@')
+        || on_drive
+        || is_file && spec.contains('/') && !spec.starts_with('@')
 }
 
 fn is_commit(revision: &str) -> bool {
@@ -156,26 +157,43 @@ fn remote(spec: &str) -> Parts {
     (name, revision.map(str::to_owned), pin)
 }
 
-/// `owner/repo#ref`, `github:owner/repo` or `git@host:repo`.
+/// `owner/repo#ref`, `github:owner/repo` or `git@host:repo`. A name before it is the author's choice, and is dropped.
 fn git_shorthand(spec: &str) -> Parts {
-    let (name, revision) = spec.split_once('#').map_or((spec, None), |(name, revision)| (name, Some(revision)));
-    (
-        name.to_owned(),
-        revision.map(str::to_owned),
-        if revision.is_some_and(is_commit) { Pin::Exact } else { Pin::GitBranch },
-    )
+    let (source, revision) = spec.split_once('#').map_or((spec, None), |(source, revision)| (source, Some(revision)));
+    let source = match split_version(source) {
+        (alias, aliased) if !aliased.is_empty() && alias != "git" => aliased.trim(),
+        _ => source,
+    };
+    let pin = if revision.is_some_and(is_commit) { Pin::Exact } else { Pin::GitBranch };
+    (source.to_owned(), revision.map(str::to_owned), pin)
+}
+
+/// What stands before and after the `@` that opens no scope.
+fn split_version(spec: &str) -> (&str, &str) {
+    let bare = spec.strip_prefix("jsr:").unwrap_or(spec);
+    let start = spec.len() - bare.strip_prefix('@').unwrap_or(bare).len();
+    spec[start..].find('@').map_or((spec, ""), |at| (&spec[..start + at], &spec[start + at + 1..]))
+}
+
+fn npm(spec: &str) -> Parts {
+    // Deno takes a path inside the package after the version. To npm, that is a repository.
+    if spec.starts_with("npm:") || spec.starts_with("jsr:") {
+        return versioned(Ecosystem::Npm, spec.trim_start_matches("npm:"));
+    }
+    let (name, version) = split_version(spec);
+    match version.strip_prefix("npm:") {
+        _ if name.contains('/') && !name.starts_with('@') => git_shorthand(spec),
+        Some(aliased) => versioned(Ecosystem::Npm, aliased),
+        None if version.contains('/') || version.starts_with("file:") => match is_path(version) {
+            true => (version.to_owned(), None, Pin::Unknown),
+            false => git_shorthand(spec),
+        },
+        None => versioned(Ecosystem::Npm, spec),
+    }
 }
 
 fn versioned(ecosystem: Ecosystem, spec: &str) -> Parts {
-    let spec = spec.rsplit_once("npm:").map_or(spec, |(_, aliased)| aliased);
-    let scoped = spec.find('@').filter(|at| *at == 0 || spec.starts_with("jsr:")).map_or(0, |at| at + 1);
-    let (name, version) =
-        spec[scoped..].find('@').map_or((spec, ""), |at| (&spec[..scoped + at], &spec[scoped + at + 1..]));
-    if ecosystem == Ecosystem::Npm
-        && (scoped == 0 && name.contains('/') || version.contains(':') && version.contains('/'))
-    {
-        return git_shorthand(spec);
-    }
+    let (name, version) = split_version(spec);
     let version = version.split('/').next().unwrap_or_default();
     let bare = version.trim_start_matches(['=', 'v']);
     let exact = semver::Version::parse(bare).is_ok()
