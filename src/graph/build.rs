@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::reach::{self, Reach};
 use super::roster::{self, Agent, Member, Offer};
-use super::{Cluster, Edge, Graph, Id, Kind, Node, Risk, Tool, roots};
+use super::{Cluster, Edge, Graph, Id, Kind, Node, Risk, Tool};
 use crate::clients;
 use crate::finding::Finding;
-use crate::model::InputKind;
+use crate::model::{Consequence, InputKind};
 use crate::safe::{Masker, Safe};
 use crate::scan::Outcome;
 use crate::syntax::{Place, Span};
@@ -154,7 +154,7 @@ impl Builder<'_> {
     /// The project's folder holds what the client runs, calls and keeps for itself.
     fn roots(&self, agent: &Agent) -> Vec<Branch> {
         let settings = agent.configs.iter().flat_map(|file| &file.config).flat_map(|config| &config.settings);
-        let mut reaches: Vec<Reach> = settings.flat_map(reach::of_setting).collect();
+        let mut reaches: Vec<Reach> = settings.clone().flat_map(reach::of_setting).collect();
         let secrets = agent.configs.iter().flat_map(|file| &file.secrets).filter(|secret| secret.server.is_none());
         reaches.extend(secrets.map(reach::literal));
         let leaves = self.leaves(reaches);
@@ -162,9 +162,11 @@ impl Builder<'_> {
             node: self.node(Kind::Root, &format!("{}/", agent.folder.unwrap_or(".")), "where the agent works"),
             leaves,
         });
-        let added = agent.configs.iter().flat_map(|file| roots::added_by(file)).map(|(folder, key)| Branch {
-            node: Node { risk: self.risk_at(Kind::Folder, &folder.place()), ..self.node(Kind::Root, &folder, key) },
-            leaves: Vec::new(),
+        let added = settings.filter_map(|setting| match &setting.consequence {
+            Consequence::AddsFolder(folder) => {
+                Some(Branch { node: self.node(Kind::Root, folder, &setting.key), leaves: Vec::new() })
+            }
+            _ => None,
         });
         own.into_iter().chain(added).collect()
     }

@@ -8,7 +8,6 @@ mod html;
 mod json;
 mod mermaid;
 pub mod reach;
-mod roots;
 pub mod roster;
 mod summary;
 

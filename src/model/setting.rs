@@ -30,6 +30,8 @@ pub enum Consequence {
     ApprovesShell,
     /// Any arguments to a program that runs whatever it is given.
     ApprovesInterpreter(String),
+    /// Opens a folder to the agent, beside the project's own.
+    AddsFolder(Text),
     /// Takes a safeguard away; the phrase says which.
     Loosens(&'static str),
     /// Looks like a protection and is none.

@@ -1,4 +1,4 @@
-//! The other clients' ways to skip a prompt or drop a sandbox.
+//! The other clients' ways to skip a prompt or drop a sandbox, and every client's way to open more folders.
 
 use super::permissions::{interpreter, server_and_tool};
 use super::{Reading, setting, strings};
@@ -41,6 +41,12 @@ const SWITCHES: &[Switch] = &[
 /// Lists of command prefixes that run without a prompt.
 const COMMAND_LISTS: &[&str] =
     &["terminalAllowlist", "commandAllowlist", "roo-cline.allowedCommands", "zoo-code.allowedCommands"];
+/// Lists of folders that the agent may work in: the table, and the key in it.
+const FOLDER_LISTS: &[(&str, &str)] = &[
+    ("permissions", "additionalDirectories"),
+    ("sandbox_workspace_write", "writable_roots"),
+    ("context", "includeDirectories"),
+];
 
 fn spelled(node: &Node) -> String {
     node.flag()
@@ -62,6 +68,11 @@ pub fn of_client(reading: &mut Reading, root: &Node) {
     }
     for key in COMMAND_LISTS {
         strings(setting(root, key)).for_each(|prefix| command_prefix(reading, key, prefix));
+    }
+    for (table, key) in FOLDER_LISTS {
+        for folder in strings(root.at(&[table, key])) {
+            reading.set(folder, key, None, Consequence::AddsFolder(folder.clone()));
+        }
     }
     let key = "chat.tools.terminal.autoApprove";
     for member in setting(root, key).map(Node::members).unwrap_or_default() {
