@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::options::Options;
+use super::options::{Options, after};
 use super::shell::Command;
 use super::wrappers::{self, Inner};
-use super::{Hazard, MAX_NESTING, program_name};
+use super::{Hazard, MAX_NESTING, program_name, without_version};
 use crate::host::Reach;
 use crate::secrets::urls;
 use crate::syntax::Text;
@@ -59,23 +59,29 @@ impl<'a> Stage<'a> {
     }
 
     fn is_interpreter(&self) -> bool {
-        let name = self.name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+        let name = without_version(&self.name);
         wrappers::is_shell(name) || listed("python py node deno bun perl ruby php pwsh powershell cmd", name)
     }
 
+    fn takes_code(&self) -> bool {
+        self.is_interpreter() || listed(EVALUATORS, &self.name)
+    }
+
     fn runs_its_input(&self) -> bool {
-        let options = Options::read(self.arguments, |_| false);
-        let script = options.rest.first().filter(|script| !listed("/dev/stdin run", script));
-        listed("iex invoke-expression", &self.name)
-            || (self.is_interpreter() || listed(EVALUATORS, &self.name))
-                && (script.is_none() || options.named("- -s").next().is_some())
+        let arguments = after(self.arguments, "run").unwrap_or(self.arguments);
+        let options = Options::read(arguments, |_| false);
+        let has_script = options.rest.first().is_some_and(|script| script.as_str() != "/dev/stdin");
+        // `python -mjson.tool`, `node --eval=…`.
+        let has_attached_code = options.named("--eval --print").any(|flag| !flag.value.is_empty())
+            || self.name.starts_with("py") && options.flags.iter().any(|flag| flag.name.starts_with("-m"));
+        let reads_code = !has_script && !has_attached_code || options.named("- -s").next().is_some();
+        listed("iex invoke-expression", &self.name) || self.takes_code() && reads_code
     }
 
     /// The word that names or holds the code that it runs.
     fn code(&self) -> &'a Text {
-        let takes_code = self.is_interpreter() || listed(EVALUATORS, &self.name);
         let code = self.arguments.iter().find(|word| !word.starts_with('-')).or(self.command.input.as_ref());
-        code.filter(|_| takes_code).unwrap_or(self.word)
+        code.filter(|_| self.takes_code()).unwrap_or(self.word)
     }
 
     /// The name of the file that a download is saved as.
@@ -177,41 +183,4 @@ pub fn find(commands: &[Command]) -> Vec<(Hazard, Text)> {
         fed_files |= stage.reads_files();
     }
     found
-}
-
-/// Code given on an interpreter's command line.
-pub fn in_inline_code(name: &str, arguments: &[Text]) -> Option<(Hazard, Text)> {
-    let flags = match name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.') {
-        "node" | "bun" | "tsx" => "-e --eval -p --print",
-        "deno" => "eval",
-        "python" | "py" => "-c",
-        "perl" | "ruby" => "-e",
-        "php" => "-r",
-        _ => return None,
-    };
-    let own = arguments.iter().take_while(|word| word.starts_with('-') && word.as_str() != "-m" || listed(flags, word));
-    let at = own.into_iter().position(|word| listed(flags, word))?;
-    let code = arguments.get(at + 1)?;
-    let uses = |calls: &[&str]| calls.iter().any(|call| code.contains(call));
-    let evaluates = uses(&["exec(", "eval(", "(eval)", "eval ", "new Function("]);
-    let hazard = match () {
-        () if evaluates
-            && uses(&[
-                "urlopen(",
-                "requests.get(",
-                "fetch(",
-                "https.get(",
-                "http.get(",
-                ".get('http",
-                ".get(\"http",
-            ]) =>
-        {
-            Hazard::RunsDownload
-        }
-        () if evaluates && uses(&["b64decode(", "atob(", "'base64'", "\"base64\"", "base64_decode("]) => {
-            Hazard::RunsDecoded
-        }
-        () => Hazard::InlineCode,
-    };
-    Some((hazard, arguments[at].clone()))
 }

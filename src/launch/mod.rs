@@ -2,6 +2,7 @@
 
 mod container;
 mod hazards;
+mod inline_code;
 mod launchers;
 mod options;
 mod package;
@@ -35,6 +36,8 @@ pub struct Launch {
     pub assignments: Vec<Pair>,
     /// The URLs that a bridge such as `mcp-remote` connects to.
     pub bridged: Vec<Text>,
+    /// Where the substitutions that have been read start. A shell string is parsed again with them in it.
+    substitutions: HashSet<usize>,
 }
 
 /// Worst first.
@@ -52,7 +55,7 @@ pub enum Hazard {
 
 impl Hazard {
     pub fn runs_foreign_code(self) -> bool {
-        self <= Self::RunsDecoded
+        matches!(self, Self::RunsDownload | Self::RunsDecoded)
     }
 
     pub fn phrase(self) -> &'static str {
@@ -146,12 +149,13 @@ impl Launch {
         for command in commands {
             self.hazards.extend(command.joint.iter().map(|joint| (Hazard::Chain, joint.clone())));
             for substitution in &command.substitutions {
-                let hazard = if substitution.unread { Hazard::TooDeep } else { Hazard::Chain };
-                self.hazards.push((hazard, substitution.opening.clone()));
-                self.commands(&substitution.commands, depth);
+                if self.substitutions.insert(substitution.opening.span().start()) {
+                    let hazard = if substitution.unread { Hazard::TooDeep } else { Hazard::Chain };
+                    self.hazards.push((hazard, substitution.opening.clone()));
+                    self.commands(&substitution.commands, depth);
+                }
             }
-            // A shell string is parsed again with its substitutions in it, which must not multiply without bound.
-            self.words(&command.words, if command.substitutions.is_empty() { depth } else { depth + MAX_NESTING / 4 });
+            self.words(&command.words, depth);
         }
     }
 
@@ -187,7 +191,7 @@ impl Launch {
     }
 
     fn program(&mut self, program: Program, depth: usize) {
-        self.hazards.extend(hazards::in_inline_code(&program.name, &program.arguments));
+        self.hazards.extend(inline_code::hazard(&program.name, &program.arguments));
         self.assignments.extend(program.container.iter().flat_map(|container| container.env.clone()));
         let package = program.packages.first().map(|package| package.name.rsplit('/').next().unwrap_or_default());
         let runs = package.unwrap_or(&program.name).to_owned();
@@ -215,6 +219,11 @@ pub fn program_name(word: &str) -> String {
         .unwrap_or_default()
         .to_lowercase();
     [".exe", ".cmd", ".bat"].iter().find_map(|ending| base.strip_suffix(ending)).unwrap_or(&base).to_owned()
+}
+
+/// `python3.12` as `python`.
+fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.')
 }
 
 /// A stray value or a whole substitution can stand where the program should, and a program's name is printed.

@@ -113,9 +113,9 @@ fn windows_line(words: &[Text]) -> Inner<'_> {
 /// The URL that a bridge from stdio connects to.
 pub fn bridged(name: &str, arguments: &[Text]) -> Option<Text> {
     let is_bridge = listed("supergateway mcp-proxy mcp-proxy-for-aws", name) || name.starts_with("mcp-remote");
-    let urls = arguments.iter().filter(|_| is_bridge).map(|word| match word.cut('=') {
+    let mut values = arguments.iter().filter(|_| is_bridge).map(|word| match word.cut('=') {
         Some((flag, value)) if flag.starts_with("--") => value,
         _ => word.trimmed(),
     });
-    urls.into_iter().find(|word| urls::parse(word).is_some())
+    values.find(|word| urls::parse(word).is_some())
 }
