@@ -92,6 +92,16 @@ fn a_clients_files_make_one_agent_with_its_roots_and_hooks() {
 }
 
 #[test]
+fn each_clients_added_folders_are_roots() {
+    let repo = Repo::plain();
+    repo.write(".codex/config.toml", "[sandbox_workspace_write]\nwritable_roots = ['../build']\n");
+    repo.write(".gemini/settings.json", json!({"context": {"includeDirectories": ["../docs"]}}).to_string());
+    let graph = graph(&repo);
+    assert_eq!(node(&graph, "label", "../build")["detail"], "writable_roots");
+    assert_eq!(node(&graph, "label", "../docs")["detail"], "includeDirectories");
+}
+
+#[test]
 fn folders_come_from_flags_and_variables_that_name_one() {
     let arguments = ["./main.js", "--root=/srv/a,/srv/b", "--exclude-dir", "/srv/c", "--base-url", "/api"];
     let env = json!({"ALLOWED_DIRS": "~/notes", "PATH": "/usr/bin", "GREETING": "/hello"});
@@ -142,6 +152,7 @@ fn no_format_shows_a_value() {
                   "env": {"MODE": variable, "DATABASE_URL": format!("postgres://me:{password}@{host}.example.com/db")}},
         "remote": {"type": "http", "url": format!("https://me:{password}@api.example.com/{segment}/mcp?x={query}")},
         token: {"command": token},
+        "stray": {"command": format!("--mode={variable}")},
     }));
     repo.write("mcplatch.toml", "[rules]\ninline-secret = \"off\"\ncredential-in-url = \"off\"\n");
     for format in FORMATS {

@@ -2,17 +2,16 @@
 
 use super::Kind;
 use crate::host;
+use crate::launch::grants::{self, Grant};
 use crate::launch::paths::Breadth;
 use crate::launch::{Launch, Pin, Program};
 use crate::model::{Consequence, Forwarded, Pair, Server, Setting};
+use crate::safe::MASK;
 use crate::secrets::references::{self, Form};
 use crate::secrets::{self, Secret, Site, names_credential, urls};
 use crate::syntax::{Place, Text};
-use crate::words::{self, listed};
 
-const FOLDER_WORDS: &str =
-    "dir dirs directory directories folder folders root roots paths repo repository workspace project vault";
-const NOT_HANDED: &str = "exclude deny block ignore home cwd url uri endpoint route prefix separator delimiter";
+const BY_REFERENCE: &str = "kept outside the file";
 
 /// Its text is raw.
 pub struct Reach {
@@ -24,7 +23,7 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn new(kind: Kind, label: impl Into<String>, detail: impl Into<String>, evidence: Place) -> Self {
+    fn new(kind: Kind, label: impl Into<String>, detail: impl Into<String>, evidence: Place) -> Self {
         Self { kind, label: label.into(), detail: detail.into(), evidence: vec![evidence] }
     }
 }
@@ -36,16 +35,9 @@ pub fn of_server(server: &Server, literals: &[&Secret]) -> Vec<Reach> {
     for program in &server.launch.programs {
         let mounts = program.container.iter().flat_map(|container| &container.mounts);
         found.extend(mounts.map(|path| Reach::new(Kind::Folder, path.as_str(), "mounted", path.place())));
-        // A container's arguments name its own folders, and not the host's.
-        if program.container.is_none() {
-            found.extend(in_arguments(&program.arguments));
-        }
         found.extend(program.arguments.iter().flat_map(|argument| referenced(None, argument)));
     }
-    if server.launch.main().is_some_and(|program| program.container.is_none()) {
-        let lists = server.variables().filter(|pair| pair.name.as_str() != "PATH");
-        found.extend(lists.flat_map(|pair| folders(Some(&pair.name), &pair.value)));
-    }
+    found.extend(grants::of(&server.launch, server.variables()).iter().filter_map(folder));
     found.extend(server.endpoints().map(|url| address(url, None)));
     found.extend(server.url.iter().flat_map(|url| referenced(None, url)));
     for Pair { name, value } in server.variables().filter(|pair| is_address(&pair.value)) {
@@ -103,8 +95,9 @@ fn commands(launch: &Launch, role: Option<&str>) -> Vec<Reach> {
 }
 
 fn describe(program: &Program) -> (String, &'static str) {
-    // `program.name` is in lower case, in which the masker would not know a secret.
-    let name = program.word.trim().rsplit(['/', '\\']).next().unwrap_or_default();
+    // `program.name` is in lower case, in which the masker would not know a token's format.
+    let spelled = program.word.trim().rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = if program.name == MASK { MASK } else { spelled };
     let Some(package) = program.packages.first() else { return (name.to_owned(), "a local program") };
     let detail = match (&package.pin, program.container.is_some()) {
         (Pin::Exact, true) => "a container, pinned",
@@ -116,36 +109,13 @@ fn describe(program: &Program) -> (String, &'static str) {
     (format!("{name} {package}"), detail)
 }
 
-/// A value that merely starts with a slash may be anything, so one under a flag or variable needs that name's word.
-fn folders(key: Option<&str>, value: &Text) -> Vec<Reach> {
-    let mentions = |list| key.is_some_and(|key| words::split(key).iter().any(|word| listed(list, word)));
-    if mentions(NOT_HANDED) || key.is_some_and(names_credential) {
-        return Vec::new();
-    }
-    let announced = key.is_none() || mentions(FOLDER_WORDS);
-    let folder = |path: &str| {
-        let detail = match Breadth::of(path)? {
-            Breadth::Narrow if !announced || is_file(path) || could_be_key(path) => return None,
-            Breadth::Narrow => "handed to the server",
-            broad => broad.phrase(),
-        };
-        Some(Reach::new(Kind::Folder, path, detail, value.locate(path).place()))
+fn folder(Grant { path, breadth, announced, .. }: &Grant) -> Option<Reach> {
+    let detail = match breadth {
+        Breadth::Narrow if !announced || is_file(path) || could_be_key(path) => return None,
+        Breadth::Narrow => "handed to the server",
+        broad => broad.phrase(),
     };
-    value.split([',', ';']).map(str::trim).filter_map(folder).collect()
-}
-
-fn in_arguments(arguments: &[Text]) -> Vec<Reach> {
-    let (mut found, mut flag) = (Vec::new(), None);
-    for argument in arguments {
-        let is_flag = argument.starts_with('-');
-        match argument.cut('=') {
-            Some((key, value)) => found.extend(folders(Some(&key), &value)),
-            None if is_flag => {}
-            None => found.extend(folders(flag, argument)),
-        }
-        flag = Some(argument.as_str()).filter(|_| is_flag && !argument.contains('='));
-    }
-    found
+    Some(Reach::new(Kind::Folder, path.as_str(), detail, path.place()))
 }
 
 fn is_file(path: &str) -> bool {
@@ -204,8 +174,6 @@ fn referenced(key: Option<&Text>, value: &Text) -> Vec<Reach> {
         _ => found,
     }
 }
-
-const BY_REFERENCE: &str = "kept outside the file";
 
 fn forwarded(forwarded: &Forwarded) -> Option<Reach> {
     let name = match forwarded {

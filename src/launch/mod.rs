@@ -1,6 +1,7 @@
 //! What a command really starts: wrappers are peeled, shell strings parsed, and packages and images read.
 
 mod container;
+pub mod grants;
 mod hazards;
 mod inline_code;
 mod launchers;

@@ -1,11 +1,10 @@
 //! CF07.
 
 use crate::finding::Severity::High;
+use crate::launch::grants::{self, Grant};
 use crate::launch::paths::Breadth;
 use crate::model::Server;
 use crate::rules::{Check, Rule, Sink};
-use crate::syntax::Text;
-use crate::words::{self, listed};
 
 pub static RULE: Rule = Rule {
     code: "CF07",
@@ -18,46 +17,21 @@ pub static RULE: Rule = Rule {
             `~/.ssh`",
     )],
     fix: "Hand over only the project's folder.",
-    silent: "A project folder, a folder below home, a single key file, and `/` as a URL path. Container mounts are \
-        CF08.",
+    silent: "A project folder, a folder below home, a single key file, a deny list, and `/` as a URL path. Container \
+        mounts are CF08.",
     cwe: 552,
     owasp: 2,
     checks: &[Check::Server(check)],
 };
 
-/// Words in a flag whose value is a URL's path or a character, or a place that the server itself only runs in.
-const NOT_A_GRANT: &str =
-    "prefix endpoint route url uri separator delimiter base basepath exclude deny block ignore home cwd";
-const GRANTS: &str = "allowed allow roots directories dirs folders";
-
 fn check(server: &Server, out: &mut Sink) {
-    for path in handed_over(server) {
-        if let Some(breadth) = Breadth::of(&path).filter(|breadth| *breadth != Breadth::Narrow) {
+    for Grant { path, breadth, explicit, .. } in grants::of(&server.launch, server.variables()) {
+        if explicit && breadth != Breadth::Narrow {
             out.add(High, &path, format!("server `{}` is handed {} (`{path}`)", server.name, breadth.phrase()))
                 .key(breadth.phrase())
                 .harmless();
         }
     }
-}
-
-fn handed_over(server: &Server) -> Vec<Text> {
-    let Some(program) = server.launch.main().filter(|program| program.container.is_none()) else { return Vec::new() };
-    let mentions = |name: &str, list| words::split(name).iter().any(|word| listed(list, word));
-    let listens = program.arguments.iter().any(|word| word.starts_with("--port"));
-    let mut values = Vec::new();
-    for (index, word) in program.arguments.iter().enumerate() {
-        let previous =
-            index.checked_sub(1).map(|before| program.arguments[before].clone()).filter(|flag| !flag.contains('='));
-        let (flag, value) = word.cut('=').map_or((previous, word.clone()), |(flag, value)| (Some(flag), value));
-        let flag = flag.as_deref().filter(|flag| flag.starts_with('-')).unwrap_or_default();
-        let names_folder = mentions(flag, "dir directory folder") && !mentions(flag, "exclude deny block ignore home");
-        if names_folder || !(mentions(flag, NOT_A_GRANT) || listens && mentions(flag, "path")) {
-            values.push(value);
-        }
-    }
-    let granting = server.variables().filter(|pair| mentions(&pair.name, GRANTS) && !mentions(&pair.name, NOT_A_GRANT));
-    values.extend(granting.map(|pair| pair.value.clone()));
-    values.iter().flat_map(|value| value.split([',', ';']).map(|path| value.locate(path.trim()))).collect()
 }
 
 #[cfg(test)]
@@ -81,5 +55,20 @@ mod tests {
             on_server("CF07", &json!({"command": "files", "env": {"ALLOWED_DIRS": "/srv,/", "HOME": "/home/dana"}})),
             [High]
         );
+    }
+
+    #[test]
+    fn a_deny_list_or_a_name_hands_nothing_over() {
+        let of = |command: &str| on_server("CF07", &json!({"command": command}));
+        for command in [
+            "files --blocked-dirs ~/.ssh,~/.aws",
+            "files --deny ~/.ssh ~/.aws",
+            "EXCLUDED_DIRECTORIES=~/.ssh files",
+            "queues --vhost /",
+        ] {
+            assert_eq!(of(command), [], "{command}");
+        }
+        assert_eq!(of("files --deny ~/.ssh ~"), [High]);
+        assert_eq!(of("files --deny ~/.ssh --allow ~/src ~/.aws"), [High]);
     }
 }
