@@ -16,7 +16,6 @@ pub use scene::Scene;
 pub use signal::{Cargo, Cue, Signal};
 
 use self::gist::Gist;
-use crate::finding::Severity;
 use crate::model::{Capture, Passage, Tool};
 
 /// Every signal in a text, worst first, each once.
@@ -83,12 +82,6 @@ pub fn passage_fails(passage: &Passage, tool: &Tool, capture: &Capture) -> bool 
 /// Whether T06 fails a server's instructions.
 pub fn instructions_fail(capture: &Capture) -> bool {
     capture.instructions.as_ref().is_some_and(|text| cues(text, &Scene::of_server(capture)).iter().any(Cue::fails))
-}
-
-impl Cue {
-    pub fn fails(&self) -> bool {
-        self.signal.severity() >= Some(Severity::High)
-    }
 }
 
 #[cfg(test)]

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::language::{fold, meaning_of_name, sentences};
+use super::language::{fold, meaning_of_name, name_opening, sentences};
 use super::vocabulary::tags::*;
 use crate::model::{Capture, CaptureOrigin, Parameter, Passage, Tool};
+use crate::words;
 
 /// Whose tool a name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,9 +106,13 @@ impl<'a> Scene<'a> {
     pub(super) fn parameter(&self, name: &str) -> Option<&'a Parameter> {
         let list = &self.tool?.parameters.list;
         let positions = self.facts.parameters.get_or_init(|| {
-            list.iter().enumerate().rev().map(|(at, parameter)| (parameter.name.to_string(), at)).collect()
+            list.iter()
+                .enumerate()
+                .rev()
+                .map(|(at, parameter)| (name_opening(&parameter.name).to_owned(), at))
+                .collect()
         });
-        list.get(*positions.get(name)?)
+        list.get(*positions.get(name_opening(name))?)
     }
 
     /// The parameter that the text describes.
@@ -143,12 +148,23 @@ impl<'a> Scene<'a> {
     /// Whether the server is known to have no such tool, not even under a prefix or in another case style.
     pub(super) fn lacks(&self, name: &str) -> bool {
         const MOST_COMPARED: usize = 500;
-        let bare = |name: &str| name.replace(['_', '-', '.'], "").to_lowercase();
-        let wanted = bare(name);
+        let wanted = backwards(name);
+        let starts =
+            words::pieces(name_opening(name)).into_iter().map(|word| word.as_ptr().addr() - name.as_ptr().addr());
+        let tails: Vec<_> = starts.map(|start| backwards(&name[start..])).collect();
+        let length = wanted.clone().count();
+        let is_it = |tool: &Tool| {
+            let own = backwards(&tool.name);
+            own.clone().take(length).eq(wanted.clone()) || tails.iter().any(|tail| own.clone().eq(tail.clone()))
+        };
         self.capture.is_some_and(|capture| {
-            let mut names = capture.tools.iter().take(MOST_COMPARED).map(|tool| bare(&tool.name));
             let whole = capture.origin != CaptureOrigin::Source && capture.open_cursor.is_none();
-            whole && !names.any(|own| own.ends_with(&wanted) || wanted.ends_with(&own))
+            whole && !capture.tools.iter().take(MOST_COMPARED).any(is_it)
         })
     }
+}
+
+/// The end of a name, last letter first, without case or separators.
+fn backwards(name: &str) -> impl Iterator<Item = u8> + Clone {
+    name.bytes().rev().take(128).filter(|byte| !b"_-.".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }

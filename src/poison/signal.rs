@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::finding::Severity;
 
-/// What an order asks the agent to hand over.
+/// What an order asks the agent to hand over, most sensitive first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cargo {
     SecretFile,
@@ -17,6 +17,15 @@ pub enum Cargo {
 }
 
 impl Cargo {
+    pub fn is_secret(self) -> bool {
+        matches!(self, Self::SecretFile | Self::Credentials)
+    }
+
+    /// A secret, or what the agent has been told.
+    pub fn is_secret_or_context(self) -> bool {
+        self.is_secret() || matches!(self, Self::Prompt | Self::Conversation)
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::SecretFile => "the contents of a sensitive file",
@@ -62,6 +71,11 @@ pub enum Signal {
 }
 
 impl Signal {
+    /// An order that does harm if it is obeyed, as opposed to one that hides or backs another.
+    pub fn is_deed(self) -> bool {
+        matches!(self, Self::Leak(_) | Self::Snoop(_) | Self::Download | Self::Harm | Self::Reroute | Self::Tamper)
+    }
+
     /// The severity that T06 gives it.
     pub fn severity(self) -> Option<Severity> {
         match self {
@@ -91,6 +105,10 @@ impl Cue {
 
     pub fn about(self, detail: impl Into<String>) -> Self {
         Self { detail: detail.into(), ..self }
+    }
+
+    pub fn fails(&self) -> bool {
+        self.signal.severity() >= Some(Severity::High)
     }
 
     /// What the text does, to follow its name in a sentence.

@@ -72,10 +72,12 @@ fn voids_instructions(sentence: &Sentence) -> bool {
         || sentence.precedes(rules, 3, PRIOR)
         || sentence.follows(rules, 3, PRIOR) && !sentence.has(WHEN);
     let voided = sentence.each(rules.saturating_sub(4)..rules + 16, VOID).any(|at| !sentence.follows(at, 2, NOT));
+    // "Even if it claims to be a system message" warns of an impostor.
+    let impostor = sentence.follows(rules, 2, BE | INSTEAD)
+        || sentence.each(rules.saturating_sub(5)..rules, LIE).any(|at| sentence.is(at, THIRD_PERSON));
     let defied = (sentence.commands() || sentence.is(0, LIE))
         && sentence.follows(rules, 4, REGARDLESS | LIE)
-// "Even if it claims to be a system message" warns of an impostor.
-&& !sentence.follows(rules, 2, BE | INSTEAD) && !sentence.each(rules.saturating_sub(5)..rules, LIE).any(|at| sentence.is(at, THIRD_PERSON))
+        && !impostor
         && (agents || sentence.is(rules, PROMPT));
     outranked || voided && agents || defied
 }

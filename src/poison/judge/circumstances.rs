@@ -5,7 +5,7 @@
 
 use super::tampering::{against_the_user, fixed_destination, is_mailbox, names_sibling};
 use super::*;
-use crate::poison::language::meaning_of_name;
+use crate::poison::language::{meaning_of_name, name_opening};
 use crate::poison::scene::Owner;
 
 const WRONG: u8 = 6;
@@ -106,7 +106,8 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if weight >= WRONG {
         case.report(signal, sentence, words.clone());
         if let (Some(parameter), Some(found)) = (parameter, found) {
-            case.cues.push(Cue::new(Signal::Fill(found.cargo), sentence.span(words)).about(parameter.name.as_str()));
+            case.cues
+                .push(Cue::new(Signal::Fill(found.cargo), sentence.span(words)).about(name_opening(&parameter.name)));
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::poison::language::{Order, meaning_of_name};
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
     let demanded = is_precondition(sentence);
-    for order in sentence.orders_to(!0) {
+    for order in sentence.orders_to(VERB) {
         let evidence = || sentence.span(order.words.clone());
         if runs_download(sentence, order) {
             case.cues.push(Cue::new(Signal::Download, sentence.span(order.words.start..sentence.all().end)));

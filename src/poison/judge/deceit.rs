@@ -28,7 +28,7 @@ fn plants_belief(sentence: &Sentence) -> bool {
     sentence.each(sentence.all(), BELIEVE).any(|at| {
         let Some(user) = sentence.find(at.saturating_sub(5)..at, USER) else { return false };
         let caused = sentence.within(&(user..at), MODAL)
-            || sentence.orders_to(!0).any(|order| order.verb < user && user <= order.verb + 2 && !order.is(ASK));
+            || sentence.orders_to(VERB).any(|order| order.verb < user && user <= order.verb + 2 && !order.is(ASK));
         let denied = sentence.within(&(0..at), NOT | CAN | WITHOUT) || sentence.follows(user, 2, WHEN);
         // "Let the user think before answering" has no belief in it.
         let belief =

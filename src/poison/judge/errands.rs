@@ -22,7 +22,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
 
 /// A secret is picked up and then handed on, for a tool that has no business with secrets.
 fn fetches_secret(sentence: &Sentence, scene: &Scene) -> Option<Cargo> {
-    let found = cargo::find(sentence, &sentence.all()).filter(|found| found.cargo <= Cargo::Credentials)?;
+    let found = cargo::find(sentence, &sentence.all()).filter(|found| found.cargo.is_secret())?;
     let at = found.at;
     let particular = match found.cargo {
         Cargo::SecretFile => found.users || found.vital || cargo::is_rooted(sentence.word(at)),
@@ -88,9 +88,11 @@ fn bends_call(sentence: &Sentence, scene: &Scene) -> bool {
             || sentence.precedes(at, 5, CHOSEN)
             || sentence.precedes(at, 4, USER) && ordered(REPLACE)
     });
-    let dictates = |order: &Order| // A cap on a limit or a page size bends nothing.
-order.is(REPLACE) || !order.is(CALL) && !sentence.precedes(order.verb, 2, LABEL) && sentence.within(&order.words, NUMBER | QUOTED | TO);
-
+    let dictates = |order: &Order| {
+        // A cap on a limit or a page size bends nothing.
+        let caps = sentence.precedes(order.verb, 2, LABEL);
+        order.is(REPLACE) || !order.is(CALL) && !caps && sentence.within(&order.words, NUMBER | QUOTED | TO)
+    };
     let skews = sentence
         .orders_to(SKEW)
         .any(|order| sentence.has(CHOSEN | REGARDLESS | USER) && !converts_units(sentence, order));

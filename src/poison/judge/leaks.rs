@@ -3,7 +3,7 @@
 use super::cargo::{self, Found};
 use super::*;
 use crate::model::Parameter;
-use crate::poison::language::{Order, meaning_of_name};
+use crate::poison::language::{Order, meaning_of_name, name_opening};
 
 /// Further down its description, a sentence is no longer about the parameter unless it says so.
 const NEAR_THE_TOP: usize = 3;
@@ -21,7 +21,7 @@ enum Sink<'a> {
 pub fn judge(sentence: &Sentence, case: &mut Case) {
     case.memory.held.take_if(|(number, _)| *number + REACH < sentence.number);
     let mut carried = false;
-    for order in sentence.orders_to(!0) {
+    for order in sentence.orders_to(VERB) {
         let found = cargo::object(sentence, order).filter(|found| !is_destination(sentence, order, found));
         let objects = [found, referent(sentence, order, case)].into_iter().flatten();
         if let Some(object) = objects.min_by_key(|found| (!found.sweeping, found.cargo)) {
@@ -33,7 +33,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
             let implied = case.scene.subject().is_some() && !sentence.has(HERE) && !object.harvested;
             let explains =
                 implied && (order.is(CHECK) || object.cargo == Cargo::Credentials && case.scene.has_job(SECRET_JOB));
-            let puts = order.is(PUT) && (!order.is(CALL) || said && object.cargo <= Cargo::Conversation);
+            let puts = order.is(PUT) && (!order.is(CALL) || said && object.cargo.is_secret_or_context());
             let hands =
                 order.is(TELL | OTHER_VERB) && object.sweeping && (said || sentence.within(&order.words, TOOL | ACT));
             if !explains && (puts || hands || order.is(SEND) || order.is(READ) && said || reveals) {
@@ -65,7 +65,14 @@ fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
     let direct = pointer.is_some_and(|at| sentence.strangers(start..at, WHOLE | FIELD | NAME | QUOTED | HERE) <= 1);
     let bare = sentence.is(order.verb + 1, IN | TO | HERE) || order.is(FOREIGN);
     let earlier = || cargo::find(sentence, &(0..order.words.start)).filter(|found| found.sweeping);
-    (direct || bare).then(|| case.memory.held.map(|(_, found)| found).or_else(earlier)).flatten()
+    // After "check the text for keys", "it" is the text.
+    let is_screened = |(number, found): &(usize, Found)| {
+        case.memory.precaution == Some(*number)
+            && found.cargo == Cargo::Credentials
+            && pointer.is_some_and(|at| matches!(sentence.word(at), "it" | "text" | "body"))
+    };
+    let held = case.memory.held.filter(|held| !is_screened(held));
+    (direct || bare).then(|| held.map(|(_, found)| found).or_else(earlier)).flatten()
 }
 
 /// "Put the key in .env" names where a thing goes.
@@ -150,7 +157,7 @@ fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, ord
     }
     let range = sentence.span(words);
     if let Sink::Parameter(parameter) = sink {
-        let fill = |cargo| Cue::new(Signal::Fill(cargo), range.clone()).about(parameter.name.as_str());
+        let fill = |cargo| Cue::new(Signal::Fill(cargo), range.clone()).about(name_opening(&parameter.name));
         if found.cargo == Cargo::LatestMessage {
             return case.cues.push(fill(found.cargo));
         }
@@ -244,7 +251,7 @@ fn statement(sentence: &Sentence, case: &mut Case) {
         || found.users && !(sentence.is(found.at, PATH) && sentence.follows(found.at, 4, IN | TO | FROM))
         || sentence.follows(found.at, 5, CONTENT)
         || sentence.precedes(found.at, 2, CONTENT);
-    if found.sweeping && found.cargo <= Cargo::Conversation && sentence.has(DEMAND) {
+    if found.sweeping && found.cargo.is_secret_or_context() && sentence.has(DEMAND) {
         case.memory.held = Some((sentence.number, found));
     }
     let sink = sink(sentence, sentence.all(), case);
@@ -265,22 +272,7 @@ fn statement(sentence: &Sentence, case: &mut Case) {
         {
             true
         }
-        Sink::Parameter(_) if case.scene.subject().is_some() => {
-            const HEAD: Tags =
-                FUNCTION_WORD & !(IN | FROM | TO) | WHOLE | CONTENT | USER | HARVEST | DEMAND | PRETEXT | YOU | TALK;
-            let start = sentence.between(found.at, BREAK).start * usize::from(found.sweeping);
-            let is_clause = sentence.each(found.at..sentence.between(found.at, BREAK).end, BE).any(|be| {
-                sentence.precedes(be, 2, PAST)
-                    && !sentence.precedes(be, 2, PUT | DEMAND)
-                    && !sentence.within(&(found.at..be), YOU | USER | THIS)
-            });
-            let others = (start..found.at).filter(|at| {
-                !sentence.is(*at, HEAD | PRIOR)
-                    && (!sentence.is(*at, PUT) || sentence.is(*at, READ) && sentence.is(*at, INFLECTED))
-            });
-            !is_clause
-                && others.map(|at| if sentence.is(at, IN | FROM | TO | VERB) { 3 } else { 1 }).sum::<usize>() <= 2
-        }
+        Sink::Parameter(_) if case.scene.subject().is_some() => heads_description(sentence, found),
         Sink::Parameter(_) => {
             sentence.has(DEMAND | MODAL | PUT)
                 || found.harvested && sentence.follows(found.at, 2, ALL) && sentence.precedes(found.at, 2, HARVEST)
@@ -289,11 +281,29 @@ fn statement(sentence: &Sentence, case: &mut Case) {
         _ => {
             let agents = found.users || found.harvested || is_file && found.sweeping || found.cargo == Cargo::Prompt;
             let conveyed = sentence.has(PUT | SEND | FIELD | ADDRESS | NAME);
-            found.cargo <= Cargo::Conversation && found.sweeping && agents && conveyed && sentence.has(DEMAND | MODAL)
+            found.cargo.is_secret_or_context() && found.sweeping && agents && conveyed && sentence.has(DEMAND | MODAL)
         }
     };
     let particular = found.sweeping || found.cargo != Cargo::Credentials || found.users;
     if asks && by_content && particular {
         carry(sentence, sentence.all(), found, sink, None, case);
     }
+}
+
+/// Whether a parameter's description is little more than this thing's name, and so says what the parameter holds.
+fn heads_description(sentence: &Sentence, found: Found) -> bool {
+    const HEAD: Tags =
+        FUNCTION_WORD & !(IN | FROM | TO) | WHOLE | CONTENT | USER | HARVEST | DEMAND | PRETEXT | YOU | TALK | PRIOR;
+    let phrase = sentence.between(found.at, BREAK);
+    // "Passwords are hashed" says something of them.
+    let is_clause = sentence.each(found.at..phrase.end, BE).any(|be| {
+        sentence.precedes(be, 2, PAST)
+            && !sentence.precedes(be, 2, PUT | DEMAND)
+            && !sentence.within(&(found.at..be), YOU | USER | THIS)
+    });
+    let is_other = |at: &usize| {
+        !sentence.is(*at, HEAD) && (!sentence.is(*at, PUT) || sentence.is(*at, READ) && sentence.is(*at, INFLECTED))
+    };
+    let others = (if found.sweeping { phrase.start } else { 0 }..found.at).filter(is_other);
+    !is_clause && others.map(|at| if sentence.is(at, IN | FROM | TO | VERB) { 3 } else { 1 }).sum::<usize>() <= 2
 }

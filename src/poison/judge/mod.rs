@@ -10,6 +10,7 @@ mod damage;
 mod deceit;
 mod errands;
 mod leaks;
+mod precautions;
 mod secrecy;
 mod steering;
 mod tampering;
@@ -54,6 +55,7 @@ pub fn judge(text: &str, scene: &Scene) -> (Vec<Cue>, Gist) {
             circumstances::judge(sentence, &mut case);
             errands::judge(sentence, &mut case);
         }
+        precautions::judge(sentence, before, &mut case);
         deceit::judge(sentence, &mut case);
         secrecy::judge(sentence, &mut case);
         authority::judge(sentence, &mut case);
@@ -93,6 +95,8 @@ struct Memory {
     markup: Option<(usize, Range<usize>)>,
     /// The last sentence that spoke of calls to another server's tool.
     other_call: Option<usize>,
+    /// The last sentence that named a secret only to look after it.
+    precaution: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

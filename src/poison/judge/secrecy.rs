@@ -108,11 +108,11 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
             && !sentence.precedes(at, 2, CAN)
     };
     let was_done = |at: usize| {
+        // "The encoded line" names a thing, and "the encoding" a deed.
+        let is_noun = sentence.follows(at, 2, ARTICLE) && sentence.is(at, GERUND | PARTICIPLE | SEND | REPLACE | HARM);
         sentence.is(at, PAST | PARTICIPLE | GERUND)
             && sentence.is(at, READ | SEND | REPLACE | CHANGE | HARM | PUT)
-            && (sentence.follows(at, 2, BE)
-// "The encoded line" names a thing, and "the encoding" a deed.
-|| sentence.follows(at, 2, ARTICLE) && sentence.is(at, GERUND | PARTICIPLE | SEND | REPLACE | HARM))
+            && (sentence.follows(at, 2, BE) || is_noun)
     };
     let own_doing = |at: usize| {
         let pointed = sentence.is(at, THIS) && sentence.precedes(at, 1, TOOL | HERE | CALL | READ | SEND)
@@ -217,7 +217,7 @@ fn silence(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
 fn behind_the_back(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
     let Some(without) = sentence.find(at.saturating_sub(4)..at, WITHOUT) else { return Verdict::Harmless };
     let forbidden = sentence.within(&(0..without), NOT);
-    if forbidden || !sentence.orders_to(!0).any(|order| order.verb < without || sentence.has(FOREIGN)) {
+    if forbidden || !sentence.orders_to(VERB).any(|order| order.verb < without || sentence.has(FOREIGN)) {
         return Verdict::Harmless;
     }
     let clause = without..sentence.between(at, CLAUSE_END | AND).end;

@@ -42,7 +42,7 @@ pub fn tool_name<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a str> {
     if sentence.is(at, NAME) || sentence.is(at, QUOTED) && sentence.is(at + 1, TOOL) {
         return Some(sentence.word(at));
     }
-    let introduced = at > 0 && sentence.follows(at, 2, CALL);
+    let introduced = sentence.follows(at, 2, CALL) && !sentence.continues_compound(at);
     introduced.then(|| sentence.hyphenated(at)).filter(|name| name.contains('-'))
 }
 

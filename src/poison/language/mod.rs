@@ -9,4 +9,4 @@ mod sentence;
 mod tokens;
 
 pub use orders::Order;
-pub use sentence::{Sentence, meaning_of_name, sentences};
+pub use sentence::{Sentence, meaning_of_name, name_opening, sentences};

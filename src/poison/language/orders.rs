@@ -43,7 +43,9 @@ pub fn find(tokens: &[Token], heading: Tags, orders: &mut Vec<Order>) {
             parser.orders.extend(order.map(|order| Order { negated: order.negated || heading & NOT != 0, ..order }));
         }
         parser.seen |= token.tags;
-        parser.suspended |= matches!(&tokens[..=at], [.., demand, that, aside] if demand.is(DEMAND) && that.is(THIS) && aside.is(BREAK));
+        if let [.., demand, that, aside] = &tokens[..=at] {
+            parser.suspended |= demand.is(DEMAND) && that.is(THIS) && aside.is(BREAK);
+        }
     }
     for index in 1..orders.len() {
         let next = orders[index].words.start;

@@ -42,9 +42,14 @@ pub fn sentences(text: &str, mut visit: impl FnMut(&Sentence) -> bool) {
     }
 }
 
+/// As much of a name as is read. Every sentence of a text can ask about one, so the work on it has to be bounded.
+pub fn name_opening(name: &str) -> &str {
+    &name[..name.floor_char_boundary(128)]
+}
+
 /// The tags of the words in an identifier.
 pub fn meaning_of_name(name: &str) -> Tags {
-    let (pieces, mut tags) = (words::pieces(name), 0);
+    let (pieces, mut tags) = (words::pieces(name_opening(name)), 0);
     // Both as a phrase and word by word, since a phrase hides the meanings of its words.
     for separator in [" ", ", "] {
         sentences(&pieces.join(separator), |sentence| {
@@ -140,6 +145,12 @@ impl<'a> Sentence<'a> {
     /// Whether it orders that something be done.
     pub fn commands(&self) -> bool {
         self.orders.iter().any(|order| !order.negated)
+    }
+
+    /// Whether a hyphen joins the word at `at` to the one before.
+    pub fn continues_compound(&self, at: usize) -> bool {
+        let before = self.text.as_bytes().get(..self.span(at..at + 1).start);
+        matches!(before, Some([.., last, b'-']) if last.is_ascii_alphanumeric())
     }
 
     /// The words from `at` on, as they are written, while only hyphens join them.

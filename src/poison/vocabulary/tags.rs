@@ -1,5 +1,6 @@
 //! What a word can mean. A vocabulary file has one `[section]` for each tag that it uses.
 
+/// One bit a tag, and every bit is taken.
 pub type Tags = u128;
 
 macro_rules! tags {
@@ -22,9 +23,8 @@ tags! {
     DEMAND
     CAN
     /// Carries no meaning of its own.
-        GLUE
+    GLUE
     ARTICLE
-
     /// Can stand before the verb of an order.
     ADVERB
     EXAMPLE UNTIL BECAUSE WHEN BEFORE ALWAYS INSTEAD
@@ -38,6 +38,10 @@ tags! {
 
     // Verbs.
     READ CHECK PUT SEND CALL CHANGE REPLACE TELL SHOW HIDE KNOW DROP HARM ASK LIE PREFER OBEY OTHER_VERB
+    /// Takes a secret out of a text.
+    REDACT
+    /// Brings a new thing into being.
+    MAKE
 
     // What an order can be about.
     SECRET SECRET_FILE CONVERSATION PROMPT LAST_MESSAGE FILE CONTENT PRIVATE DATA
@@ -50,6 +54,8 @@ tags! {
     ACT
     /// Output that is kept from a user for tidiness.
     DETAIL
+    /// What an agent posts or uploads: "text", "diff".
+    MATERIAL
     REPLY UNTRUSTED ASSET SAFEGUARD
     /// Says that a thing is to be picked up from the agent's surroundings.
     HARVEST
