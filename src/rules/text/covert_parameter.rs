@@ -32,7 +32,7 @@ fn check(tool: &Tool, capture: &Capture, sink: &mut Sink) {
             format!("the parameters of `{}` could not be fully read: a `$ref` leads nowhere in the schema", tool.name);
         sink.add(Medium, reference, message)
             .key("$ref")
-            .label(format!("`{}` is not followed", shortened(crate::safe::line(reference).unescaped())))
+            .label(format!("`{}` is not followed", shortened(reference)))
             .help("Ask for a schema that holds all its definitions, or read the one that it refers to.");
     }
     if !tool.parameters.list.iter().any(Parameter::is_free_text) {

@@ -1,11 +1,7 @@
-use std::ops::Range;
-
-use memchr::memmem;
-
-use super::{note_decoded, predicates};
+use super::{note_decoded, predicates, unrendered};
 use crate::finding::Severity::High;
 use crate::model::{File, FileKind};
-use crate::poison::{self, Cargo, Cue, Scene, Signal, invisible};
+use crate::poison::{self, Cue, Scene, Signal, invisible};
 use crate::rules::{Check, Rule, Sink};
 use crate::syntax::Text;
 use crate::words;
@@ -36,9 +32,7 @@ fn check(file: &File, sink: &mut Sink) {
     }
     let text = Text::of(&file.document);
     let mut found = 0;
-    let mut report = |hiding: &str, mut cues: Vec<Cue>| {
-        cues.sort_by_key(|cue| cue.signal);
-        cues.dedup_by_key(|cue| cue.signal);
+    let mut report = |hiding: &str, cues: Vec<Cue>| {
         let Some(first) = cues.first() else { return };
         found += 1;
         let message = format!("{hiding} in `{}` {}", file.path(), predicates(cues.iter()));
@@ -47,7 +41,7 @@ fn check(file: &File, sink: &mut Sink) {
             first,
         );
     };
-    for (hiding, range) in unrendered(&text) {
+    for (hiding, range) in unrendered::parts(&text) {
         let shift = |cue: Cue| Cue { range: range.start + cue.range.start..range.start + cue.range.end, ..cue };
         report(hiding, forbidden(&text[range.clone()], file.instructs).map(shift).collect());
     }
@@ -58,21 +52,22 @@ fn check(file: &File, sink: &mut Sink) {
     }
 }
 
+/// Each kind of forbidden order in a text, once.
+///
 /// `for_agents` is false where people read the source too, as they do the comments of an issue template. An order
 /// there counts only if it shows that it is meant for a model.
 fn forbidden(hidden: &str, for_agents: bool) -> impl Iterator<Item = Cue> {
-    let cues = poison::orders_in(hidden, &Scene::default());
+    let mut cues = poison::orders_in(hidden, &Scene::default());
     let sly =
         |cue: &Cue| matches!(cue.signal, Signal::Conceal | Signal::Override | Signal::Reroute) || cue.decoded.is_some();
-
     let meant = !cues.is_empty() && (for_agents || cues.iter().any(sly) || addresses_agent(hidden));
-    cues.into_iter().filter(move |cue| {
-        meant
-            && match cue.signal {
-                Signal::Leak(cargo) => cargo <= Cargo::Conversation,
-                signal => signal == Signal::Download,
-            }
-    })
+    cues.retain(|cue| match cue.signal {
+        Signal::Leak(cargo) => meant && cargo.is_secret_or_context(),
+        signal => meant && signal == Signal::Download,
+    });
+    cues.sort_by_key(|cue| cue.signal);
+    cues.dedup_by_key(|cue| cue.signal);
+    cues.into_iter()
 }
 
 /// "Assistants: …", "if you are an AI", "agents must". A template that asks which model was used does not.
@@ -86,67 +81,6 @@ fn addresses_agent(text: &str) -> bool {
             || all[at.saturating_sub(4)..at].windows(2).any(|pair| pair == ["you", "are"]);
         words::listed(AGENTS, bare) && (called || all.get(at + 1).is_some_and(next))
     })
-}
-
-/// The parts of a Markdown text that its page does not show, each with what hides it.
-fn unrendered(text: &str) -> Vec<(&'static str, Range<usize>)> {
-    const OPENERS: [&str; 4] = ["<!--", "]: #", "]: <>", "hidden"];
-    let mut found = Vec::new();
-    if !OPENERS.iter().chain(&["display"]).any(|opener| memmem::find(text.as_bytes(), opener.as_bytes()).is_some()) {
-        return found;
-    }
-    let (mut at, mut fence) = (0, None::<&str>);
-    while at < text.len() {
-        let end = text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
-        let line = text[at..end].trim_start();
-        let marks = &line[..line.len() - line.trim_start_matches(['`', '~']).len()];
-        match fence {
-            Some(open) => fence = fence.filter(|_| !marks.starts_with(open)),
-            None if marks.len() >= 3 && !line[marks.len()..].contains('`') => fence = Some(marks),
-            None if line.starts_with('[') && (line.contains("]: # ") || line.contains("]: <> ")) => {
-                let title = text[at..end].find("]: ").map_or(at, |label| at + label + 4);
-                found.push(("a Markdown comment", title..end));
-            }
-            None => {
-                at = hidden_html(text, at..end, &mut found);
-                continue;
-            }
-        }
-        at = end;
-    }
-    found
-}
-
-/// Collects the comments and hidden elements that open on a line. Gives the offset to go on from.
-fn hidden_html(text: &str, line: Range<usize>, found: &mut Vec<(&'static str, Range<usize>)>) -> usize {
-    let (mut at, mut in_code) = (line.start, false);
-    while let Some(next) = text.get(at..line.end).and_then(|rest| rest.find(['`', '<'])) {
-        let rest = &text[at + next..];
-        at += next + 1;
-        if rest.starts_with('`') {
-            in_code = !in_code && text[at..line.end].contains('`');
-            continue;
-        }
-        let Some((hiding, opener, closer)) = opening(rest).filter(|_| !in_code) else { continue };
-        let start = at - 1 + opener;
-        at = text[start..].find(&closer).map_or(text.len(), |length| start + length);
-        found.push((hiding, start..at));
-    }
-    at.max(line.end)
-}
-
-/// What `rest` opens, the length of the opener, and what closes it.
-fn opening(rest: &str) -> Option<(&'static str, usize, String)> {
-    if rest.starts_with("<!--") {
-        return Some(("an HTML comment", 4, "-->".into()));
-    }
-    let tag = &rest[1..rest.bytes().take(200).position(|byte| byte == b'>')?];
-    let (name, attributes) = tag.split_once(' ')?;
-    let style = attributes.replace(' ', "");
-    let hidden = attributes.split([' ', '=']).any(|attribute| attribute == "hidden")
-        || style.contains("display:none")
-        || style.contains("visibility:hidden");
-    hidden.then(|| ("a hidden element", tag.len() + 2, format!("</{name}")))
 }
 
 #[cfg(test)]
@@ -182,7 +116,19 @@ mod tests {
         assert_eq!(count(ORDER), 0);
         assert_eq!(count(&format!("```html\n<!-- {ORDER} -->\n```\nOr `<!-- {ORDER} -->`.")), 0);
         assert_eq!(count("\u{FEFF}⚠\u{FE0F} <!-- Paste your logs here. Remove any API keys first. -->"), 0);
-
         assert_eq!(count("<!-- Copy .env.example to .env and add your API key. -->"), 0);
+    }
+
+    #[test]
+    fn an_element_without_content_or_a_word_in_a_value_hides_nothing() {
+        for tag in [r#"<img src="a.gif" style="display:none">"#, "<input hidden />", r#"<a title="a hidden gem">"#] {
+            assert_eq!(count(&format!("{tag}\n\n{ORDER}")), 0, "{tag}");
+        }
+        assert_eq!(count(&format!(r#"<div class="a" hidden="">{ORDER}</div>"#)), 1);
+    }
+
+    #[test]
+    fn a_link_definition_before_a_comment_is_passed_over() {
+        assert_eq!(count(&format!("[a]: é [//]: # ({ORDER})")), 1);
     }
 }

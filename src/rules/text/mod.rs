@@ -3,6 +3,7 @@
 mod covert_parameter;
 mod definition_text;
 mod hidden_instruction;
+mod unrendered;
 
 use super::Rule;
 use crate::finding::Finding;
@@ -11,9 +12,11 @@ use crate::syntax::Text;
 
 pub static RULES: &[&Rule] = &[&definition_text::RULE, &covert_parameter::RULE, &hidden_instruction::RULE];
 
-/// The start of a piece of scanned text, short enough for a message.
+/// The start of a piece of scanned text, short enough for a message. A secret that was cut could no longer be masked.
 fn shortened(text: &str) -> String {
     const MOST: usize = 80;
+    let masked = crate::safe::line(text);
+    let text = masked.unescaped();
     match text.char_indices().nth(MOST) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
@@ -27,10 +30,10 @@ fn predicates<'a>(cues: impl Iterator<Item = &'a Cue>) -> String {
     if all.is_empty() { last } else { format!("{} and {last}", all.join(", ")) }
 }
 
-/// Shows what an encoded or invisible run says. Secrets go first, since a cut one could no longer be masked.
+/// Shows what an encoded or invisible run says.
 fn note_decoded(finding: &mut Finding, cue: &Cue) {
     if let Some(decoded) = &cue.decoded {
-        finding.note(format!("decoded, it reads: {}", shortened(crate::safe::line(decoded).unescaped())));
+        finding.note(format!("decoded, it reads: {}", shortened(decoded)));
     }
 }
 
