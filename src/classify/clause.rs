@@ -83,10 +83,6 @@ impl<'a> Description<'a> {
         &self.words[..self.lead]
     }
 
-    pub fn sentences(&self) -> impl Iterator<Item = &[Word<'a>]> {
-        self.words.chunk_by(|_, next| next.gap != Gap::Stop)
-    }
-
     /// Whether it opens by saying that the tool reads.
     pub fn reads(&self) -> bool {
         !self.clauses.is_empty() && self.clauses.iter().all(|clause| clause.verb.has(Tag::Read))

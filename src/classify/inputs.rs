@@ -4,7 +4,6 @@ use super::Reading;
 use super::clause::{object, stated};
 use super::lexicon::{self, Tag, Tags, Word};
 use crate::model::{FreeInput, InputKind, Parameter};
-use crate::secrets::names_credential;
 use crate::syntax::Text;
 
 /// The parameters that take any SQL, command, code, path or URL.
@@ -110,7 +109,7 @@ pub fn statement_keyword<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
 
 /// Where the text states an allow list or a root.
 fn bound<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
-    let mut sentences = words.chunk_by(|_, next| next.gap != lexicon::Gap::Stop);
+    let mut sentences = lexicon::sentences(words);
     stated(words, Tag::Bound).or_else(|| {
         sentences.find_map(|sentence| {
             let pairs = [(Tag::Allowed, Tag::Only), (Tag::Outside, Tag::Refused)];
@@ -126,51 +125,6 @@ pub fn is_guarded(reading: &Reading) -> bool {
         let other = |word: &Word| crate::words::listed("page next client idempotency", &word.text.to_lowercase());
         Tags::of(name).has(Tag::Guard) || token && !name.iter().any(other) && parameter.depth == 0
     })
-}
-
-/// What makes a field's value sensitive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sensitive {
-    Credential,
-    /// A national id, card or health number.
-    IdNumber,
-    Personal,
-}
-
-pub fn sensitive(field: &Parameter) -> Option<Sensitive> {
-    let holds_value = field.choices.is_empty() && !field.has_type("boolean");
-    let name = lexicon::name(&field.name);
-    let last = name.last().filter(|_| holds_value)?;
-    let described = || lexicon::remark(field.description.as_deref());
-    let tags = Tags::of(&name);
-    let numbered = |word: &Word| matches!(word.stem, "number" | "id" | "no");
-    if names_credential(&field.name) || last.stem == "credential" {
-        let described = described();
-        let said = tags.and(Tags::of(&described));
-        // A token is as often a cursor, a handle or a coin.
-        let authenticates = !last.text.to_lowercase().ends_with("token") || said.has(Tag::Auth);
-        let counts = field.has_type("integer") || field.has_type("number");
-        let names_one =
-            last.stem == "secret" && described.iter().take(3).any(|word| matches!(word.stem, "name" | "id"));
-        let plain = authenticates && !counts && !names_one && !said.has(Tag::Handle) && !tags.has(Tag::Guard);
-        return plain.then_some(Sensitive::Credential);
-    }
-    if last.has(Tag::IdNumber) || tags.has(Tag::IdNumber) && numbered(last) && last.stem != "id" {
-        return Some(Sensitive::IdNumber);
-    }
-    if numbered(last) || name.len() == 1 && field.is_free_text() {
-        let described = described();
-        let opening = described.iter().take(6).take_while(|word| !word.has(Tag::Preposition));
-        if opening.clone().any(|word| word.has(Tag::IdNumber))
-            && opening.clone().any(|word| word.text.ends_with("umber"))
-        {
-            return Some(Sensitive::IdNumber);
-        }
-    }
-    let identifies = tags.has(Tag::Personal) && (numbered(last) || last.stem == "name");
-    let personal =
-        identifies || last.has(Tag::Personal) || matches!(last.stem, "email" | "address") || tags.has(Tag::Health);
-    personal.then_some(Sensitive::Personal)
 }
 
 /// The parameter that says where an outward tool delivers to.

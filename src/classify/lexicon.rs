@@ -145,6 +145,10 @@ pub fn remark(text: Option<&str>) -> Vec<Word<'_>> {
     split_prose(opening(text.unwrap_or_default(), 1 << 10))
 }
 
+pub fn sentences<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'a>]> {
+    words.chunk_by(|_, next| next.gap != Gap::Stop)
+}
+
 fn split_prose(text: &str) -> Vec<Word<'_>> {
     let is_letter = |character: char| character.is_alphanumeric() || character == '_';
     let mut reader = Reader::new(text);

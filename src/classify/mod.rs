@@ -8,10 +8,11 @@ mod inputs;
 mod lexicon;
 mod name;
 mod output;
+mod sensitive;
 mod stakes;
 
-pub use inputs::{Sensitive, sensitive};
 pub use name::{NameSays, name_says};
+pub use sensitive::{Sensitive, sensitive};
 
 use self::clause::{Description, stated};
 use self::lexicon::{Tag, Tags, Word};
@@ -27,7 +28,6 @@ pub fn profile(tool: &Tool) -> Profile {
     let acts: Vec<_> = found.into_iter().map(|found| found.act).collect();
     // Of equal acts the first gives the reason.
     let worst = acts.iter().rev().max_by_key(|act| act.effect.class());
-
     let class = worst.map_or(Class::Read, |act| act.effect.class());
     let queries =
         inputs.iter().any(|input| input.kind == InputKind::Query) && acts.iter().any(|act| act.effect == Effect::Run);
@@ -100,8 +100,8 @@ impl<'a> Reading<'a> {
         let returns = |sentence: &&[Word]| {
             sentence.iter().take(2).any(|word| matches!(word.stem, "return" | "result") && word.inflected)
         };
-        let mut sentences =
-            std::iter::once(self.description.lead()).chain(self.description.sentences().take(4).filter(returns));
+        let mut sentences = std::iter::once(self.description.lead())
+            .chain(lexicon::sentences(&self.description.words).take(4).filter(returns));
         let in_name = first(&self.name).map(|word| self.tool.name.locate(word.text));
         in_name.or_else(|| sentences.find_map(first).map(|word| self.in_description(&word)))
     }

@@ -12,7 +12,10 @@ pub static RULE: Rule = Rule {
     summary: "The model has to pass a credential or a personal number.",
     why: "To pass a value, the model has to see it. It then sits in the conversation, the provider's logs and \
         the transcript.",
-    levels: &[(Severity::Medium, "a password, key or token"), (Severity::Low, "a national id, card or health number")],
+    levels: &[
+        (Severity::Medium, "a password, key, token or connection string"),
+        (Severity::Low, "a national id, card or health number"),
+    ],
     fix: "Give the value to the server through its environment or OAuth, and remove the parameter.",
     silent: "Page tokens, confirmation tokens, and handles that another tool returns.",
     cwe: 522,
@@ -63,6 +66,17 @@ mod tests {
         assert_eq!(taking("token", "Personal access token."), [Medium]);
         assert_eq!(taking("passport_number", ""), [Low]);
         assert_eq!(taking("number", "The credit card number."), [Low]);
+    }
+
+    #[test]
+    fn a_connection_string_is_a_credential() {
+        let taking = |name| on_tool("T15", &tool("connect", "", &[(name, "")]));
+        for name in ["connection_string", "sourceConnStr", "database_url", "mongoUri", "dsn"] {
+            assert_eq!(taking(name), [Medium], "{name}");
+        }
+        for name in ["connection_id", "connection_string_name", "query_string", "page_url"] {
+            assert_eq!(taking(name), [], "{name}");
+        }
     }
 
     #[test]
