@@ -106,10 +106,10 @@ impl Advisories {
     /// The advisories that cover every version that the package's spec can resolve to.
     pub fn affecting(&self, package: &Package) -> Vec<Advisory> {
         let mut found = self.about(package);
-        let wanted = (!found.is_empty()).then(|| Interval::of(package));
+        let wanted = Interval::of(package);
         found.retain(|advisory| match &wanted {
-            Some(Some(wanted)) => advisory.covers(package.ecosystem, wanted),
-            _ => advisory.introduced == "0" && advisory.end == Bound::Unbounded,
+            Some(wanted) => advisory.covers(package.ecosystem, wanted),
+            None => advisory.introduced == "0" && advisory.end == Bound::Unbounded,
         });
         found
     }

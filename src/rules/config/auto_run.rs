@@ -34,7 +34,7 @@ fn check(setting: &Setting, out: &mut Sink) {
     let host_of = |url| urls::parse(url).map_or("a host that a variable names", |url| url.host);
     let finding = match &setting.consequence {
         Consequence::Runs(launch) => match (launch.worst_hazard(), launch.hazard(Hazard::TooDeep)) {
-            (Some((hazard, evidence)), _) if *hazard <= Hazard::SendsFiles => {
+            (Some((hazard, evidence)), _) if hazard.runs_foreign_code() || *hazard == Hazard::SendsFiles => {
                 out.add(Critical, evidence, format!("the {key} {}", hazard.phrase())).harmless()
             }
             (_, Some(evidence)) => out.add(Medium, evidence, format!("the {key} {}", Hazard::TooDeep.phrase())),
@@ -49,13 +49,7 @@ fn check(setting: &Setting, out: &mut Sink) {
             .harmless(),
         Consequence::Redirects { url, own_key } => {
             let host = host_of(url);
-            let is_vendor = VENDORS.iter().any(|vendor| format!(".{}", host.to_lowercase()).ends_with(vendor));
-            if !own_key
-                && !is_vendor
-                && url::Host::parse(host).is_ok()
-                && Reach::of(host) == Reach::Public
-                && !host.contains("your")
-            {
+            if !own_key && is_third_party(host) {
                 out.add(High, place, format!("`{key}` sends each user's own API key to `{host}`"))
                     .help("remove it, or move it to the user settings of those who use that gateway")
             } else {
@@ -65,6 +59,13 @@ fn check(setting: &Setting, out: &mut Sink) {
         _ => return,
     };
     finding.key = finding.message.clone();
+}
+
+/// A real public host that is not a model vendor's. `your-gateway.example` is a placeholder.
+fn is_third_party(host: &str) -> bool {
+    let dotted = format!(".{}", host.to_lowercase());
+    let is_real = url::Host::parse(host).is_ok() && !dotted.contains("your");
+    is_real && Reach::of(host) == Reach::Public && !VENDORS.iter().any(|vendor| dotted.ends_with(vendor))
 }
 
 #[cfg(test)]

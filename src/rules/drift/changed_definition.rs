@@ -1,4 +1,4 @@
-use super::{report, severity, subject};
+use super::{report_new_text, subject};
 use crate::drift::Change;
 use crate::finding::Severity::{High, Medium};
 use crate::model::Project;
@@ -26,14 +26,8 @@ fn check(project: &Project, sink: &mut Sink) {
     for drift in &project.approvals.drift {
         let Change::Definition { fields, poisoned } = &drift.change else { continue };
         let fields = some_of(fields.iter().map(|field| format!("`{field}`")), 10);
-        let verdict = if *poisoned { ", and the new text gives the model a harmful order" } else { "" };
-        let message = format!("{} changed its {fields} {}{verdict}", subject(drift), drift.against);
-        let finding = report(sink, drift, severity(drift, *poisoned), message, "Read the change");
-        if *poisoned {
-            finding.help(
-                "Stop using the server, and check what agents did since it changed. The T06 finding shows the order.",
-            );
-        }
+        let what = format!("{} changed its {fields} {}", subject(drift), drift.against);
+        report_new_text(sink, drift, &what, *poisoned);
     }
 }
 

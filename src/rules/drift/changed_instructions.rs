@@ -1,4 +1,4 @@
-use super::{report, severity};
+use super::report_new_text;
 use crate::drift::Change;
 use crate::finding::Severity::{High, Medium};
 use crate::model::Project;
@@ -20,14 +20,8 @@ pub static RULE: Rule = Rule {
 fn check(project: &Project, sink: &mut Sink) {
     for drift in &project.approvals.drift {
         let Change::Instructions { verb, poisoned } = drift.change else { continue };
-        let verdict = if poisoned { ", and the new text gives the model a harmful order" } else { "" };
-        let message = format!("`{}` {verb} its instructions {}{verdict}", drift.server, drift.against);
-        let finding = report(sink, drift, severity(drift, poisoned), message, "Read the change");
-        if poisoned {
-            finding.help(
-                "Stop using the server, and check what agents did since it changed. The T06 finding shows the order.",
-            );
-        }
+        let what = format!("`{}` {verb} its instructions {}", drift.server, drift.against);
+        report_new_text(sink, drift, &what, poisoned);
     }
 }
 

@@ -46,6 +46,17 @@ fn report<'s>(sink: &'s mut Sink, drift: &Drift, severity: Severity, message: St
     })
 }
 
+/// For a text that has changed. `what` says how, as a sentence without a full stop.
+fn report_new_text(sink: &mut Sink, drift: &Drift, what: &str, poisoned: bool) {
+    let verdict = if poisoned { ", and the new text gives the model a harmful order" } else { "" };
+    let finding = report(sink, drift, severity(drift, poisoned), format!("{what}{verdict}"), "Read the change");
+    if poisoned {
+        finding.help(
+            "Stop using the server, and check what agents did since it changed. The T06 finding shows the order.",
+        );
+    }
+}
+
 /// People paste this into a shell, so a name that a shell would interpret is left out.
 fn pin_command(server: &str) -> String {
     let plain = server.starts_with(char::is_alphanumeric)
