@@ -21,6 +21,7 @@ mod launch;
 mod model;
 mod output;
 mod paths;
+mod phrases;
 mod poison;
 mod policy;
 mod read;

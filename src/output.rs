@@ -1,5 +1,6 @@
 //! Writing to the terminal and to files.
 
+use std::fs::OpenOptions;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -42,4 +43,26 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
         file.persist(path).map(drop).map_err(|error| error.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes a file that the user named, or to standard output for `-`.
+pub fn save(path: &Path, text: &str) -> anyhow::Result<()> {
+    if path == Path::new("-") { print(text) } else { write_atomically(path, text.as_bytes()) }
+}
+
+/// Streams a report into a file. `write` is told how many bytes the file already holds.
+pub fn report_file(
+    path: &Path,
+    append: bool,
+    write: impl FnOnce(&mut dyn Write, usize) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    anyhow::ensure!(path != Path::new("-"), "`-` is no file for a report; --format sets what goes to standard output");
+    let attempt = || {
+        path.parent().map(std::fs::create_dir_all).transpose()?;
+        let file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path)?;
+        let held = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+        let mut out = BufWriter::new(file);
+        write(&mut out, held).and_then(|()| out.flush())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
 }

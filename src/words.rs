@@ -1,4 +1,4 @@
-//! Splitting identifiers into words.
+//! Splitting names into words, and matching them.
 
 /// The lower-case words of a name in any case style: `getHTTPStatus2` gives `get`, `http`, `status`, `2`.
 pub fn split(name: &str) -> Vec<String> {
@@ -53,19 +53,9 @@ pub fn matches_wildcard(pattern: &str, text: &str) -> bool {
         .is_some()
 }
 
-/// `1 tool`, `2 tools`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The first `most` items, comma-separated, and how many were left out.
-pub fn some_of<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
+/// A name in any case style as one run of lower-case letters and digits.
+pub fn squashed(name: &str) -> String {
+    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 #[cfg(test)]

@@ -294,3 +294,17 @@ fn the_lock_accepts_a_trifecta_only_as_it_was() {
     repo.write("desk.json", desk().replace("get_ticket", "get_tickets"));
     assert_eq!(level(), "S01 high new .mcp.json");
 }
+
+#[test]
+fn a_capture_saved_under_its_entrys_name_still_pairs_with_the_servers_own() {
+    let repo = Repo::new();
+    let saved =
+        json!({"server": {"name": "crm", "reportedName": "acme"}, "tools": [tool("list_deals", "Lists open deals.")]});
+    repo.write(".mcp.json", config(&[("crm", "crm@1.0.0")])).write("crm.tools.json", saved.to_string()).run(&["pin"]);
+    repo.write("old/crm.txt", saved.to_string())
+        .write("crm.tools.json", capture("acme", &[tool("list_deals", "Lists all deals.")]));
+    expect(repo.run(&[]), 1, "mcplatch pin --server acme");
+    expect(repo.run(&["pin", "--server", "acme"]), 0, "approved `acme`");
+    assert_eq!((drift(&repo, &[]), repo.read(LOCK).matches("crm.tools.json").count()), (vec![], 1));
+    assert_eq!(drift(&repo, &["--baseline", "old/crm.txt"]), ["D03 medium new crm.tools.json"]);
+}

@@ -88,6 +88,13 @@ fn a_dry_run_shows_a_masked_diff_and_writes_nothing() {
     assert_eq!(repo.read(".mcp.json"), config_with(&secret));
 }
 
+#[test]
+fn a_dry_run_shows_the_variable_that_codex_is_to_forward() {
+    let config = format!("[mcp_servers.crm]\ncommand = 'crm'\nenv = {{ CRM_TOKEN = '{}' }}\n", random(24));
+    let run = Repo::plain().write(".codex/config.toml", config).run(&["fix", "--dry-run"]);
+    assert!(run.stdout.contains("| env_vars = [\"CRM_TOKEN\"]"), "{}", run.stdout);
+}
+
 #[cfg(unix)]
 #[test]
 fn permissions_and_links_survive() {

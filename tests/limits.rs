@@ -68,6 +68,17 @@ fn a_reference_bomb_ends_and_leaves_the_tool_unclean() {
 }
 
 #[test]
+fn a_name_past_1024_bytes_is_refused() {
+    for (length, code) in [(1024, 0), (1025, 2)] {
+        let name = "a".repeat(length);
+        let (config, capture) =
+            (json!({"mcpServers": {&name: {"command": "a"}}}), json!([{"name": name, "inputSchema": {}}]));
+        assert_eq!(capped(Repo::plain().write(".mcp.json", config.to_string())).code, code);
+        assert_eq!(capped(Repo::plain().write("a.tools.json", capture.to_string())).code, code);
+    }
+}
+
+#[test]
 fn endless_strings_take_no_endless_time() {
     for unit in ["$(", "sh -c ", "${", "token=", "sk-", "a://", "'\\\"", "-----BEGIN ", "/home/", "a|"] {
         let text = unit.repeat(20_000);

@@ -128,3 +128,18 @@ fn a_linked_policy_applies_in_every_mode_and_one_that_leads_nowhere_is_an_error(
     assert_eq!(codes(), [2; 3]);
     assert_eq!(repo.scan(&[]).json()["errors"][0]["file"], "mcplatch.toml");
 }
+
+#[test]
+fn a_second_policy_file_is_named_as_not_applied() {
+    let repo = Repo::plain();
+    let run = repo.write("mcplatch.toml", "").write(".github/mcplatch.toml", "fail-on = 'low'").scan(&[]);
+    assert_eq!(run.json()["warnings"][0]["file"], ".github/mcplatch.toml");
+}
+
+#[test]
+fn an_ignore_is_stale_only_to_a_scan_that_looks_for_what_it_covers() {
+    let repo = Repo::new();
+    repo.write("mcplatch.toml", ignore("CF01", "fingerprint = 'of-a-past-secret'") + &ignore("I01", "")).commit();
+    let stale = [&[][..], &["--history"], &["--history", "--source"]].map(|mode| repo.scan(mode).findings().len());
+    assert_eq!(stale, [0, 1, 2]);
+}

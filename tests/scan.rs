@@ -200,3 +200,19 @@ fn explain_knows_codes_and_names_and_the_manual_is_fresh() {
     let manual = include_str!("../docs/rules.md").replace('\r', "");
     assert!(repo.run(&["explain", "--all"]).stdout == manual, "run `cargo run -- explain --all > docs/rules.md`");
 }
+
+#[test]
+fn a_mistyped_command_and_a_dash_for_a_file_are_explained() {
+    let repo = Repo::plain();
+    for (args, hint) in [
+        (&["scna"][..], "did you mean `mcplatch scan`?"),
+        (&["help"], "did you mean `mcplatch --help`?"),
+        (&["--no-config", "fix"], "comes before its options"),
+        (&["gone.json"], "no such file"),
+        (&["--json", "-"], "--format"),
+    ] {
+        let run = repo.run(args);
+        assert!(run.code == 2 && run.output().contains(hint), "{args:?}: {}", run.output());
+    }
+    assert!(repo.run(&["graph", "-o", "-"]).stdout.contains("flowchart") && !repo.path("-").exists());
+}

@@ -97,6 +97,13 @@ impl Advisories {
         Ok(Self { supplied })
     }
 
+    /// Tells apart two sets of supplied records.
+    pub fn fingerprint(&self) -> String {
+        let records =
+            self.supplied.iter().flat_map(|(package, all)| all.iter().map(move |one| format!("{package:?} {one:?}")));
+        crate::fingerprint::of_list(records.collect::<Vec<_>>().iter().map(String::as_str).collect())
+    }
+
     /// Every advisory about a package, whatever its version.
     pub fn about(&self, package: &Package) -> Vec<Advisory> {
         let key = (package.ecosystem, package.registry_name());

@@ -12,10 +12,10 @@ use crate::discover::Input;
 use crate::finding::{Severity, State};
 use crate::fix::{self, Remedy, Rewrite};
 use crate::model::File;
-use crate::safe::Masker;
+
+use crate::phrases::count;
 use crate::scan::{self, Outcome};
 use crate::syntax::{self, Span};
-use crate::words::count;
 use crate::{output, report};
 
 #[derive(clap::Args)]
@@ -38,8 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     for finding in open.filter(|finding| finding.secret.is_some()) {
         wanted.entry(finding.path()).or_default().insert(finding.place.span);
     }
-    let mut run =
-        Run { outcome: &outcome, masker: outcome.masker(), dry: args.dry_run, text: String::new(), fixed: 0, left: 0 };
+    let mut run = Run { outcome: &outcome, dry: args.dry_run, text: String::new(), fixed: 0, left: 0 };
     let mut exit = Exit::Passed;
     for file in &outcome.project.files {
         if let Err(error) = wanted.get(file.path()).map_or(Ok(()), |spans| run.file(file, spans)) {
@@ -62,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
 struct Run<'a> {
     outcome: &'a Outcome,
-    masker: Masker,
+
     dry: bool,
     text: String,
     fixed: usize,
@@ -89,7 +88,8 @@ impl Run<'_> {
             let after = sound
                 .context("left as it was, since the edit would not have kept it valid; replace the secrets by hand")?;
             if self.dry {
-                self.text += &report::masked_diff(file, after, &self.masker);
+                let variables = steps.iter().filter_map(|(_, remedy)| remedy.variable()).collect();
+                self.text += &report::masked_diff(file, after, &variables, &self.outcome.masker);
             } else {
                 output::write_atomically(&path, &rewritten)?;
             }
@@ -106,7 +106,7 @@ impl Run<'_> {
                 _ => format!("set {} to the new value", remedy.variable().unwrap_or_default()),
             };
             let line = format!("{}:{}: {step}", file.path(), secret.value.place().position().line);
-            writeln!(self.text, "{}", self.masker.text(&line))?;
+            writeln!(self.text, "{}", self.outcome.masker.text(&line))?;
         }
         self.fixed += automatic;
         self.left += steps.len() - automatic;

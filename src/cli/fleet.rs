@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::Exit;
-use super::gate::GateArgs;
-use super::scan::{TimeLimit, after_writing, to_file};
+use super::gate::{GateArgs, TimeLimit};
+use super::{Exit, after_writing};
 use crate::finding::Severity;
 use crate::fleet::{Fleet, FleetReport, Format, Shard, Status};
 use crate::remote::GitUrl;
 use crate::{output, syntax};
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", |arg| arg.help("How long each repository may take, fetch and scan together")))]
 pub struct Args {
     /// A file with one folder or git URL a line, or `-` for standard input
     list: PathBuf,
@@ -81,7 +81,9 @@ impl Reports {
     pub fn write(&self, report: &FleetReport) -> Exit {
         let mut results = Vec::new();
         for (path, format, append) in [(&self.json, Format::Json, false), (&self.summary, Format::Markdown, true)] {
-            results.extend(path.iter().map(|path| to_file(path, append, |out, held| report.write(format, held, out))));
+            results.extend(
+                path.iter().map(|path| output::report_file(path, append, |out, held| report.write(format, held, out))),
+            );
         }
         results.push(output::to_stdout(|out| report.write(self.format, 0, out)));
         if self.format == Format::Json {

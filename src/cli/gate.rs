@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::advisories::Advisories;
 use crate::policy::FailOn;
+use crate::remote;
 use crate::scan::Options;
 
 /// What to read.
@@ -68,5 +70,19 @@ impl JudgeArgs {
 impl GateArgs {
     pub fn options(&self) -> anyhow::Result<Options> {
         Ok(Options { fail_on: self.fail_on, ..self.judge.options()? })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct TimeLimit {
+    /// How long the fetch of a git URL may take
+    #[arg(long, value_name = "SECONDS", default_value_t = remote::DEFAULT_TIMEOUT_SECONDS)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+}
+
+impl TimeLimit {
+    pub fn duration(&self) -> Duration {
+        Duration::from_secs(self.timeout)
     }
 }

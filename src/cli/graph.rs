@@ -30,12 +30,12 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let exit = super::log_problems(&outcome);
     let detail = Detail { min_severity: Severity::Info, excerpts: false, fingerprints: false, sections: false };
     let report = Report::new(&outcome, detail);
-    let text = Graph::new(&outcome, &outcome.masker()).render(args.format, &report);
+    let text = Graph::new(&outcome, &outcome.masker).render(args.format, &report);
     if args.format == Format::Mermaid && !graph::fits_mermaid(&text) {
         output::log(
             "warning: this graph is larger than Mermaid draws by default; use --format html or name fewer paths",
         );
     }
-    args.output.map_or_else(|| output::print(&text), |path| output::write_atomically(&path, text.as_bytes()))?;
+    args.output.map_or_else(|| output::print(&text), |path| output::save(&path, &text))?;
     Ok(exit)
 }

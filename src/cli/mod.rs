@@ -87,7 +87,10 @@ enum Command {
 pub fn run() -> ExitCode {
     let result = Cli::try_parse().map_or_else(
         |error| usage(&error),
-        |cli| dispatch(cli.command.unwrap_or_else(|| Command::Scan(Box::new(cli.scan)))),
+        |cli| match cli.command {
+            Some(command) => dispatch(command),
+            None => refuse_mistyped_command(&cli.scan.paths).and_then(|()| scan::run(cli.scan)),
+        },
     );
     ExitCode::from(result.unwrap_or_else(|error| {
         output::log(&format!("error: {error:#}"));
@@ -117,6 +120,22 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
     }
 }
 
+/// Without a command, a word that names no file would be reported as a file that cannot be read.
+fn refuse_mistyped_command(paths: &[PathBuf]) -> anyhow::Result<()> {
+    let missing = paths.first().filter(|path| path.symlink_metadata().is_err());
+    let Some(word) = missing.and_then(|path| path.to_str()) else { return Ok(()) };
+    let cli = Cli::command();
+    let commands = cli.get_subcommands().map(clap::Command::get_name).chain(["--help", "--version"]);
+    let is_near = |command: &&str| word.len() > 2 && strsim::osa_distance(word, command.trim_start_matches('-')) <= 1;
+    match commands.into_iter().find(is_near) {
+        Some(command) if command == word => {
+            anyhow::bail!("the command comes before its options: `mcplatch {command} …`")
+        }
+        Some(command) => anyhow::bail!("`{word}` is no command, file or folder; did you mean `mcplatch {command}`?"),
+        None => Ok(()),
+    }
+}
+
 /// A usage error quotes the argument, which may be a secret or a file name from the repository.
 fn usage(error: &clap::Error) -> anyhow::Result<Exit> {
     if error.use_stderr() {
@@ -132,11 +151,18 @@ fn scope(paths: &[PathBuf]) -> anyhow::Result<Scope> {
 
 /// For commands that write no report: says what could not be read.
 fn log_problems(outcome: &crate::scan::Outcome) -> Exit {
-    let (problems, masker) = (&outcome.project.problems, outcome.masker());
+    let (problems, masker) = (&outcome.project.problems, &outcome.masker);
     for problem in problems {
         let line = problem.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
         let level = if problem.fatal { "error" } else { "warning" };
         output::log(masker.text(&format!("{level}: {}{line}: {}", problem.path, problem.message)).unescaped());
     }
     if problems.iter().any(|problem| problem.fatal) { Exit::Error } else { Exit::Passed }
+}
+
+/// The verdict, unless a report could not be written.
+fn after_writing(verdict: Exit, results: Vec<anyhow::Result<()>>) -> Exit {
+    let errors: Vec<_> = results.into_iter().filter_map(Result::err).collect();
+    errors.iter().for_each(|error| output::log(&format!("error: {error:#}")));
+    if errors.is_empty() { verdict } else { Exit::Error }
 }

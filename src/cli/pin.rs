@@ -12,8 +12,8 @@ use crate::drift::pin::{self, Pinned, Request};
 use crate::drift::{Against, Change};
 use crate::finding::Finding;
 use crate::output::{self, log};
+use crate::phrases::count;
 use crate::scan::{self, Outcome};
-use crate::words::count;
 
 pub(super) const REVIEW_AFTER_DAYS: i32 = 180;
 const CHANGES_SHOWN: usize = 20;
@@ -36,7 +36,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let options = args.input.options();
     let outcome = scan::run(super::scope(&args.paths)?, &options)?;
-    let masker = outcome.masker();
+    let masker = &outcome.masker;
     if super::log_problems(&outcome) == Exit::Error {
         bail!("nothing was pinned: what cannot be read cannot be approved");
     }

@@ -1,7 +1,7 @@
 //! `mcplatch replay`.
 
 use std::collections::HashSet;
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,15 +10,15 @@ use anyhow::{Context, bail, ensure};
 
 use super::Exit;
 use crate::model::{FileKind, Problem};
-use crate::output;
+use crate::phrases::count;
 use crate::replay::cases::{self, Case};
 use crate::replay::export::{self, Choice};
 use crate::replay::junit;
 use crate::replay::run::{self, Row, Status, Verdict};
-use crate::syntax::{self, Document, MAX_FILE_BYTES, Syntax, Text};
+use crate::syntax::{self, Document, Syntax, Text};
 use crate::wire::protocol::VERSIONS;
 use crate::wire::{Endpoint, Target, Withheld, variable};
-use crate::words::count;
+use crate::{discover, output};
 
 const URL_VARIABLE: &str = "MCP_TEST_URL";
 
@@ -94,7 +94,7 @@ fn export(args: ExportArgs) -> anyhow::Result<()> {
     let choice = Choice { tools: args.tool, positions: args.call, version: args.protocol_version };
     let calls = export::choose(&file, &choice)?;
     let cases = export::cases(&file, &calls, &choice)?;
-    output::write_atomically(&args.output, cases::write(&cases).as_bytes())?;
+    output::save(&args.output, &cases::write(&cases))?;
 
     output::log(&format!("wrote {} to {destination}", count(cases.len(), "case")));
     output::log("change `expect` from `observe` to `success` or `error` in each case that is safe to send");
@@ -131,7 +131,7 @@ fn replay(args: &RunArgs) -> anyhow::Result<Exit> {
         rows.push(Row { case, verdict, time: started.elapsed() });
     }
     if let Some(path) = &args.junit {
-        output::write_atomically(path, junit::report(&document.path, &rows, &masker).as_bytes())?;
+        output::save(path, &junit::report(&document.path, &rows, &masker))?;
     }
     if target.is_none() {
         let advice = format!("to send them, set {URL_VARIABLE} and add --execute --confirm-test-environment");
@@ -162,9 +162,9 @@ fn test_server(withheld: &mut Withheld) -> anyhow::Result<Target> {
 }
 
 fn open(path: &Path) -> anyhow::Result<Arc<Document>> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
-    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    let length = read.with_context(|| format!("cannot read {name}"))?;
-    ensure!(length as u64 <= MAX_FILE_BYTES, "{name} is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    let name = path.display().to_string();
+    let bytes =
+        std::fs::File::open(path).and_then(discover::read_whole).with_context(|| format!("cannot read {name}"))?;
+    let bytes = bytes.with_context(|| format!("{name} is {}", discover::TOO_LARGE))?;
     Ok(Document::new(name, syntax::decode(&bytes)))
 }

@@ -8,10 +8,10 @@ use jiff::{Timestamp, ToSpan};
 use super::Exit;
 use super::gate::JudgeArgs;
 use crate::output;
+use crate::phrases::count;
 use crate::review::{self, Record, Saved};
 use crate::safe::Safe;
 use crate::scan::{self, Options};
-use crate::words::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,8 +38,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let options = Options { baselines: args.baseline, ..args.judge.options()? };
     let outcome = scan::run(super::scope(&args.paths)?, &options)?;
     let exit = super::log_problems(&outcome);
-    let masker = outcome.masker();
-    let records = review::records(&outcome, &masker, args.review_by);
+    let masker = &outcome.masker;
+    let records = review::records(&outcome, masker, args.review_by);
     if records.is_empty() {
         output::log("warning: no MCP server found, so nothing was written");
     }
@@ -57,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     };
     let project = masker.name(&outcome.scope.root.file_name().unwrap_or_default().to_string_lossy());
     results.extend(args.ics.iter().map(|path| write_calendar(&records, &project, path)));
-    Ok(super::scan::after_writing(exit, results))
+    Ok(super::after_writing(exit, results))
 }
 
 fn save(record: &Record, folder: &Path) -> anyhow::Result<()> {
@@ -82,5 +82,5 @@ fn write_calendar(records: &[Record], project: &Safe, path: &Path) -> anyhow::Re
         ));
     }
     let calendar = review::calendar(records, project, fallback, Timestamp::now());
-    calendar.map_or(Ok(()), |calendar| output::write_atomically(path, calendar.as_bytes()))
+    calendar.map_or(Ok(()), |calendar| output::save(path, &calendar))
 }

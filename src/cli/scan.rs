@@ -1,14 +1,12 @@
 //! `mcplatch scan`.
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::io::{self, Write};
+use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
-use super::Exit;
-use super::gate::GateArgs;
+use super::gate::{GateArgs, TimeLimit};
+use super::{Exit, after_writing};
 use crate::finding::Severity;
 use crate::model::Problem;
 use crate::output;
@@ -20,7 +18,7 @@ use crate::scan::{self, Options, Outcome};
 pub struct Args {
     /// Folders or files, `-` for standard input, or one git URL [default: .]
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     #[command(flatten)]
     gate: GateArgs,
     /// Lowest severity to report; never hides a finding that fails the run
@@ -41,6 +39,7 @@ pub struct Args {
     /// Also append the counts to this file, as GitHub step outputs
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     outputs: Option<PathBuf>,
+    /// When to colour the text report
     #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Reports")]
     color: clap::ColorChoice,
     /// Scan what the index holds; only what the commit adds can fail
@@ -63,20 +62,6 @@ pub struct Args {
     endpoint: Option<String>,
     #[command(flatten)]
     limit: TimeLimit,
-}
-
-#[derive(clap::Args)]
-pub struct TimeLimit {
-    /// How long the fetch of a git URL may take; in `fleet` and `serve`, each whole scan
-    #[arg(long, value_name = "SECONDS", default_value_t = remote::DEFAULT_TIMEOUT_SECONDS)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
-    timeout: u64,
-}
-
-impl TimeLimit {
-    pub fn duration(&self) -> Duration {
-        Duration::from_secs(self.timeout)
-    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
@@ -148,23 +133,20 @@ fn of_git_url(text: &str, args: &Args, options: Options) -> anyhow::Result<Outco
     }
 }
 
-/// The verdict, unless a report could not be written.
-pub fn after_writing(verdict: Exit, results: Vec<anyhow::Result<()>>) -> Exit {
-    let errors: Vec<_> = results.into_iter().filter_map(Result::err).collect();
-    errors.iter().for_each(|error| output::log(&format!("error: {error:#}")));
-    if errors.is_empty() { verdict } else { Exit::Error }
-}
-
 /// One report that cannot be written does not stop the others.
 fn write_reports(args: &Args, report: &Report) -> Vec<anyhow::Result<()>> {
     let mut results = Vec::new();
     for (path, format) in [(&args.sarif, Format::Sarif), (&args.json, Format::Json)] {
-        results.extend(path.iter().map(|path| to_file(path, false, |out, _| report.write(format, false, out))));
+        results.extend(
+            path.iter().map(|path| output::report_file(path, false, |out, _| report.write(format, false, out))),
+        );
     }
     let summary =
         |out: &mut dyn Write, held| report::write_summary(report, report::SUMMARY_LIMIT.saturating_sub(held), out);
-    results.extend(args.summary.iter().map(|path| to_file(path, true, summary)));
-    results.extend(args.outputs.iter().map(|path| to_file(path, true, |out, _| report::write_outputs(report, out))));
+    results.extend(args.summary.iter().map(|path| output::report_file(path, true, summary)));
+    results.extend(
+        args.outputs.iter().map(|path| output::report_file(path, true, |out, _| report::write_outputs(report, out))),
+    );
     let colour = match args.color {
         clap::ColorChoice::Auto => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
         choice => choice == clap::ColorChoice::Always,
@@ -174,20 +156,4 @@ fn write_reports(args: &Args, report: &Report) -> Vec<anyhow::Result<()>> {
         report.errors.iter().for_each(|error| output::log(&format!("error: {}: {}", error.position(), error.message)));
     }
     results
-}
-
-/// `write` is told how many bytes the file already holds.
-pub fn to_file(
-    path: &Path,
-    append: bool,
-    write: impl FnOnce(&mut dyn Write, usize) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    let attempt = || {
-        path.parent().map(std::fs::create_dir_all).transpose()?;
-        let file: File = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path)?;
-        let held = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
-        let mut out = BufWriter::new(file);
-        write(&mut out, held).and_then(|()| out.flush())
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
 }

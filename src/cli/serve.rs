@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::scan::TimeLimit;
+use super::gate::TimeLimit;
 use crate::serve::{Bounds, Scanner};
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", |arg| arg.help("How long each scan may take")))]
 pub struct Args {
     /// The folders in which an agent may have things scanned
     #[arg(value_name = "ROOT", default_value = ".")]

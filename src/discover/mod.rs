@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 pub use scope::{Excludes, Scope, spelled};
 pub use screen::mentions_mcp_key;
-pub use select::{Selection, syntax_of};
+pub use select::{Selection, may_link_client_folder, syntax_of};
 pub use snapshot::{Chooser, UNHELD_LINK, client_links, snapshot};
 pub use walk::{read_whole, work_tree};
 

@@ -85,7 +85,7 @@ fn is_agent_markdown(path: &str, below: &str) -> bool {
 }
 
 /// Whether a link here could stand for a folder that a client reads: `.claude`, `.claude/skills` or `.claude/skills/NAME`.
-pub(super) fn may_link_client_folder(path: &str) -> bool {
+pub fn may_link_client_folder(path: &str) -> bool {
     path.rsplit('/').take(3).any(clients::is_client_folder)
 }
 

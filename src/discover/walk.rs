@@ -45,7 +45,11 @@ pub fn read_whole(source: impl Read) -> io::Result<Option<Vec<u8>>> {
 }
 
 fn cannot_read(path: &str, error: &io::Error, fatal: bool) -> Problem {
-    Problem { fatal, ..Problem::error(path, format!("cannot be read: {}", error.kind())) }
+    let message = match error.kind() {
+        io::ErrorKind::NotFound => "cannot be read: no such file or folder".to_owned(),
+        kind => format!("cannot be read: {kind}"),
+    };
+    Problem { fatal, ..Problem::error(path, message) }
 }
 
 /// Adds what only the file's surroundings can tell.

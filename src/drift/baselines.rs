@@ -1,6 +1,6 @@
 //! The captures that `--baseline` names.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::record::has_own_name;
@@ -48,24 +48,45 @@ pub fn take(paths: &[PathBuf], scope: &Scope, project: &mut Project, base: Optio
 }
 
 /// The captures that a baseline can pair with.
-pub fn candidates(project: &Project) -> Vec<&Capture> {
+fn candidates(project: &Project) -> Vec<&Capture> {
     let files = project.files.iter().filter(|file| !file.sample);
     files.flat_map(|file| &file.captures).filter(|capture| capture.origin != CaptureOrigin::Source).collect()
 }
 
-/// One capture and one baseline pair without their names, unless both have names of their own.
-pub fn pair_namelessly(baselines: &[Capture], captures: &[&Capture]) -> bool {
-    matches!((baselines, captures), ([baseline], [capture]) if !has_own_name(baseline) || !has_own_name(capture))
+/// Finds a capture's baselines: by the server's name, or else by what the server calls itself.
+pub struct Pairing<'a> {
+    by_name: HashMap<&'a str, Vec<&'a Capture>>,
+    by_any_name: HashMap<&'a str, Vec<&'a Capture>>,
+    /// One capture and one baseline pair without their names, unless both have names of their own.
+    nameless: Option<&'a Capture>,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(baselines: &'a [Capture], project: &Project) -> Self {
+        let nameless = match (baselines, &candidates(project)[..]) {
+            ([baseline], [capture]) if !has_own_name(baseline) || !has_own_name(capture) => Some(baseline),
+            _ => None,
+        };
+        let mut pairing = Self { by_name: HashMap::new(), by_any_name: HashMap::new(), nameless };
+        for baseline in baselines {
+            pairing.by_name.entry(&baseline.server).or_default().push(baseline);
+            baseline.names().for_each(|name| pairing.by_any_name.entry(name).or_default().push(baseline));
+        }
+        pairing
+    }
+
+    pub fn of(&self, capture: &Capture) -> &[&'a Capture] {
+        let by_any_name = || capture.names().find_map(|name| self.by_any_name.get(name));
+        self.by_name.get(capture.server.as_str()).or_else(by_any_name).map_or(self.nameless.as_slice(), Vec::as_slice)
+    }
 }
 
 /// A problem for each baseline that nothing was compared with. It is an error where that goes for all of them.
 pub fn unpaired(baselines: &[Capture], project: &Project, partial: bool) -> Vec<Problem> {
-    let captures = candidates(project);
-    if pair_namelessly(baselines, &captures) {
-        return Vec::new();
-    }
-    let servers: HashSet<&str> = captures.iter().map(|capture| capture.server.as_str()).collect();
-    let left: Vec<&Capture> = baselines.iter().filter(|baseline| !servers.contains(baseline.server.as_str())).collect();
+    let pairing = Pairing::new(baselines, project);
+    let paired = candidates(project).into_iter().flat_map(|capture| pairing.of(capture));
+    let paired: HashSet<&str> = paired.map(|baseline| baseline.server.as_str()).collect();
+    let left: Vec<&Capture> = baselines.iter().filter(|baseline| !paired.contains(baseline.server.as_str())).collect();
     let fatal = left.len() == baselines.len() && !partial;
     let problem = |baseline: &&Capture| {
         let message =

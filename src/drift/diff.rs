@@ -31,7 +31,7 @@ pub fn words(old: &str, new: &str) -> String {
     }
     parts.push(match edits.len().saturating_sub(MOST_EDITS) {
         0 => head(&new[last.end..]),
-        more => format!("… and {}", crate::words::count(more, "more edit")),
+        more => format!("… and {}", crate::phrases::count(more, "more edit")),
     });
     parts.retain(|part| !part.is_empty());
     parts.join(" ")
@@ -108,7 +108,7 @@ impl Lines {
     }
 
     pub fn finish(mut self) -> Vec<String> {
-        let more = (self.left_out > 0).then(|| format!("and {}", crate::words::count(self.left_out, "more change")));
+        let more = (self.left_out > 0).then(|| format!("and {}", crate::phrases::count(self.left_out, "more change")));
         self.lines.extend(more);
         self.lines
     }

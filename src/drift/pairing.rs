@@ -96,12 +96,7 @@ impl References<'_> {
     /// The base counts only for what neither the lock nor a baseline has a record of.
     pub fn drift(&self, project: &Project, base: Option<&Project>) -> Vec<Drift> {
         let (index, earlier) = (Index::of(self.lock), base.map(|base| Earlier::of(base, project)));
-        let candidates = baselines::candidates(project);
-        let nameless = baselines::pair_namelessly(self.baselines, &candidates);
-        let mut baselines = HashMap::<Option<&str>, Vec<&Capture>>::new();
-        for baseline in self.baselines {
-            baselines.entry((!nameless).then_some(&baseline.server)).or_default().push(baseline);
-        }
+        let baselines = baselines::Pairing::new(self.baselines, project);
         let mut drift = Vec::new();
         for file in &project.files {
             let stored = self.site.stored(file.path());
@@ -110,7 +105,7 @@ impl References<'_> {
                 if file.sample && !index.capture_in.contains_key(stored.as_str()) {
                     continue;
                 }
-                let given = baselines.get(&(!nameless).then_some(&*capture.server)).map_or(&[][..], Vec::as_slice);
+                let given = baselines.of(capture);
                 let in_base = earlier.as_ref().and_then(|earlier| earlier.capture(capture));
                 drift.extend(self.of_capture(capture, self.approved(capture, &stored, &index), given, in_base));
             }

@@ -11,13 +11,13 @@ use serde_json::{Map, Value, json};
 use super::compare::comparable;
 use super::lock::{self, Approval, Lock, Stored};
 use super::pairing;
-use super::record::{Combination, Instructions, Listing, Target, ToolRecord, masked, masked_text, reported_name};
+use super::record::{Combination, Instructions, Listing, Target, ToolRecord, masked, masked_text};
 use super::site::Site;
 use crate::discover::Scope;
 use crate::model::{Capture, FileKind, Project, Server};
+use crate::phrases::{count, some_of};
 use crate::safe::{self, Masker};
 use crate::syntax::MAX_FILE_BYTES;
-use crate::words::{count, some_of};
 
 pub struct Request<'a> {
     /// All that were read, if this is empty.
@@ -110,6 +110,12 @@ impl<'a> Writer<'a> {
         let loaded = loads.filter(|(entry, _)| wanted.iter().any(|server| server == entry.name.as_str()));
         chosen.extend(loaded.map(|(_, capture)| name(&capture.server)));
         present.retain(|name, _| chosen.contains(name));
+        // A file that now gives its server another name leaves the old one, whose other records stay as they are.
+        let captures = present.values().flat_map(|present| &present.captures);
+        let files: HashSet<String> = captures.map(|capture| self.site.stored(capture.path())).collect();
+        for (_, former) in project.approvals.vanished.iter().filter(|(file, _)| files.contains(file)) {
+            present.entry(former.clone()).or_default();
+        }
         Ok(present)
     }
 
@@ -198,7 +204,7 @@ impl<'a> Writer<'a> {
         let tools: Vec<Value> = tools.par_iter().with_min_len(16).map(|tool| self.tool(tool)).collect();
         Self::record([
             ("file", self.site.stored(capture.path()).into()),
-            ("reportedName", reported_name(capture).map(|name| masked_text(&name, &self.masker)).into()),
+            ("reportedName", capture.reported_name.as_deref().map(|name| masked_text(name, &self.masker)).into()),
             ("version", capture.version.as_deref().map(|version| masked_text(version, &self.masker)).into()),
             ("unknown", unknown.into()),
             ("instructions", instructions),

@@ -9,7 +9,7 @@ use super::site::Site;
 use crate::model::{Capture, Known, Project, Server, Session, Tool};
 use crate::safe::{self, MASK, Masker};
 use crate::secrets::references::{self, Form};
-use crate::syntax::{self, Node, Text};
+use crate::syntax::Node;
 use crate::{fingerprint, secrets};
 
 pub struct ToolRecord {
@@ -66,13 +66,6 @@ fn has_handshake(capture: &Capture) -> bool {
 /// Whether the capture's server is called anything but what its file is called.
 pub fn has_own_name(capture: &Capture) -> bool {
     has_handshake(capture) || capture.server != capture.file_stem()
-}
-
-/// What the server calls itself, where `capture` saved it under its entry's name.
-pub fn reported_name(capture: &Capture) -> Option<String> {
-    let text = Text::of(&capture.place.file);
-    let root = text.contains("reportedName").then(|| syntax::embedded_json(&text))??;
-    Some(root.get("server")?.text_of("reportedName")?.to_string())
 }
 
 /// What a config's entry runs or connects to.

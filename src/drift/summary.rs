@@ -8,9 +8,9 @@ use super::compare::Comparison;
 use super::pairing::{self, Earlier};
 use super::record::{Listing, Target};
 use crate::model::{Capture, Class, Consequence, Project, Server, Session, Setting};
+use crate::phrases::{count, some_of};
 use crate::safe::Masker;
 use crate::scan::Outcome;
-use crate::words::{count, some_of};
 
 const MOST_ROWS: usize = 20;
 const MOST_NAMES: usize = 12;

@@ -104,7 +104,8 @@ fn insertion(text: &str, entry: &Node, key: &str, group: &[(&Secret, &str)]) -> 
     let mut items: Vec<String> = items.collect();
     items.dedup();
     let insert = |at: usize, text: String| Some(Edit { range: at..at, text });
-    let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let first_line = text.split_inclusive('\n').next().unwrap_or_default();
+    let line_break = if first_line.ends_with("\r\n") { "\r\n" } else { "\n" };
     if let Some(existing) = entry.get(key) {
         let start = existing.place.span.start();
         items.retain(|item| {

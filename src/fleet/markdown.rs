@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::report::FleetReport;
+use crate::phrases::{count, some_of};
 use crate::safe::{self, Safe};
-use crate::words::{count, some_of};
 
 /// Kept free for the last lines.
 const RESERVE: usize = 512;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::list::{self, Shard};
 use super::record::Record;
 use super::report::{FleetReport, KIND, Run, SCHEMA};
-use crate::words::some_of;
+use crate::phrases::some_of;
 
 #[derive(Deserialize)]
 struct Heading {

@@ -76,7 +76,7 @@ impl Fleet {
 
     /// Says once what would be wrong for every repository, and gives the options' fingerprint.
     fn checked_options(&self) -> anyhow::Result<String> {
-        let Options { fail_on, exclude, public_tools, source, no_config, config, .. } = &self.options;
+        let Options { fail_on, exclude, public_tools, source, no_config, config, advisories, .. } = &self.options;
         ensure!(config.as_deref().is_none_or(Path::is_file), "--config must be a regular file");
         if let Some(problem) = remote::scan_inputs(&self.options)?.project.problems.iter().find(|each| each.fatal) {
             anyhow::bail!("{}: {}", problem.path, problem.message);
@@ -86,7 +86,15 @@ impl Fleet {
         }
         let policy = config.as_ref().map(std::fs::read).transpose()?.map(|bytes| fingerprint::hex(&bytes));
         let gate = (fail_on.map(|level| level.to_string()), self.min_severity, self.sarif_dir.is_some());
-        Ok(fingerprint::of_json(&serde_json::json!([gate, exclude, public_tools, source, no_config, policy])))
+        Ok(fingerprint::of_json(&serde_json::json!([
+            gate,
+            exclude,
+            public_tools,
+            source,
+            no_config,
+            policy,
+            advisories.fingerprint()
+        ])))
     }
 
     fn in_worker(&self, entry: &Entry) -> anyhow::Result<Record> {

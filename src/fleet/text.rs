@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::report::{FleetReport, Usage, repositories};
-use crate::words::{count, some_of};
+use crate::phrases::{count, some_of};
 
 const FINDINGS_SHOWN: usize = 3;
 const USERS_SHOWN: usize = 3;

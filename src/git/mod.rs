@@ -1,5 +1,6 @@
 //! Reading a repository in-process. Nothing from its config is run, and no git program is needed.
 
+mod cache;
 mod history;
 mod links;
 mod listing;
@@ -12,9 +13,13 @@ pub use gix::ObjectId;
 pub use history::Version;
 pub use listing::{Entry, Index};
 
+use self::cache::DeltaBases;
 use crate::syntax::MAX_FILE_BYTES;
 
-pub struct Repository(gix::ThreadSafeRepository);
+pub struct Repository {
+    shared: gix::ThreadSafeRepository,
+    bases: DeltaBases,
+}
 
 /// One thread's access to the objects.
 pub struct Reader(gix::Repository);
@@ -27,14 +32,13 @@ fn plain(error: impl std::fmt::Display) -> anyhow::Error {
 impl Repository {
     pub fn open(root: &Path) -> anyhow::Result<Self> {
         let opened = gix::ThreadSafeRepository::open_opts(root, gix::open::Options::isolated());
-        opened.map(Self).map_err(plain).context("cannot open the git repository")
+        Ok(Self { shared: opened.map_err(plain).context("cannot open the git repository")?, bases: DeltaBases::new() })
     }
 
     pub fn reader(&self) -> Reader {
-        let mut local = self.0.to_thread_local();
+        let (mut local, bases) = (self.shared.to_thread_local(), self.bases.clone());
         local.object_cache_size_if_unset(4 << 20);
-        // Versions of a tree are deltas of one another, and without this each one inflates its whole chain.
-        local.objects.set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(32 << 20)));
+        local.objects.set_pack_cache(move || Box::new(bases.clone()));
         Reader(local)
     }
 }

@@ -9,10 +9,11 @@ use super::{Cluster, Edge, Graph, Id, Kind, Node, Risk, Tool};
 use crate::clients;
 use crate::finding::Finding;
 use crate::model::{Consequence, InputKind};
+use crate::phrases::{count, some_of};
 use crate::safe::{Masker, Safe};
 use crate::scan::Outcome;
 use crate::syntax::{Place, Span};
-use crate::words::{count, listed, some_of};
+use crate::words::listed;
 
 /// The rules whose findings colour each kind of node in the last column.
 const RULES: [(Kind, &str); 4] = [

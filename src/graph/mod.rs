@@ -125,7 +125,7 @@ fn notice(report: &Report) -> Option<String> {
     match (report.errors.len(), report.servers.len() + report.captures.len()) {
         (0, 0) => Some("No MCP server found".to_owned()),
         (0, _) => None,
-        (errors, _) => Some(format!("Incomplete: {} in reading the input", crate::words::count(errors, "error"))),
+        (errors, _) => Some(format!("Incomplete: {} in reading the input", crate::phrases::count(errors, "error"))),
     }
 }
 

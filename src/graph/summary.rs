@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Cluster, Edge, Graph, Kind, mermaid};
+use crate::phrases::count;
 use crate::safe::Masker;
 use crate::scan::Outcome;
-use crate::words::count;
 
 /// More is unreadable at the width of a summary. Even in entity codes, this many stay within Mermaid's limits.
 const MOST_NODES: usize = 30;
@@ -72,12 +72,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(".mcp.json"), config.to_string()).unwrap();
         let outcome = scan::run(Scope::new(folder.path(), &[]).unwrap(), &Options::default()).unwrap();
-        summary_section(&outcome, &outcome.masker())
+        summary_section(&outcome, &outcome.masker)
     }
 
     #[test]
     fn a_large_graph_keeps_its_worst_part_and_says_what_is_missing() {
-        let long = "\u{1F600}".repeat(300);
+        let long = "\u{1F600}".repeat(250);
         let entry = |at| (format!("{at}{long}"), json!({"command": format!("{long}{at}")}));
         let mut servers: serde_json::Map<_, _> = (0..100).map(entry).collect();
         servers.insert("wiki".into(), json!({"url": "http://wiki.example.com/mcp"}));

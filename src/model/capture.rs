@@ -29,6 +29,8 @@ pub type ToolOwners = HashMap<String, Vec<String>>;
 
 pub struct Capture {
     pub server: String,
+    /// What the server calls itself, where `capture` saved it under its entry's name.
+    pub reported_name: Option<Text>,
     /// Where findings about the whole server point.
     pub place: Place,
     pub origin: CaptureOrigin,
@@ -53,6 +55,7 @@ impl Capture {
             server,
             place,
             origin,
+            reported_name: None,
             version: None,
             instructions: None,
             passages: Vec::new(),
@@ -72,6 +75,10 @@ impl Capture {
     /// The name that stands in where a capture does not give its server's.
     pub fn file_stem(&self) -> &str {
         crate::paths::stem(self.path())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.server.as_str()).chain(self.reported_name.as_deref())
     }
 
     pub fn has_tool(&self, name: &str) -> bool {

@@ -13,7 +13,7 @@ pub mod traffic;
 pub use capture::{Capture, CaptureOrigin, Offering, ToolOwners};
 pub use config::{Config, Flaw, FlawKind, Forwarded, Pair, Server, ToolFilter, Transport};
 pub use profile::*;
-pub use project::{Context, File, FileKind, Problem, Project};
+pub use project::{Context, File, FileKind, MAX_NAME_BYTES, NAME_TOO_LONG, Problem, Project};
 pub use session::{Access, Blocking, Load, Offered, Session, SessionKind, rule_name};
 pub use setting::{Consequence, Setting};
 pub use tool::{Hints, Known, Parameter, Parameters, Passage, Tool};

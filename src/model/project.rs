@@ -66,6 +66,10 @@ impl File {
     }
 }
 
+/// Each finding repeats the names of its server and tool, so that without a limit a small file could fill any memory.
+pub const MAX_NAME_BYTES: usize = 1024;
+pub const NAME_TOO_LONG: &str = "a server's or tool's name is longer than the limit of 1,024 bytes";
+
 /// Something that could not be read. It never quotes the file.
 #[derive(Clone, Debug)]
 pub struct Problem {

@@ -4,8 +4,8 @@ use unicode_security::MixedScript;
 
 use super::language::{encoded, fold, invisible};
 use super::{Cue, Scene, Signal};
+use crate::phrases::count;
 use crate::secrets::urls;
-use crate::words::count;
 
 const LONG: usize = 1500;
 

@@ -22,8 +22,14 @@ impl Policy {
 
     /// Marks the findings that an ignore covers, and returns findings about the ignores that have gone stale.
     ///
-    /// Only a `complete` scan can tell that an ignore matches nothing.
-    pub fn ignore(&self, findings: &mut [Finding], scope: &Scope, today: Date, complete: bool) -> Vec<Finding> {
+    /// An ignore counts as matching nothing only if the scan `looked_for` all that it could cover.
+    pub fn ignore(
+        &self,
+        findings: &mut [Finding],
+        scope: &Scope,
+        today: Date,
+        looked_for: impl Fn(&Ignore) -> bool,
+    ) -> Vec<Finding> {
         let mut stale = Vec::new();
         for ignore in &self.ignores {
             if let Some(end) = ignore.expires.filter(|end| *end < today) {
@@ -42,7 +48,7 @@ impl Policy {
                     finding.note(format!("ignored: {}", ignore.reason));
                 }
             }
-            stale.extend((!matched && complete && !ignore.shared).then(|| stale_ignore::unused(ignore)));
+            stale.extend((!matched && !ignore.shared && looked_for(ignore)).then(|| stale_ignore::unused(ignore)));
         }
         stale
     }

@@ -7,8 +7,8 @@ use std::sync::mpsc;
 use anyhow::anyhow;
 
 use super::git::Git;
-use crate::clients::is_client_folder;
-use crate::discover::{Chooser, Scope, client_links};
+
+use crate::discover::{Chooser, Scope, client_links, may_link_client_folder};
 use crate::drift::LOCK;
 use crate::git::{Entry, ObjectId, Repository};
 
@@ -26,8 +26,7 @@ pub fn complete(
     let mut rest = listing(git, commit)?;
     let is_read = |path: &str| !chooser.select(path).is_empty();
     let is_needed = |entry: &mut Entry| {
-        let name = last_part(&entry.path);
-        name == LOCK || entry.is_link && is_client_folder(name) || is_read(&entry.path)
+        last_part(&entry.path) == LOCK || entry.is_link && may_link_client_folder(&entry.path) || is_read(&entry.path)
     };
     let mut batch: Vec<Entry> = rest.extract_if(.., is_needed).collect();
     while !batch.is_empty() {

@@ -17,6 +17,9 @@ use crate::scan::{self, Options, Outcome};
 
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
 
+/// Where reports place the capture of a live server, which is in no file.
+pub const ENDPOINT_FOLDER: &str = "endpoint/";
+
 /// Whether a repository has a say in how it is judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
@@ -56,7 +59,7 @@ pub fn scan_inputs(options: &Options) -> anyhow::Result<Outcome> {
 pub fn endpoint(address: &str) -> Result<Input, Problem> {
     let url = url::Url::parse(address.trim()).ok();
     let host = url.as_ref().and_then(url::Url::host_str).unwrap_or("server");
-    let path = format!("endpoint/{}.tools.json", slug(host));
+    let path = format!("{ENDPOINT_FOLDER}{}.tools.json", slug(host));
     match crate::wire::capture::of_url(address) {
         Ok(bytes) => Ok(Input::in_memory(&path, &bytes)),
         Err(error) => Err(Problem::error(&path, format!("{error:#}"))),

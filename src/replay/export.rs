@@ -7,7 +7,7 @@ use super::cases::{Case, Expect};
 use crate::model::File;
 use crate::model::traffic::Call;
 use crate::safe::{MASK, Masker};
-use crate::secrets::{self, Evidence};
+use crate::secrets;
 use crate::syntax::{self, Document, Text};
 use crate::wire::protocol;
 
@@ -39,7 +39,7 @@ pub fn choose<'a>(file: &'a File, choice: &Choice) -> anyhow::Result<Vec<(usize,
 }
 
 pub fn cases(file: &File, calls: &[(usize, &Call)], choice: &Choice) -> anyhow::Result<Vec<Case>> {
-    let secrets = file.secrets.iter().filter(|secret| secret.evidence != Evidence::LocalDefault);
+    let secrets = file.secrets.iter().filter(|secret| secret.is_distinctive());
     let masker = Masker::new(secrets.map(|secret| secret.value.as_str()));
     let case = |(position, call): &(usize, &Call)| {
         let version = [&call.version, &choice.version].into_iter().flatten().find_map(|given| protocol::version(given));
@@ -123,9 +123,7 @@ impl Masking<'_> {
     fn mask(&self, text: &mut String) -> bool {
         // Unlike a report, a case keeps its home folders: `~` would be another argument.
         let hidden = self.masker.hidden_in(text);
-        let starts = std::iter::once(0).chain(hidden.iter().map(|span| span.end()));
-        let ends = hidden.iter().map(|span| span.start()).chain([text.len()]);
-        *text = starts.zip(ends).filter_map(|(start, end)| text.get(start..end)).collect::<Vec<_>>().join(MASK);
+        *text = crate::safe::masked(text, &hidden).into_owned();
         !hidden.is_empty()
     }
 }

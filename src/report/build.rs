@@ -22,15 +22,15 @@ pub struct Detail {
 
 struct Builder<'a> {
     outcome: &'a Outcome,
-    masker: Masker,
+    masker: &'a Masker,
     detail: Detail,
 }
 
 impl Report {
     pub fn new(outcome: &Outcome, detail: Detail) -> Self {
         let project = &outcome.project;
-        let builder = Builder { outcome, masker: outcome.masker(), detail };
-        let masker = &builder.masker;
+        let masker = &outcome.masker;
+        let builder = Builder { outcome, masker, detail };
         let shown = outcome
             .findings
             .par_iter()
@@ -115,7 +115,7 @@ impl Builder<'_> {
         let places =
             |places: &[Related]| places.iter().map(|other| self.location(&other.place, Some(&other.label))).collect();
         let excerpt =
-            self.detail.excerpts.then(|| excerpt::of(&finding.place, finding.harmless, &self.masker)).flatten();
+            self.detail.excerpts.then(|| excerpt::of(&finding.place, finding.harmless, self.masker)).flatten();
         Item {
             code: finding.rule.code,
             rule: finding.rule.name,

@@ -1,5 +1,7 @@
 //! The lines that differ between two versions of a config, masked like any excerpt.
 
+use std::collections::HashSet;
+
 use similar::{ChangeTag, TextDiff};
 
 use super::excerpt;
@@ -8,7 +10,8 @@ use crate::safe::Masker;
 use crate::secrets::references;
 use crate::syntax::Place;
 
-pub fn masked_diff(before: &File, after: &File, masker: &Masker) -> String {
+/// `variables` are the names that the new version refers to.
+pub fn masked_diff(before: &File, after: &File, variables: &HashSet<&str>, masker: &Masker) -> String {
     let (old, new) = (&before.document, &after.document);
     let mut shown = format!("--- {0}\n+++ {0}\n", masker.text(before.path()));
     let (mut old_at, mut new_at) = (0, 0);
@@ -18,20 +21,24 @@ pub fn masked_diff(before: &File, after: &File, masker: &Masker) -> String {
         let evidence = match change.tag() {
             ChangeTag::Equal => None,
             ChangeTag::Delete => {
-                let secret = before
-                    .secrets
-                    .iter()
-                    .map(|secret| secret.value.place())
-                    .find(|place| (old_at..old_at + line.len()).contains(&place.span.start()));
+                let next =
+                    before.secrets.get(before.secrets.partition_point(|secret| secret.value.span().start() < old_at));
+                let secret =
+                    next.map(|secret| secret.value.place()).filter(|place| place.span.start() < old_at + line.len());
                 Some(('-', secret.unwrap_or_else(|| Place::new(old, first(old_at)..first(old_at)))))
             }
-            // The reference that was written is the one value worth showing.
+            // The reference or the variable that was written is the one value worth showing.
             ChangeTag::Insert => {
-                let written = references::find(line)
+                let reference = references::find(line)
                     .into_iter()
                     .find(|found| found.default.is_none() && found.form != references::Form::Other);
-                let range = written
-                    .map_or(first(new_at)..first(new_at), |found| new_at + found.range.start..new_at + found.range.end);
+                let variable = || {
+                    let name = line.split('"').find(|word| variables.contains(word))?;
+                    line.find(&format!("\"{name}\"")).map(|quote| quote + 1..quote + 1 + name.len())
+                };
+                let written = reference.map(|found| found.range).or_else(variable);
+                let range =
+                    written.map_or(first(new_at)..first(new_at), |found| new_at + found.start..new_at + found.end);
                 Some(('+', Place::new(new, range)))
             }
         };

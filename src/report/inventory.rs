@@ -7,11 +7,13 @@ use rayon::prelude::*;
 use super::{CaptureItem, ServerItem, ToolItem};
 use crate::finding::{Finding, Severity};
 use crate::fingerprint;
+use crate::host::Reach;
 use crate::launch::Pin;
 use crate::model::{CaptureOrigin, Server, Transport};
 use crate::rules::Check;
 use crate::safe::Masker;
 use crate::scan::Outcome;
+use crate::secrets::urls;
 
 /// Each finding that keeps a server or tool from being clean, once for each file that it is about.
 fn blemishes(outcome: &Outcome) -> impl Iterator<Item = (&str, &Finding)> {
@@ -52,13 +54,16 @@ fn checked(server: &Server) -> String {
         .url
         .as_ref()
         .is_some_and(|url| ["https:", "wss:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme)));
+    let host = server.url.as_deref().and_then(urls::parse).map(|url| url.host);
     let pinned = server.launch.packages().any(|package| package.pin == Pin::Exact);
     let how = match server.transport {
         _ if server.disabled => "disabled",
         Transport::Stdio if pinned => "stdio; top-level package pinned",
         Transport::Stdio => "stdio; pinning not checked",
         _ if encrypted => "HTTPS",
-        _ => "not encrypted, or address unknown",
+        _ if host.is_some_and(|host| Reach::of(host) == Reach::Loopback) => "loopback",
+        _ if host.is_some() => "not encrypted",
+        _ => "address not known",
     };
     format!("{how}; no credential found in the file")
 }

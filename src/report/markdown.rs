@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::{Item, Message, Report};
 use crate::finding::State;
+use crate::phrases::count;
 use crate::safe;
-use crate::words::count;
 
 /// GitHub drops a whole summary that is larger than this.
 pub const SUMMARY_LIMIT: usize = 1 << 20;

@@ -24,9 +24,9 @@ pub use markdown::{SUMMARY_LIMIT, write_summary};
 
 use crate::finding::{Severity, State};
 use crate::model::{Class, FileKind};
+use crate::phrases::count;
 use crate::rules::Rule;
 use crate::safe::{self, Safe};
-use crate::words::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

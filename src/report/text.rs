@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Item, Location, Report};
 use crate::finding::{Severity, State};
-use crate::words::count;
+use crate::phrases::count;
 
 /// How many findings that the base has too are listed, one line each.
 const EXISTING_SHOWN: usize = 10;

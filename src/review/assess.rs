@@ -4,7 +4,8 @@ use super::Tier;
 use super::evidence::{Evidence, Facts};
 use crate::finding::{Finding, Severity, State};
 use crate::model::{Class, Project};
-use crate::words::{count, listed, some_of};
+use crate::phrases::{count, some_of};
+use crate::words::listed;
 
 const MOST_NAMES: usize = 30;
 

@@ -9,9 +9,9 @@ use super::evidence::{self, Evidence, Facts};
 use super::{Point, Record, ReviewBy, Tool};
 use crate::fingerprint;
 use crate::model::{Capture, CaptureOrigin, Server};
+use crate::phrases::count;
 use crate::safe::{Masker, Safe};
 use crate::scan::Outcome;
-use crate::words::count;
 
 /// Sorted by name. `review_by` is for the servers that the lock gives no date.
 pub fn records(outcome: &Outcome, masker: &Masker, review_by: Option<Date>) -> Vec<Record> {

@@ -69,3 +69,13 @@ pub fn find(code_or_name: &str) -> Option<&'static Rule> {
     let wanted = code_or_name.split('/').next().unwrap_or_default().trim();
     all().into_iter().find(|rule| rule.code.eq_ignore_ascii_case(wanted) || rule.name.eq_ignore_ascii_case(wanted))
 }
+
+/// Whether `--history` reports under this rule.
+pub fn reports_secrets(rule: &Rule) -> bool {
+    ["CF01", "CF02"].contains(&rule.code)
+}
+
+/// Whether only `--source` can give this rule something to find.
+pub fn needs_source(rule: &Rule) -> bool {
+    source::RULES.iter().any(|of_source| of_source.code == rule.code)
+}

@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     why: "An ignore that outlives its reason waits to hide the next real finding.",
     levels: &[(Severity::Low, "the entry has expired, or a scan of the whole repository finds nothing that it covers")],
     fix: "Remove the entry, or review it and set a new `expires` date.",
-    silent: "Entries that match nothing in a partial scan, or that come from an organisation's policy.",
+    silent: "Entries that match nothing in a partial scan, or that come from an organisation's policy. An ignore of a secret by \
+        fingerprint is checked only under `--history`, and one of a source rule only under `--source`.",
     cwe: 1164,
     owasp: 8,
     checks: &[],

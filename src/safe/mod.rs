@@ -13,7 +13,7 @@ pub use escape::{is_invisible, visible};
 pub use json::{json_pretty, write_json};
 
 use crate::model::Project;
-use crate::secrets::{self, Evidence};
+use crate::secrets;
 use crate::syntax::Span;
 
 pub const MASK: &str = "****";
@@ -76,8 +76,8 @@ impl Masker {
     pub fn of<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Self {
         Self::new(projects.into_iter().flat_map(|project| {
             let secrets = project.files.iter().flat_map(|file| &file.secrets);
-            // A default such as `postgres` is also an ordinary word.
-            let values = secrets.filter(|secret| secret.evidence != Evidence::LocalDefault).map(|secret| &secret.value);
+
+            let values = secrets.filter(|secret| secret.is_distinctive()).map(|secret| &secret.value);
             values.chain(&project.past_secrets).map(|value| value.as_str())
         }))
     }
@@ -116,7 +116,8 @@ impl Masker {
     }
 }
 
-fn masked<'a>(text: &'a str, hidden: &[Span]) -> Cow<'a, str> {
+/// The text with a mask in place of each of the sorted spans.
+pub fn masked<'a>(text: &'a str, hidden: &[Span]) -> Cow<'a, str> {
     if hidden.is_empty() {
         return text.into();
     }

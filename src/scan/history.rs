@@ -78,7 +78,8 @@ fn secrets_in(
     let reader = repository.reader();
     let storage_order = reader.storage_order();
     chosen.sort_by_cached_key(|(_, version, _)| storage_order(version.entry.id));
-    let read = chosen.par_iter().with_min_len(16).map_init(
+    // The threads take turns, which keeps that order.
+    let read = chosen.iter().par_bridge().map_init(
         || repository.reader(),
         |reader, (age, version, selection)| Ok((*age, in_version(scope, reader, version, *selection)?)),
     );

@@ -18,8 +18,10 @@ pub use sources::{Source, Sources};
 use crate::advisories::Advisories;
 use crate::discover::{Found, Input, Role, Scope};
 use crate::finding::{Finding, State};
-use crate::model::{Context, Problem, Project};
-use crate::policy::{FailOn, Policy};
+use crate::model::{Capture, Context, MAX_NAME_BYTES, NAME_TOO_LONG, Problem, Project};
+use crate::policy::{FailOn, Ignore, Policy};
+use crate::rules;
+use crate::safe::Masker;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -43,6 +45,17 @@ pub struct Options {
     pub inputs: Vec<Input>,
 }
 
+impl Options {
+    /// Whether a scan of the whole repository would find all that an ignore could cover.
+    fn looks_for(&self, ignore: &Ignore) -> bool {
+        let may_be_past = ignore.fingerprint.is_some() && rules::reports_secrets(ignore.rule);
+        !self.staged
+            && self.exclude.is_empty()
+            && (self.history || !may_be_past)
+            && (self.source || !rules::needs_source(ignore.rule))
+    }
+}
+
 pub struct Outcome {
     pub scope: Scope,
     pub project: Project,
@@ -53,6 +66,8 @@ pub struct Outcome {
     pub fail_on: FailOn,
     /// Each ignore and each loosening of the policy that the change adds.
     pub policy_changes: Vec<String>,
+    /// Knows every secret of the project, its base and its past.
+    pub masker: Masker,
 }
 
 pub fn today() -> Date {
@@ -85,8 +100,8 @@ pub fn run(mut scope: Scope, options: &Options) -> anyhow::Result<Outcome> {
     }
     findings.extend(history::findings(&scope, &sources, options, &policy, &mut project, base.as_ref())?);
     judge::fingerprint(&mut findings, &scope);
-    let complete = scope.covers_root() && !options.staged && options.exclude.is_empty();
-    let mut stale = policy.ignore(&mut findings, &scope, today(), complete);
+    let mut stale =
+        policy.ignore(&mut findings, &scope, today(), |ignore| scope.covers_root() && options.looks_for(ignore));
     stale.retain_mut(|finding| policy.grade(finding));
     judge::fingerprint(&mut stale, &scope);
     findings.extend(stale);
@@ -97,14 +112,11 @@ pub fn run(mut scope: Scope, options: &Options) -> anyhow::Result<Outcome> {
     project.problems.dedup_by(|a, b| (&a.path, a.position, &a.message) == (&b.path, b.position, &b.message));
 
     let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(FailOn::DEFAULT);
-    Ok(Outcome { scope, project, base, findings, fail_on, policy_changes: changes })
+    let masker = Masker::of(std::iter::once(&project).chain(&base));
+    Ok(Outcome { scope, project, base, findings, fail_on, policy_changes: changes, masker })
 }
 
 impl Outcome {
-    pub fn masker(&self) -> crate::safe::Masker {
-        crate::safe::Masker::of(std::iter::once(&self.project).chain(&self.base))
-    }
-
     pub fn blocks(&self, finding: &Finding) -> bool {
         finding.state == State::New && self.fail_on.is_met_by(finding.severity)
     }
@@ -138,6 +150,15 @@ fn read(inputs: Vec<Input>) -> Project {
         let (files, problems) = crate::source::read(code);
         project.files.extend(files);
         project.problems.extend(problems);
+    }
+    let has_overlong_name = |capture: &mut Capture| {
+        capture.server.len() > MAX_NAME_BYTES || capture.tools.iter().any(|tool| tool.name.len() > MAX_NAME_BYTES)
+    };
+    for file in &mut project.files {
+        let refused = file.captures.extract_if(.., has_overlong_name);
+        project.problems.extend(
+            refused.map(|capture| Problem { fatal: !file.sample, ..Problem::error(capture.path(), NAME_TOO_LONG) }),
+        );
     }
     project.files.sort_by(|a, b| a.path().cmp(b.path()));
     project

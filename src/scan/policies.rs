@@ -61,14 +61,18 @@ impl Resolved {
 
     fn read(&mut self, scope: &Scope, sources: &Sources, source: Source, required: bool) -> Policy {
         let folders = scope.lone_folder().map(|(_, prefix)| prefix).into_iter().chain([String::new()]);
-        for path in folders.flat_map(|folder| policy::PATHS.map(|path| format!("{folder}{path}"))) {
-            let shown = scope.display(&scope.root.join(&path));
-            let parsed = match sources.file(source, &path) {
-                Ok(None) => continue,
-                Ok(Some(bytes)) => policy::parse(&shown, &bytes),
-                Err(error) => Err(vec![Problem::error(&shown, format!("{error:#}"))]),
-            };
-            return self.parsed(parsed, required);
+        for folder in folders {
+            let mut present = policy::PATHS.into_iter().filter_map(|path| {
+                let path = format!("{folder}{path}");
+                let bytes = sources.file(source, &path).transpose()?;
+                Some((scope.display(&scope.root.join(path)), bytes))
+            });
+            let Some((shown, bytes)) = present.next() else { continue };
+            if let Some((hidden, _)) = present.next().filter(|_| required) {
+                self.problems.push(Problem::warning(&hidden, format!("not applied, since {shown} comes first")));
+            }
+            let bytes = bytes.map_err(|error| vec![Problem::error(&shown, format!("{error:#}"))]);
+            return self.parsed(bytes.and_then(|bytes| policy::parse(&shown, &bytes)), required);
         }
         Policy::default()
     }

@@ -140,6 +140,9 @@ impl<'a> Assignment<'a> {
             let is_group_id = password.parse::<u32>().is_ok();
             return Some((password, values::judge(password, Naming::Password).filter(|_| !is_group_id)));
         }
+        if let Some(cookies) = self.cookies() {
+            return Some((cookies, whole_value("cookie", cookies).map(|hit| hit.evidence)));
+        }
         let naming = naming(self.name)?;
         let (value, quoted) = unquoted(self.rest);
         let value = match without_scheme(if quoted { value } else { self.rest }) {
@@ -153,6 +156,12 @@ impl<'a> Assignment<'a> {
         }
         let evidence = values::judge(value, if self.is_explicit(quoted) { naming } else { Naming::Perhaps });
         Some((value, evidence.filter(|_| !is_pattern(value) && (quoted || !self.is_code(value)))))
+    }
+
+    /// curl's `-b 'NAME=VALUE; …'`, in which a cookie's own name says nothing.
+    fn cookies(&self) -> Option<&'a str> {
+        let near = &self.before[self.before.floor_char_boundary(self.before.len().saturating_sub(256))..];
+        (self.name == "-b" && near.contains("curl ")).then(|| unquoted(self.rest).0)
     }
 
     /// A bare word after a colon is usually the rest of a sentence, and one after ` = ` a variable.

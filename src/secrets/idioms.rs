@@ -1,7 +1,7 @@
 //! Passwords that no name gives away, in the places where particular programs and drivers take one.
 
 use super::free_text::unquoted;
-use super::names::Naming;
+use super::names::{Naming, naming};
 use super::{Hit, range_in, urls, values};
 use crate::words::listed;
 
@@ -15,13 +15,18 @@ const PASSWORD_FLAGS: &[(&str, &[&str])] = &[
 ];
 /// What reads a password from a pipe.
 const PIPE_READERS: &[&str] = &["sudo -S", "--password-stdin", "--with-token"];
+/// What stores a piped value under the name that follows.
+const STORES: &[&str] = &[" env add ", " secret put ", " secret set ", " secrets set "];
 /// How far after an `echo` its reader may stand.
 const REACH: usize = 256;
 
 pub fn find(text: &str) -> Vec<Hit> {
     let mut hits = Vec::new();
     if text.contains(" -") {
-        hits.extend(after_flags(text).chain(piped(text)));
+        hits.extend(after_flags(text));
+    }
+    if text.contains('|') {
+        hits.extend(piped(text));
     }
     if text.contains('@') {
         hits.extend(go_driver(text).into_iter().chain(oracle(text)));
@@ -49,15 +54,19 @@ fn after_flags(text: &str) -> impl Iterator<Item = Hit> {
     })
 }
 
-/// `echo PASSWORD | sudo -S …`.
+/// `echo PASSWORD | sudo -S …`, `echo VALUE | wrangler secret put API_KEY`.
 fn piped(text: &str) -> impl Iterator<Item = Hit> {
     text.match_indices("echo ").filter_map(move |(at, echo)| {
         let rest = &text[at + echo.len()..text.floor_char_boundary(at + REACH)];
         let (written, reader) = rest.trim_start_matches("-n ").split_once('|')?;
         let (value, reader) = (unquoted(written).0, reader.split(['|', ';', '&']).next()?);
         let is_all_that_is_written = written.trim().trim_matches(['"', '\'', '\\']) == value;
-        let reads_password = PIPE_READERS.iter().any(|cue| reader.contains(cue));
-        (is_all_that_is_written && reads_password).then(|| password(text, value))?
+        let naming = match PIPE_READERS.iter().any(|cue| reader.contains(cue)) {
+            true => Naming::Password,
+            false => naming(STORES.iter().find_map(|store| reader.split_once(store))?.1.split([' ', ')']).next()?)?,
+        };
+        let evidence = values::judge(value, naming).filter(|_| is_all_that_is_written)?;
+        Some(Hit::new(range_in(text, value), evidence))
     })
 }
 

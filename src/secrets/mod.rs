@@ -67,6 +67,13 @@ pub struct Secret {
     pub server: Option<String>,
 }
 
+impl Secret {
+    /// Whether to mask its value wherever that turns up. A default such as `postgres` is also an ordinary word.
+    pub fn is_distinctive(&self) -> bool {
+        self.evidence != Evidence::LocalDefault
+    }
+}
+
 /// A credential at a range of a string.
 #[derive(Clone, Debug)]
 pub struct Hit {

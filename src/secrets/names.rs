@@ -13,9 +13,10 @@ pub enum Naming {
     Phrase,
 }
 
-const PASSWORDS: &str = "password passwords passwd pwd pw pass pgpass passphrase passcode passwort senha contraseña";
+const PASSWORDS: &str = "password passwords passwd pwd pw pass pgpass passphrase passcode passwort kennwort \
+    senha contraseña contrasena passe wachtwoord haslo sifre parola";
 const TOKENS: &str = "token secret apikey apitoken pat jwt bearer authorization accesskey secretkey privatekey";
-const PERHAPS: &str = "key keys tokens secrets auth credential credentials creds cookie cookies session sessionid \
+const PERHAPS: &str = "key keys tokens secrets auth credential credentials creds cookie cookies session sessionid jsessionid phpsessid \
     signature sig authentication license ak sk sessdata honeycomb storepass";
 const PHRASES: &str = "mnemonic seed seedphrase recovery";
 /// Words before `key` that make it a credential.

@@ -15,6 +15,7 @@ fn literals_under_a_credential_name_are_found() {
         ("X-Key", &stand_in),
         ("DB_PASSWORD", "Summer2024!"),
         ("PGPASSWORD", "tangerine"),
+        ("MOT_DE_PASSE", "Cerise2024!"),
         ("DB_PASSWORD", "Xk9<2mP>q7***Lw"),
         ("SMTP_PASS", "qwmz plok vbnr xcdt"),
         ("clientSecret", &key),
@@ -39,6 +40,7 @@ fn only_the_credential_is_taken_from_a_longer_string() {
         ("", "mysql -u app -p@ orders"),
         ("", "redis-cli -a @ ping"),
         ("", "sshpass -p@ ssh ci"),
+        ("", "Bash(echo @ | vercel env add JWT_SECRET)"),
         ("", "Bash(echo '@' | sudo -S reboot)"),
         ("", "echo @ | docker login -u ci --password-stdin"),
         ("", r#"gh secret set DEPLOY_TOKEN --body "@""#),
@@ -57,6 +59,7 @@ fn only_the_credential_is_taken_from_a_longer_string() {
     ] {
         assert_eq!(found(name, &text.replace('@', &key)), [(key.clone(), Evidence::Name)], "{text}");
     }
+    assert_eq!(found("", &format!("curl -b 'sid={key}' example.com")), [(format!("sid={key}"), Evidence::Name)]);
 }
 
 #[test]
@@ -162,6 +165,7 @@ fn a_command_that_looks_for_secrets_or_computes_one_holds_none() {
         "aws rds-data --resource arn:aws:secretsmanager:eu-west-1:1:secret:prod/shop-W9Tfit",
         "npm run db:secret:rotate2-all",
         "gh secret set REGION --body eu-west-1",
+        "echo eu-west-1 | vercel env add REGION; curl -b theme=dark -b jar.txt example.com",
         r#"echo "$PASSWORD" | sudo -S true; echo starting now | sudo -S tee log"#,
         "docker run acme/notes@sha256:1234abcd && npx acme/notes@main",
     ] {

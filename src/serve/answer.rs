@@ -70,8 +70,12 @@ fn finding(item: &Item) -> Value {
 }
 
 fn message(message: &Message) -> Value {
-    let file = cut(&safe::line(&message.position()), LONGEST_NAME);
-    json!({"untrusted": {"file": file, "message": cut(&message.message, LONGEST_TEXT)}})
+    let untrusted = json!({"file": cut(&message.file, LONGEST_NAME), "message": cut(&message.message, LONGEST_TEXT)});
+    let mut answer = json!({"untrusted": untrusted});
+    if let (Some(line), Some(column)) = (message.line, message.column) {
+        (answer["line"], answer["column"]) = (line.into(), column.into());
+    }
+    answer
 }
 
 /// With invisible characters spelled out: a model would read them through JSON's escapes.

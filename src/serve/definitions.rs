@@ -117,7 +117,9 @@ fn scan_result() -> Value {
         "code": string, "rule": string, "severity": {"type": "string", "enum": Severity::WORST_FIRST},
         "blocking": boolean, "line": integer, "column": integer, "untrusted": untrusted("message help file server tool"),
     }));
-    let messages = json!({"type": "array", "items": object(json!({"untrusted": untrusted("file message")}))});
+    let mut message = object(json!({"untrusted": untrusted("file message")}));
+    (message["properties"]["line"], message["properties"]["column"]) = (integer.clone(), integer.clone());
+    let messages = json!({"type": "array", "items": message});
     object(json!({
         "notice": string,
         "passed": {"type": "boolean", "description": "False if a finding blocks, or an input could not be read."},

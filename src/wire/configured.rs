@@ -8,8 +8,8 @@ use anyhow::{Context, bail};
 use super::capture::Request;
 use super::{Endpoint, Launch, Target, Withheld, variable};
 use crate::model::{Forwarded, Server, Transport};
+use crate::secrets::Secret;
 use crate::secrets::references::{self, Form, Reference};
-use crate::secrets::{Evidence, Secret};
 use crate::words::listed;
 
 const FOLDER_NAMES: &str = "workspaceFolder workspaceRoot containerWorkspaceFolder CLAUDE_PROJECT_DIR \
@@ -21,7 +21,7 @@ const FOLDER_NAMES: &str = "workspaceFolder workspaceRoot containerWorkspaceFold
 pub fn request(server: &Server, secrets: &[Secret]) -> anyhow::Result<(Request, BTreeSet<String>)> {
     let mut filler =
         Filler { server, root: root_of(server.path())?, withheld: Withheld::default(), read: BTreeSet::new() };
-    let literals = secrets.iter().filter(|secret| secret.evidence != Evidence::LocalDefault);
+    let literals = secrets.iter().filter(|secret| secret.is_distinctive());
     literals.for_each(|secret| filler.withheld.credential(&secret.value));
     let target = match (server.transport, &server.url, server.command.split_first()) {
         (Transport::WebSocket, ..) => bail!("WebSocket servers cannot be captured"),

@@ -11,10 +11,10 @@ use crate::cli::Exit;
 use crate::discover::{self, Scope};
 use crate::model::{File, Project, Server, Transport};
 use crate::output::log;
+use crate::phrases::some_of;
 use crate::safe::Masker;
 use crate::wire::capture::Request;
 use crate::wire::{Target, configured};
-use crate::words::some_of;
 
 type Entry<'a> = (&'a File, &'a Server);
 
@@ -62,8 +62,11 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
 }
 
 fn load(args: &Args) -> anyhow::Result<Project> {
-    let start = args.from.clone().unwrap_or_else(|| ".".into());
-    let found = discover::work_tree(&Scope::new(&std::env::current_dir()?, &[start])?);
+    let mut scope = Scope::new(&std::env::current_dir()?, args.from.as_slice())?;
+    if args.from.is_none() {
+        scope.paths = vec![scope.root.clone()];
+    }
+    let found = discover::work_tree(&scope);
     let mut project = crate::scan::load(found.inputs);
     project.problems.extend(found.problems);
     Ok(project)

@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use super::Exit;
+use crate::phrases::count;
 use crate::syntax::{Document, Text};
 use crate::wire::capture::{self, DEFAULT_TIMEOUT_SECONDS, Request};
 use crate::wire::protocol::VERSIONS;
 use crate::wire::{Endpoint, Launch, TOKEN_VARIABLE, Target, Withheld, variable};
-use crate::words::count;
 use crate::{output, secrets};
 
 #[derive(clap::Args)]

@@ -6,9 +6,9 @@ use std::collections::HashSet;
 
 use super::{Cluster, Graph, Kind, Node, Risk, Tool};
 use crate::model::Class;
+use crate::phrases::count;
 use crate::report::{Item, Message, Report};
 use crate::safe::{self, Safe};
-use crate::words::count;
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";

@@ -62,6 +62,7 @@ pub fn from_pages(pages: &[Node], server: &str, origin: CaptureOrigin) -> Option
     let tools = read.into_iter().flatten().collect();
     let mut capture = Capture::new(name.map_or(server, |name| name).to_owned(), place, origin, tools);
     capture.malformed = malformed;
+    capture.reported_name = identity.and_then(|identity| identity.text_of("reportedName")).cloned();
     capture.version = identity.and_then(|identity| identity.text_of("version")).cloned();
     capture.instructions = pages.iter().chain(identity).find_map(|page| page.text_of("instructions")).cloned();
     for field in ["name", "title", "description"] {

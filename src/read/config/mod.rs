@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use super::parse::Parsed;
 use crate::clients::{self, Client};
 use crate::discover::{Input, Origin, Role};
-use crate::model::{Config, Consequence, Flaw, FlawKind, Setting};
+use crate::model::{Config, Consequence, Flaw, FlawKind, MAX_NAME_BYTES, NAME_TOO_LONG, Setting};
 use crate::secrets::{self, Secret};
 use crate::syntax::{Node, Place, Span, SyntaxError, Text};
 
@@ -21,7 +21,7 @@ pub struct Reading<'a> {
     pub config: Config,
     pub secrets: Vec<Secret>,
     pub flaws: Vec<Flaw>,
-    /// A config inside a string that does not parse.
+    /// A part that could not be read, such as a config inside a string that does not parse.
     pub broken: Option<SyntaxError>,
 }
 
@@ -76,7 +76,10 @@ impl Reading<'_> {
 
     fn document(&mut self, root: &Node) {
         let first_server = self.config.servers.len();
-        let found = entries::find(self, root);
+        let mut found = entries::find(self, root);
+        for (name, _) in found.entries.extract_if(.., |(name, _)| name.len() > MAX_NAME_BYTES) {
+            self.broken = Some(SyntaxError { place: name.place(), message: NAME_TOO_LONG.to_owned() });
+        }
         // A file that holds little besides its servers is all config, as a client's own file is.
         self.config.owns_file |=
             self.input.known.is_none() && (found.fills_root || permissions::is_claude_settings(root));

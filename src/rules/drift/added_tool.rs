@@ -2,8 +2,8 @@ use super::{report, severity, subject};
 use crate::drift::Change;
 use crate::finding::Severity::{High, Medium};
 use crate::model::{Class, Project};
+use crate::phrases::count;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::count;
 
 pub static RULE: Rule = Rule {
     code: "D01",

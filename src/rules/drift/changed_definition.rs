@@ -2,8 +2,8 @@ use super::{report_new_text, subject};
 use crate::drift::Change;
 use crate::finding::Severity::{High, Medium};
 use crate::model::Project;
+use crate::phrases::some_of;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::some_of;
 
 pub static RULE: Rule = Rule {
     code: "D03",

@@ -36,7 +36,12 @@ fn subject(drift: &Drift) -> String {
 
 /// `review` is what to look at, as an imperative without a full stop.
 fn report<'s>(sink: &'s mut Sink, drift: &Drift, severity: Severity, message: String, review: &str) -> &'s mut Finding {
-    let approve = format!("If it is fine, approve it with `{}`.", pin_command(&drift.server));
+    let path = &drift.place.file.path;
+    let is_on_disk = path != "-" && !path.starts_with(crate::remote::ENDPOINT_FOLDER);
+    let approve = match is_on_disk {
+        true => format!("If it is fine, approve it with `{}`.", pin_command(&drift.server)),
+        false => "If it is fine, save it with `mcplatch capture` and approve that with `mcplatch pin`.".to_owned(),
+    };
     let finding = sink.add(severity, &drift.place, message).server(&drift.server).key(&drift.key);
     finding.tool.clone_from(&drift.tool);
     finding.notes.clone_from(&drift.shown);

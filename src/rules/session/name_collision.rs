@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::finding::Severity;
 use crate::model::{Offered, Project, Session, ToolOwners};
+use crate::phrases::some_of;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::some_of;
 
 pub static RULE: Rule = Rule {
     code: "S02",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::model::{Blocking, File, Offered, rule_name};
-use crate::words::some_of;
+use crate::phrases::some_of;
 
 /// A help line that is cut short would not make the finding go away, so only an absurd list is.
 const MOST: usize = 200;

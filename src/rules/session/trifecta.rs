@@ -3,8 +3,8 @@ use std::collections::{BTreeMap, HashSet};
 use super::remedy;
 use crate::finding::{Finding, Severity};
 use crate::model::{Legs, Offered, Project, Session, SessionKind};
+use crate::phrases::{count, some_of};
 use crate::rules::{Check, Rule, Sink};
-use crate::words::{count, some_of};
 
 pub static RULE: Rule = Rule {
     code: "S01",

@@ -1,8 +1,8 @@
 use crate::finding::Severity;
 use crate::model::{Basis, Capture, Class, Tool};
+use crate::phrases::{count, some_of};
 use crate::rules::{Check, Rule, Sink};
 use crate::syntax::Place;
-use crate::words::{count, some_of};
 
 pub static RULE: Rule = Rule {
     code: "T02",

@@ -1,7 +1,7 @@
 use crate::finding::Severity;
 use crate::model::Capture;
+use crate::phrases::count;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::count;
 
 pub static RULE: Rule = Rule {
     code: "T12",

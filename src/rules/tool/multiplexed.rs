@@ -1,7 +1,7 @@
 use crate::finding::Severity;
 use crate::model::{Act, Basis, Capture, Class, Tool};
+use crate::phrases::some_of;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::some_of;
 
 pub static RULE: Rule = Rule {
     code: "T03",

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::model::traffic::Call;
 use crate::model::{Capture, File, Project};
+use crate::words::squashed;
 
 /// A server's name and a tool's.
 pub type Declared<'a> = (&'a str, &'a str);
@@ -34,7 +35,7 @@ impl<'a> Declarations<'a> {
             for tool in &capture.tools {
                 let declared = (capture.server.as_str(), tool.name.as_str());
                 by_name.entry(declared.1).or_default().insert(declared);
-                by_prefixed_name.entry(letters(declared.0) + &letters(declared.1)).or_default().insert(declared);
+                by_prefixed_name.entry(squashed(declared.0) + &squashed(declared.1)).or_default().insert(declared);
             }
         }
         Self { captures, recordings, by_name, by_prefixed_name }
@@ -47,13 +48,9 @@ impl<'a> Declarations<'a> {
         if exact.is_some() || call.server.is_some() {
             return exact;
         }
-        let joined = letters(&call.tool);
+        let joined = squashed(&call.tool);
         let prefixed =
             self.by_prefixed_name.get(&joined).or_else(|| self.by_prefixed_name.get(joined.strip_prefix("mcp")?));
         prefixed.or_else(|| self.by_name.get(call.tool.strip_prefix("mcp__")?.split_once("__")?.1))
     }
-}
-
-fn letters(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -2,8 +2,8 @@ use super::{about, calls, tally};
 use crate::finding::Severity::Low;
 use crate::model::File;
 use crate::model::traffic::Failure;
+use crate::phrases::count;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::count;
 
 pub static RULE: Rule = Rule {
     code: "H03",

@@ -2,8 +2,8 @@ use super::tally;
 use crate::finding::Severity::Info;
 use crate::model::File;
 use crate::model::traffic::{Gap, GapKind};
+use crate::phrases::count;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::count;
 
 pub static RULE: Rule = Rule {
     code: "H04",

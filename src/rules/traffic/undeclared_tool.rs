@@ -4,8 +4,8 @@ use super::declarations::Declarations;
 use super::{about, calls, tally};
 use crate::finding::Severity::Medium;
 use crate::model::Project;
+use crate::phrases::count;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::count;
 
 pub static RULE: Rule = Rule {
     code: "X02",

@@ -5,8 +5,8 @@ use super::declarations::{Declarations, Declared};
 use super::{calls, tally};
 use crate::finding::Severity::Low;
 use crate::model::{Capture, CaptureOrigin, Project, Tool};
+use crate::phrases::some_of;
 use crate::rules::{Check, Rule, Sink};
-use crate::words::some_of;
 
 pub static RULE: Rule = Rule {
     code: "X03",

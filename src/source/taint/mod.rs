@@ -19,6 +19,7 @@ use super::select::Language;
 use crate::model::Tool;
 use crate::model::flow::{Flow, Hazard, Step};
 use crate::syntax::{Place, Text};
+use crate::words::squashed;
 
 /// A longer way loses its later steps.
 const MAX_STEPS: usize = 10;
@@ -60,10 +61,6 @@ struct Parameter {
     constraint: Option<Place>,
 }
 
-fn normalized(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 impl Tracker {
     fn new(run: usize, tool: &Tool, constraints: &[(Text, Place)]) -> Self {
         let mut parameters = HashMap::new();
@@ -73,7 +70,7 @@ impl Tracker {
             let pattern = parameter.schema.member("pattern").map(|pattern| pattern.key.place());
             let constraint = constraints.get(parameter.name.as_str()).copied().cloned().or(pattern);
             let entry = Parameter { name: parameter.name.clone(), free, nested: false, constraint };
-            parameters.entry(normalized(&parameter.name)).or_insert(entry).nested |= parameter.depth > 0;
+            parameters.entry(squashed(&parameter.name)).or_insert(entry).nested |= parameter.depth > 0;
         }
         Self {
             run,

@@ -1,17 +1,17 @@
 //! What becomes of a tainted value in members, methods and calls that leave the package.
 
-use super::{Taint, catalog, normalized};
+use super::{Taint, catalog};
 use crate::model::flow::{Hazard, Step};
 use crate::source::eval::Machine;
 use crate::source::eval::heap::{Arguments, Id, Value};
 use crate::syntax::{Place, Text};
-use crate::words::listed;
+use crate::words::{listed, squashed};
 
 impl Machine<'_> {
     pub fn tainted_member(&mut self, id: Id<Taint>, key: &Text) -> Value {
         let (value, is_all) = (Value::Tainted(id), self.heap.taints[id].argument.is_none());
         let Some(tracker) = &self.tracker else { return Value::Unknown };
-        let parameter = tracker.parameters.get(&normalized(key)).filter(|parameter| is_all || parameter.nested);
+        let parameter = tracker.parameters.get(&squashed(key)).filter(|parameter| is_all || parameter.nested);
         let (argument, constraint) = match parameter {
             Some(parameter) if !parameter.free => return Value::Unknown,
             Some(parameter) => (parameter.name.clone(), parameter.constraint.clone()),
