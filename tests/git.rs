@@ -197,3 +197,35 @@ fn a_linked_folder_below_a_clients_own_is_read_the_same_in_every_mode() {
         assert_eq!(repo.scan(mode).findings(), existing);
     }
 }
+
+#[test]
+fn a_force_added_file_is_read_whatever_the_layout_of_the_index() {
+    let layouts: [&[&str]; 4] = [
+        &["status"],
+        &["add", "-N", "later"],
+        &["update-index", "--index-version=4"],
+        &["update-index", "--split-index"],
+    ];
+    for (hash, layout) in ["sha1", "sha256"].into_iter().flat_map(|hash| layouts.map(|layout| (hash, layout))) {
+        let repo = Repo::plain();
+        repo.git(&["init", "-q", &format!("--object-format={hash}")]);
+        // Names of each length that is padded differently.
+        let paths: Vec<_> = (1..=8).map(|length| format!("{}/mcp.json", "z".repeat(length))).collect();
+        paths.iter().for_each(|path| _ = repo.write(path, "{}"));
+        repo.write(".gitignore", "mcp.json").git(&["add", "-f", "."]);
+        repo.commit();
+        repo.write("later", "").write("untracked/mcp.json", "{}").git(layout);
+        let report = repo.scan(&[]).json();
+        let read: Vec<_> =
+            report["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect();
+        assert_eq!(read, paths, "{hash} {layout:?}");
+    }
+}
+
+#[test]
+fn a_damaged_index_is_an_error() {
+    let repo = Repo::new();
+    repo.write("a", "").write("b", "").commit();
+    let index = std::fs::read(repo.path(".git/index")).unwrap();
+    assert_eq!(repo.write(".git/index", &index[..100]).scan(&[]).code, 2);
+}

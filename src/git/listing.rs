@@ -1,6 +1,6 @@
 //! The files of the index and of a commit.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context;
 use gix::bstr::{BStr, ByteSlice};
@@ -44,9 +44,8 @@ pub struct Index(gix::index::File);
 pub(super) type Keep<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
 impl Index {
-    pub fn paths(&self, keep: impl Fn(&str) -> bool) -> Vec<PathBuf> {
-        let paths = self.0.entries().iter().map(|entry| entry.path(&self.0));
-        paths.filter(|path| keep(&spelled(path))).filter_map(|path| Some(path.to_path().ok()?.to_owned())).collect()
+    pub(super) fn paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.entries().iter().map(|entry| entry.path(&self.0).as_bytes())
     }
 
     pub fn find(&self, path: &str) -> Option<Entry> {

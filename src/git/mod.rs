@@ -4,14 +4,16 @@ mod cache;
 mod history;
 mod links;
 mod listing;
+mod tracked;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, anyhow};
 pub use gix::ObjectId;
 
 pub use history::Version;
 pub use listing::{Entry, Index};
+pub use tracked::tracked_paths;
 
 use self::cache::DeltaBases;
 use crate::syntax::MAX_FILE_BYTES;
@@ -88,13 +90,4 @@ impl Reader {
         let entry = tree.lookup_entry_by_path(path).map_err(plain)?.filter(|entry| entry.mode().is_blob_or_symlink());
         Ok(entry.map(|entry| Entry { path: path.to_owned(), id: entry.object_id(), is_link: entry.mode().is_link() }))
     }
-}
-
-/// The paths in the index of the repository at `root` for which `keep` holds.
-pub fn tracked_paths(root: &Path, keep: impl Fn(&str) -> bool) -> anyhow::Result<Vec<PathBuf>> {
-    // A stray `.git` that is no repository tracks nothing.
-    if gix::discover::is_git(&root.join(".git")).is_err() {
-        return Ok(Vec::new());
-    }
-    Ok(Repository::open(root)?.reader().index(None)?.paths(keep))
 }
