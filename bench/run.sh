@@ -21,37 +21,42 @@ if [ ! -d "$work/tree" ]; then
 fi
 
 # row NAME TARGET RUNS OURS THEIRS: the median of each command, and their ratio.
+# The two take turns for five rounds of RUNS, so that a slow spell of the machine falls on both.
 row() {
-  hyperfine --shell=none --ignore-failure --warmup 1 --runs "$3" --export-json "$work/times.json" "$4" "$5" >/dev/null 2>&1
-  jq -r --arg name "$1" --arg target "$2" '
-    [.results[].median] as [$ours, $theirs]
-    | def ms: (. * 10000 | round) / 10;
-    "| \($name) | \($ours | ms) | \($theirs | ms) | \(($ours / $theirs * 100 | round) / 100) | \($target) |"' "$work/times.json"
+  for round in 1 2 3 4 5; do
+    hyperfine --shell=none --ignore-failure --warmup $((round == 1)) --runs "$3" --export-json "$work/round-$round.json" \
+      "$4" "$5" >/dev/null 2>&1
+  done
+  jq -rs --arg name "$1" --arg target "$2" '
+    def median(side): [.[].results[side].times[]] | sort | .[length / 2 | floor];
+    def ms: (. * 10000 | round) / 10;
+    [median(0), median(1)] as [$ours, $theirs]
+    | "| \($name) | \($ours | ms) | \($theirs | ms) | \(($ours / $theirs * 100 | round) / 100) | \($target) |"' "$work"/round-?.json
 }
 
 repository() (
   cd "$2"
   memory=$(($(command time -f %M "$MCPLATCH" 2>&1 >/dev/null | tail -n 1 || true) / 1024))
-  row "$1, $(git ls-files | wc -l) files ($memory MB) / ripgrep" 1.2 20 "$MCPLATCH" \
+  row "$1, $(git ls-files | wc -l) files ($memory MB) / ripgrep" 1.2 8 "$MCPLATCH" \
     "rg --hidden --glob !.git --type json --type toml --type yaml mcpServers"
   # A copy of the index takes the staged file, so that the repository stays as it is.
   cp "$(git rev-parse --git-path index)" "$work/index"
   export GIT_INDEX_FILE=$work/index
   git update-index --add --cacheinfo "100644,$(git hash-object -w "$work/small.json"),.cursor/mcp.json"
-  row "$1, --staged / git diff --cached" 3 20 "$MCPLATCH --staged" "git diff --cached --name-only"
+  row "$1, --staged / git diff --cached" 3 8 "$MCPLATCH --staged" "git diff --cached --name-only"
 )
 
 echo "| work / compared with | ms | compared, ms | ratio | target |"
 echo "|---|---|---|---|---|"
 repository "generated tree" "$work/tree"
 if [ $# -gt 0 ]; then repository "$(basename "$1")" "$1"; fi
-(cd "$work/tree" && row "--history, 5,001 commits / git log --raw" 2 5 "$MCPLATCH --history" "git log --raw")
+(cd "$work/tree" && row "--history, 5,001 commits / git log --raw" 2 2 "$MCPLATCH --history" "git log --raw")
 
 cd "$work"
 scan="$MCPLATCH --no-config"
-row "one small config / git --version" 3 200 "$scan small.json" "git --version"
-row "10,000 real-sized tools / jq ." 3 3 "$scan real-sized.json" "jq . real-sized.json"
+row "one small config / git --version" 3 100 "$scan small.json" "git --version"
+row "10,000 real-sized tools / jq ." 3 1 "$scan real-sized.json" "jq . real-sized.json"
 for kind in tools minified servers; do
-  row "$kind: 10,000 / 1,000" 12 10 "$scan $kind-10000.json" "$scan $kind-1000.json"
-  row "$kind: 100,000 / 10,000" 12 3 "$scan $kind-100000.json" "$scan $kind-10000.json"
+  row "$kind: 10,000 / 1,000" 12 3 "$scan $kind-10000.json" "$scan $kind-1000.json"
+  row "$kind: 100,000 / 10,000" 12 1 "$scan $kind-100000.json" "$scan $kind-10000.json"
 done
