@@ -1,5 +1,7 @@
 //! A policy's effect on findings.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use jiff::civil::Date;
 
 use super::{Ignore, Policy};
@@ -30,31 +32,47 @@ impl Policy {
         today: Date,
         looked_for: impl Fn(&Ignore) -> bool,
     ) -> Vec<Finding> {
-        let mut stale = Vec::new();
-        for ignore in &self.ignores {
-            if let Some(end) = ignore.expires.filter(|end| *end < today) {
-                stale.push(stale_ignore::expired(ignore, end));
-                continue;
-            }
-            let mut matched = false;
-            for finding in findings.iter_mut().filter(|finding| ignore.matches(finding, scope)) {
-                matched = true;
-                if finding.replaces_secret {
-                    finding.note("an ignore matches, but none covers a secret that the change replaced");
-                } else if ignore.added && finding.severity == Severity::Critical {
-                    finding.note("an ignore matches, but one that the change adds cannot cover a critical finding");
-                } else {
-                    finding.state = State::Ignored;
-                    finding.note(format!("ignored: {}", ignore.reason));
+        let expiry = |ignore: &Ignore| ignore.expires.filter(|end| *end < today);
+        // By the narrowest key that each gives, so that a finding is not compared with every ignore.
+        let mut live = HashMap::<_, Vec<usize>>::new();
+        for (at, ignore) in self.ignores.iter().enumerate().filter(|(_, ignore)| expiry(ignore).is_none()) {
+            let key = ignore.fingerprint.as_ref().or(ignore.tool.as_ref()).or(ignore.server.as_ref());
+            live.entry((ignore.rule.code, key.cloned())).or_default().push(at);
+        }
+        let mut matched = HashSet::new();
+        for finding in findings.iter_mut().filter(|_| !live.is_empty()) {
+            let keys = [Some(finding.fingerprint.clone()), finding.tool.clone(), finding.server.clone(), None];
+            let candidates: BTreeSet<_> =
+                keys.into_iter().filter_map(|key| live.get(&(finding.rule.code, key))).flatten().collect();
+            for at in candidates {
+                if self.ignores[*at].matches(finding, scope) {
+                    matched.insert(*at);
+                    self.ignores[*at].cover(finding);
                 }
             }
-            stale.extend((!matched && !ignore.shared && looked_for(ignore)).then(|| stale_ignore::unused(ignore)));
         }
-        stale
+        let stale = self.ignores.iter().enumerate().filter_map(|(at, ignore)| match expiry(ignore) {
+            Some(end) => Some(stale_ignore::expired(ignore, end)),
+            None => {
+                (!matched.contains(&at) && !ignore.shared && looked_for(ignore)).then(|| stale_ignore::unused(ignore))
+            }
+        });
+        stale.collect()
     }
 }
 
 impl Ignore {
+    fn cover(&self, finding: &mut Finding) {
+        if finding.replaces_secret {
+            finding.note("an ignore matches, but none covers a secret that the change replaced");
+        } else if self.added && finding.severity == Severity::Critical {
+            finding.note("an ignore matches, but one that the change adds cannot cover a critical finding");
+        } else {
+            finding.state = State::Ignored;
+            finding.note(format!("ignored: {}", self.reason));
+        }
+    }
+
     fn matches(&self, finding: &Finding, scope: &Scope) -> bool {
         let agrees = |wanted: &Option<String>, found: &Option<String>| wanted.is_none() || wanted == found;
         self.rule.code == finding.rule.code

@@ -1,6 +1,6 @@
 //! What a client's settings and a server's own entry let an agent do with each tool.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::model::{Access, Blocking, Consequence, Server, Setting, rule_name};
 use crate::syntax::Text;
@@ -9,31 +9,36 @@ use crate::words::matches_wildcard;
 /// Names and `*` patterns, each with a value.
 struct Patterns<T> {
     exact: HashMap<String, T>,
-    starred: Vec<(String, T)>,
+    /// By the length of what precedes the first `*`, then by that text, so that a name meets only the patterns that open like it.
+    starred: BTreeMap<usize, HashMap<String, BTreeMap<String, T>>>,
 }
 
 impl<T> Default for Patterns<T> {
     fn default() -> Self {
-        Self { exact: HashMap::new(), starred: Vec::new() }
+        Self { exact: HashMap::new(), starred: BTreeMap::new() }
     }
 }
 
 impl<T> Patterns<T> {
-    fn add(&mut self, pattern: &str, value: T) {
-        match pattern.contains('*') {
-            true => self.starred.push((pattern.to_owned(), value)),
-            false => drop(self.exact.insert(pattern.to_owned(), value)),
-        }
+    /// The value of this pattern, which is `first` unless it has one already.
+    fn entry(&mut self, pattern: &str, first: T) -> &mut T {
+        let Some((opening, _)) = pattern.split_once('*') else {
+            return self.exact.entry(pattern.to_owned()).or_insert(first);
+        };
+        let alike = self.starred.entry(opening.len()).or_default().entry(opening.to_owned()).or_default();
+        alike.entry(pattern.to_owned()).or_insert(first)
     }
 
-    fn find(&self, name: &str) -> Option<&T> {
-        let starred =
-            || self.starred.iter().find(|(pattern, _)| matches_wildcard(pattern, name)).map(|(_, value)| value);
-        self.exact.get(name).or_else(starred)
+    /// The exact name comes first.
+    fn matching<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a T> {
+        let alike =
+            self.starred.range(..=name.len()).filter_map(|(length, openings)| openings.get(name.get(..*length)?));
+        let starred = alike.flatten().filter(|(pattern, _)| matches_wildcard(pattern, name));
+        self.exact.get(name).into_iter().chain(starred.map(|(_, value)| value))
     }
 
     fn has(&self, name: &str) -> bool {
-        self.find(name).is_some()
+        self.matching(name).next().is_some()
     }
 }
 
@@ -46,10 +51,7 @@ struct Rules {
 
 /// The rules of some settings, by the server that they are about.
 #[derive(Default)]
-pub struct Permissions {
-    named: HashMap<String, Rules>,
-    starred: Vec<(String, Rules)>,
-}
+pub struct Permissions(Patterns<Rules>);
 
 impl Permissions {
     /// `file` is the index of the file that holds the settings.
@@ -57,26 +59,21 @@ impl Permissions {
         for (index, setting) in settings.iter().enumerate() {
             let approved = Access::Approved { file, setting: index };
             match &setting.consequence {
-                Consequence::DeniesTool(tool) => self.of(setting).denied.add(tool, ()),
-                Consequence::AsksFor(tool) => self.of(setting).asked.add(tool, ()),
-                Consequence::ApprovesTool(tool) => self.of(setting).approved.add(tool, approved),
-                Consequence::ApprovesServer => self.of(setting).approved.add("*", approved),
+                Consequence::DeniesTool(tool) => _ = self.of(setting).denied.entry(tool, ()),
+                Consequence::AsksFor(tool) => _ = self.of(setting).asked.entry(tool, ()),
+                Consequence::ApprovesTool(tool) => _ = self.of(setting).approved.entry(tool, approved),
+                Consequence::ApprovesServer => _ = self.of(setting).approved.entry("*", approved),
                 _ => {}
             }
         }
     }
 
     fn of(&mut self, setting: &Setting) -> &mut Rules {
-        match setting.server.as_deref().unwrap_or("*") {
-            pattern if pattern.contains('*') => &mut self.starred.push_mut((pattern.to_owned(), Rules::default())).1,
-            name => self.named.entry(name.to_owned()).or_default(),
-        }
+        self.0.entry(setting.server.as_deref().unwrap_or("*"), Rules::default())
     }
 
     fn about<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = &'a Rules> {
-        let starred =
-            self.starred.iter().filter(|(pattern, _)| names.iter().any(|name| matches_wildcard(pattern, name)));
-        names.iter().filter_map(|name| self.named.get(name)).chain(starred.map(|(_, rules)| rules))
+        names.iter().flat_map(|name| self.0.matching(name))
     }
 }
 
@@ -86,7 +83,7 @@ pub fn access<'t>(server: &Server, permissions: &[&Permissions], tools: impl Ite
     let rules: Vec<&Rules> = permissions.iter().flat_map(|permissions| permissions.about(&names)).collect();
     let patterns = |names: &[Text]| {
         let mut patterns = Patterns::default();
-        names.iter().for_each(|name| patterns.add(name.trim(), ()));
+        names.iter().for_each(|name| _ = patterns.entry(name.trim(), ()));
         patterns
     };
     let blocking = Blocking::of(server.client);
@@ -100,7 +97,8 @@ pub fn access<'t>(server: &Server, permissions: &[&Permissions], tools: impl Ite
         if exclude.has(tool) || include.as_ref().is_some_and(|only| !only.has(tool)) || any(|rules| &rules.denied) {
             return Access::Blocked;
         }
-        let approval = rules.iter().find_map(|rules| spellings.iter().find_map(|name| rules.approved.find(name)));
+        let approval =
+            rules.iter().find_map(|rules| spellings.iter().find_map(|name| rules.approved.matching(name).next()));
         approval.filter(|_| !any(|rules| &rules.asked)).copied().unwrap_or(Access::Offered)
     };
     tools.map(of_tool).collect()
