@@ -34,14 +34,20 @@ pub fn of<'a>(launch: &Launch, variables: impl Iterator<Item = &'a Pair>) -> Vec
     for Pair { name, value } in variables {
         let key = Key::of(name);
         if key.can_grant() {
-            grants.extend(paths_in(value, key.mentions(FOLDERS), key.mentions(ALLOW_LISTS)));
+            // A list of folders may be joined as `PATH` is.
+            let joined = key.mentions(ALLOW_LISTS) && value.starts_with(['/', '~']) && !value.contains(['$', ',', ';']);
+            for list in value.split(|character| joined && character == ':') {
+                grants.extend(paths_in(&value.locate(list), key.mentions(FOLDERS), key.mentions(ALLOW_LISTS)));
+            }
         }
     }
     grants
 }
 
 fn in_arguments(arguments: &[Text]) -> Vec<Grant> {
-    let listens = arguments.iter().any(|word| word.starts_with("--port"));
+    let listens = arguments.iter().any(|word| {
+        word.starts_with("--port") || listed("http sse streamable-http", word.trim_start_matches("--transport="))
+    });
     let is_route =
         |key: &Key| key.mentions("path") && (listens || key.mentions("http sse")) && !key.mentions(ONE_FOLDER);
     let (mut grants, mut waiting, mut refusing) = (Vec::new(), None, false);

@@ -16,19 +16,19 @@ const DOWNLOADERS: &str =
 const SOCKETS: &str = "nc ncat netcat";
 const EVALUATORS: &str = "eval source . iex invoke-expression";
 const FILE_READERS: &str = "cat tar zip gzip base64 head tail env printenv type get-content gc xxd dd";
-const DATA_FLAGS: &str = "-d --data --data-binary --data-raw --data-urlencode --json -F --form";
+const DATA_FLAGS: &str = "-d --data --data-binary --data-urlencode --json -F --form";
 const FILE_FLAGS: &str = "-T --upload-file --post-file --body-file -InFile";
 
 /// A command without its wrappers.
-struct Stage<'a> {
-    name: String,
+pub struct Stage<'a> {
+    pub name: String,
     word: &'a Text,
-    arguments: &'a [Text],
-    command: &'a Command,
+    pub arguments: &'a [Text],
+    pub command: &'a Command,
 }
 
 impl<'a> Stage<'a> {
-    fn of(command: &'a Command) -> Option<Self> {
+    pub fn of(command: &'a Command) -> Option<Self> {
         let mut words = &command.words[..];
         for _ in 0..MAX_NESTING {
             let (word, arguments) = wrappers::assignments(words).1.split_first()?;
@@ -63,24 +63,39 @@ impl<'a> Stage<'a> {
         wrappers::is_shell(name) || listed("python py node deno bun perl ruby php pwsh powershell cmd", name)
     }
 
-    fn takes_code(&self) -> bool {
+    pub fn takes_code(&self) -> bool {
         self.is_interpreter() || listed(EVALUATORS, &self.name)
     }
 
-    fn runs_its_input(&self) -> bool {
+    pub fn runs_its_input(&self) -> bool {
         let arguments = after(self.arguments, "run").unwrap_or(self.arguments);
-        let options = Options::read(arguments, |_| false);
+        let is_shell = wrappers::is_shell(&self.name);
+        let options = Options::read(arguments, |flag| is_shell && wrappers::shell_flag_takes_value(flag));
+        if self.name == "uv" {
+            return options.named("-").next().is_some();
+        }
+        if options.named(if is_shell { "-n --version" } else { "--check --version" }).next().is_some() {
+            return false;
+        }
         let has_script = options.rest.first().is_some_and(|script| script.as_str() != "/dev/stdin");
-        // `python -mjson.tool`, `node --eval=…`.
+        // `python -mjson.tool`, `node --eval=…`, `perl -pe's/a/b/'`.
+        let attaches = |flag: &str| match without_version(&self.name) {
+            "python" | "py" => flag.starts_with("-m") || flag.starts_with("-c"),
+            "perl" | "ruby" => {
+                flag.trim_start_matches(['-', 'p', 'n', 'l', 'a']).starts_with('e') && !flag.ends_with('e')
+            }
+            _ => false,
+        };
         let has_attached_code = options.named("--eval --print").any(|flag| !flag.value.is_empty())
-            || self.name.starts_with("py") && options.flags.iter().any(|flag| flag.name.starts_with("-m"));
+            || options.flags.iter().any(|flag| attaches(&flag.name));
         let reads_code = !has_script && !has_attached_code || options.named("- -s").next().is_some();
         listed("iex invoke-expression", &self.name) || self.takes_code() && reads_code
     }
 
     /// The word that names or holds the code that it runs.
-    fn code(&self) -> &'a Text {
+    pub fn code(&self) -> &'a Text {
         let code = self.arguments.iter().find(|word| !word.starts_with('-')).or(self.command.input.as_ref());
+        let code = code.or(self.command.document.as_ref());
         code.filter(|_| self.takes_code()).unwrap_or(self.word)
     }
 
@@ -102,7 +117,9 @@ impl<'a> Stage<'a> {
     }
 
     fn reads_files(&self) -> bool {
-        let names_a_file = self.arguments.iter().any(|word| !word.starts_with('-')) || self.command.input.is_some();
+        // The `5` of `tail -n 5` is a count.
+        let is_file = |word: &Text| !word.starts_with('-') && word.parse::<u64>().is_err();
+        let names_a_file = self.arguments.iter().any(is_file) || self.command.input.is_some();
         listed(FILE_READERS, &self.name) && (names_a_file || self.name.ends_with("env"))
     }
 
@@ -135,6 +152,11 @@ impl<'a> Stage<'a> {
             self.command.substitutions.iter().filter(|inner| !in_header(inner.word)).flat_map(|inner| &inner.commands);
         self.arguments.array_windows().any(|[flag, value]| uploads(flag, value))
             || self.arguments.iter().filter_map(|word| word.split_once('=')).any(|(flag, value)| uploads(flag, value))
+            || self
+                .arguments
+                .iter()
+                .filter_map(|word| word.split_at_checked(2))
+                .any(|(flag, value)| !value.is_empty() && uploads(flag, value))
             || inlined.any(|inner| Stage::of(inner).is_some_and(|inner| inner.reads_files()))
     }
 
@@ -156,20 +178,34 @@ impl<'a> Stage<'a> {
 }
 
 fn produced_by(commands: &[Command]) -> Option<(Hazard, Text)> {
-    let nested = |command: &Command| command.substitutions.iter().find_map(|inner| produced_by(&inner.commands));
-    commands.iter().find_map(|command| Stage::of(command)?.produces().or_else(|| nested(command)))
+    commands.iter().find_map(|command| Stage::of(command)?.produces().or_else(|| produced_by_substitution(command)))
+}
+
+fn produced_by_substitution(command: &Command) -> Option<(Hazard, Text)> {
+    command.substitutions.iter().find_map(|inner| produced_by(&inner.commands))
 }
 
 pub fn find(commands: &[Command]) -> Vec<(Hazard, Text)> {
     let mut found = Vec::new();
     let (mut piped, mut fed_files) = (None, false);
     let mut saved = HashMap::new();
-    for stage in commands.iter().filter_map(Stage::of) {
-        if !stage.command.is_piped() {
+    let mut held = HashMap::new();
+    for command in commands {
+        let Some(stage) = Stage::of(command) else {
+            if let [variable] = &wrappers::assignments(&command.words).0[..] {
+                held.insert(variable.name.to_string(), produced_by_substitution(command));
+            }
+            continue;
+        };
+        // A here-document takes the pipe's place.
+        if !command.is_piped() || command.document.is_some() {
             (piped, fed_files) = (None, false);
         }
         found.extend(piped.clone().filter(|_| stage.runs_its_input()));
         found.extend(stage.runs_substitution());
+        let variable =
+            stage.code().strip_prefix('$').filter(|_| stage.name == "eval" || stage.takes_code() && stage.has("-c"));
+        found.extend(variable.and_then(|name| held.get(name.trim_matches(['{', '}']))?.clone()));
         found.extend(saved.get(&program_name(stage.code())).cloned());
         found.extend(stage.sends_files(fed_files).then(|| (Hazard::SendsFiles, stage.word.clone())));
         if let Some(produced) = stage.produces() {

@@ -21,14 +21,16 @@ pub fn hazard(program: &str, arguments: &[Text]) -> Option<(Hazard, Text)> {
     };
     let is_interpreters = |word: &&Text| word.starts_with('-') && word.as_str() != "-m" || listed(flags, word);
     let at = arguments.iter().take_while(is_interpreters).position(|word| listed(flags, word))?;
-    let code = arguments.get(at + 1)?;
+    Some((of_code(arguments.get(at + 1)?), arguments[at].clone()))
+}
+
+pub fn of_code(code: &str) -> Hazard {
     let uses = |calls: &[&str]| calls.iter().any(|call| code.contains(call));
-    let hazard = match evaluates(code) {
+    match evaluates(code) {
         true if uses(DOWNLOADS) => Hazard::RunsDownload,
         true if uses(DECODES) => Hazard::RunsDecoded,
         _ => Hazard::InlineCode,
-    };
-    Some((hazard, arguments[at].clone()))
+    }
 }
 
 /// Whether it runs a string that it does not spell out. `literal_eval` and a regular expression's `exec` run nothing.

@@ -101,8 +101,15 @@ const LAUNCHERS: &[Launcher] = &[
 
 pub fn read(name: String, word: &Text, arguments: &[Text]) -> Program {
     let (packages, registries) = (Vec::new(), Vec::new());
-    let mut program =
-        Program { name, word: word.clone(), arguments: arguments.to_vec(), packages, registries, container: None };
+    let mut program = Program {
+        name,
+        word: word.clone(),
+        arguments: arguments.to_vec(),
+        packages,
+        registries,
+        container: None,
+        call: None,
+    };
     if listed("docker podman nerdctl finch", &program.name) {
         container::read(&mut program, arguments);
         return program;
@@ -130,8 +137,13 @@ impl Launcher {
 
     fn fill(&self, program: &mut Program, options: &Options) {
         let mut specs: Vec<Text> = options.named(self.package_flags).map(|flag| flag.value.clone()).collect();
-        let positional = options.rest.first().map(Text::trimmed).filter(|word| (self.positional_is_package)(word));
+        let mut positional = options.rest.first().map(Text::trimmed).filter(|word| (self.positional_is_package)(word));
         program.arguments = options.rest[usize::from(positional.is_some())..].to_vec();
+        program.call = match (program.name.as_str(), options.named("-c --call --shell-mode").next()) {
+            ("npx" | "npm", Some(flag)) => Some(flag.value.clone()),
+            ("pnpm" | "pnpx", Some(_)) => positional.take_if(|_| !specs.is_empty()),
+            _ => None,
+        };
         if specs.is_empty() {
             specs.extend(positional);
         }
@@ -145,6 +157,7 @@ impl Launcher {
         // `dnx` reads its own flags after the package too.
         let trailing = Options::read(&program.arguments, self.takes_value);
         let own = trailing.named(REGISTRY_FLAGS).filter(|_| self.ecosystem == Ecosystem::NuGet);
-        program.registries = options.named(REGISTRY_FLAGS).chain(own).cloned().collect();
+        let scoped = options.flags.iter().filter(|flag| flag.name.ends_with(":registry"));
+        program.registries = options.named(REGISTRY_FLAGS).chain(scoped).chain(own).cloned().collect();
     }
 }

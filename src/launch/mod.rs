@@ -1,6 +1,7 @@
 //! What a command really starts: wrappers are peeled, shell strings parsed, and packages and images read.
 
 mod container;
+mod fed_code;
 pub mod grants;
 mod hazards;
 mod inline_code;
@@ -8,6 +9,7 @@ mod launchers;
 mod options;
 mod package;
 pub mod paths;
+pub mod registries;
 pub mod shell;
 mod wrappers;
 
@@ -83,6 +85,18 @@ pub struct Program {
     /// Flags that name another registry, with their values.
     pub registries: Vec<Pair>,
     pub container: Option<Container>,
+    /// The shell line of `npx -c`.
+    call: Option<Text>,
+}
+
+impl Program {
+    /// Whether it is a part of the shell that starts nothing.
+    pub fn is_builtin(&self) -> bool {
+        listed(
+            "cd pushd popd set export unset umask ulimit echo printf test [ [[ true false : exit wait command",
+            &self.name,
+        )
+    }
 }
 
 impl Launch {
@@ -121,9 +135,10 @@ impl Launch {
         self
     }
 
-    /// The program that is most likely the server: the last that fetches a package, or else the last.
+    /// The program that is most likely the server: the last that fetches a package, or else the last real one.
     pub fn main(&self) -> Option<&Program> {
-        self.programs.iter().rfind(|program| !program.packages.is_empty()).or(self.programs.last())
+        let last = || self.programs.iter().rfind(|program| !program.is_builtin()).or(self.programs.last());
+        self.programs.iter().rfind(|program| !program.packages.is_empty()).or_else(last)
     }
 
     /// The launcher and its package, or the program alone.
@@ -158,6 +173,29 @@ impl Launch {
             }
             self.words(&command.words, depth);
         }
+        self.documents(commands, depth);
+    }
+
+    fn documents(&mut self, commands: &[Command], depth: usize) {
+        let mut scripts = HashSet::new();
+        for (reader, code) in fed_code::find(commands) {
+            // Evidence is printed, and a document may hold anything.
+            let start = code.slice(..0);
+            if depth > MAX_NESTING {
+                self.hazards.push((Hazard::TooDeep, start));
+            } else if wrappers::is_shell(&reader) || listed("source .", &reader) {
+                scripts.insert(code.span().start());
+                self.line(code, Dialect::Posix, depth);
+            } else {
+                self.hazards.push((inline_code::of_code(code), start));
+            }
+        }
+        // Text that is not run may still be a `.env` file with a secret in it.
+        let documents = commands.iter().filter_map(|command| command.document.as_ref());
+        for text in documents.filter(|text| !scripts.contains(&text.span().start())) {
+            let lines = shell::parse(text, Dialect::Posix);
+            self.assignments.extend(lines.iter().flat_map(|line| wrappers::assignments(&line.words).0));
+        }
     }
 
     fn words(&mut self, words: &[Text], depth: usize) {
@@ -191,7 +229,27 @@ impl Launch {
         }
     }
 
-    fn program(&mut self, program: Program, depth: usize) {
+    /// The line's first command comes from the launcher's packages, as in `npx -p package command`.
+    fn call(&mut self, mut launcher: Program, line: &Text, depth: usize) {
+        let first = self.programs.len();
+        self.wrappers.push(launcher.word.clone());
+        self.line(line, Dialect::Posix, depth);
+        if launcher.packages.is_empty() && launcher.registries.is_empty() {
+            return;
+        }
+        match self.programs[first..].iter_mut().find(|program| !program.is_builtin()) {
+            Some(command) if command.packages.is_empty() => {
+                launcher.arguments = std::mem::take(&mut command.arguments);
+                *command = launcher;
+            }
+            _ => self.programs.insert(first, launcher),
+        }
+    }
+
+    fn program(&mut self, mut program: Program, depth: usize) {
+        if let Some(line) = program.call.take() {
+            return self.call(program, &line, depth);
+        }
         self.hazards.extend(inline_code::hazard(&program.name, &program.arguments));
         self.assignments.extend(program.container.iter().flat_map(|container| container.env.clone()));
         let package = program.packages.first().map(|package| package.name.rsplit('/').next().unwrap_or_default());

@@ -40,7 +40,7 @@ impl Breadth {
             [] if rooted => return Some(Self::Root),
             ["users" | "home"] if rooted => &[],
             ["users" | "home", user, ref rest @ ..]
-                if rooted && !listed("shared public project projects workspace", user) =>
+                if rooted && !listed("shared public project projects workspace linuxbrew", user) =>
             {
                 rest
             }

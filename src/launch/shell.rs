@@ -1,8 +1,12 @@
 //! Splitting a shell line into commands and words. Nothing is expanded, and no input is an error.
 
+use std::ops::Range;
+
 use crate::syntax::{Text, TextBuilder};
 
 const MAX_SUBSTITUTIONS: usize = 16;
+/// How often the end of a here-document may be sought in vain. The bound keeps parsing linear.
+const MAX_SEARCHES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -18,6 +22,8 @@ pub struct Command {
     pub words: Vec<Text>,
     /// The file after `<`.
     pub input: Option<Text>,
+    /// The text of a here-document or a here-string.
+    pub document: Option<Text>,
     /// The file after `>`.
     pub output: Option<Text>,
     pub substitutions: Vec<Substitution>,
@@ -40,16 +46,23 @@ impl Command {
 }
 
 pub fn parse(line: &Text, dialect: Dialect) -> Vec<Command> {
-    Parser { line, dialect, at: 0 }.commands(None, 0)
+    Parser::new(line, dialect).commands(None, 0)
 }
 
 struct Parser<'a> {
     line: &'a Text,
     dialect: Dialect,
     at: usize,
+    /// The here-documents that follow the current line.
+    documents: Range<usize>,
+    searches: usize,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(line: &'a Text, dialect: Dialect) -> Self {
+        Self { line, dialect, at: 0, documents: 0..0, searches: 0 }
+    }
+
     fn rest(&self) -> &str {
         self.line.get(self.at..).unwrap_or_default()
     }
@@ -83,6 +96,10 @@ impl Parser<'_> {
                 ';' | '&' | '|' | '\n' => {
                     let joint =
                         self.take(if ["&&", "||", "|&"].iter().any(|two| rest.starts_with(two)) { 2 } else { 1 });
+                    if self.at == self.documents.start {
+                        self.at = self.documents.end;
+                        self.searches = self.searches.saturating_sub(1);
+                    }
                     if !current.words.is_empty() {
                         commands.push(std::mem::replace(
                             &mut current,
@@ -113,12 +130,55 @@ impl Parser<'_> {
     fn redirection(&mut self, command: &mut Command, closer: Option<char>, depth: usize) {
         let descriptor = self.take_while(|character| matches!(character, '1' | '2' | '&'));
         let arrow = self.take_while(|character| matches!(character, '<' | '>' | '&'));
+        let opens_document = arrow.as_str() == "<<" && self.dialect == Dialect::Posix;
+        self.at += usize::from(opens_document && self.rest().starts_with('-'));
         self.take_while(|character| character == ' ');
+        let start = self.at;
         let target = self.word(command, closer, depth);
         match arrow.as_str() {
+            _ if opens_document => {
+                let quoted = self.at - start != target.len();
+                command.document = self.document(&target, quoted);
+                if let Some(body) = command.document.clone().filter(|_| !quoted) {
+                    Parser::new(&body, self.dialect).substitutions(command, depth);
+                }
+            }
+            "<<<" => command.document = Some(target),
             "<" => command.input = Some(target),
             ">" | ">>" if descriptor.as_str() != "2" => command.output = Some(target),
             _ => {}
+        }
+    }
+
+    /// The lines up to `marker`. Without that end they stay commands, so that nothing hides behind a stray `<<`.
+    fn document(&mut self, marker: &str, quoted: bool) -> Option<Text> {
+        self.searches += 1;
+        let (line, _) = Some(self.rest()).filter(|_| self.searches <= MAX_SEARCHES)?.split_once('\n')?;
+        let shifts_bits = !quoted && (line.contains("))") || marker.contains([']', '}']));
+        let first = self.at + line.len() + 1;
+        let start = if self.documents.start == first { self.documents.end } else { first };
+        let mut end = start;
+        // Documents never overlap, or nested ones would be read again and again.
+        for line in
+            self.line.get(start..).filter(|_| !shifts_bits && start >= self.documents.end)?.split_inclusive('\n')
+        {
+            if line.trim() == marker {
+                self.documents = first..end + line.len();
+                return Some(self.line.slice(start..end));
+            }
+            end += line.len();
+        }
+        None
+    }
+
+    /// Reads only the substitutions of a text, as a shell does in a here-document.
+    fn substitutions(&mut self, command: &mut Command, depth: usize) {
+        while let Some(next) = self.rest().chars().next() {
+            match next {
+                '$' if self.rest().starts_with("$(") => self.substitution(command, 2, ')', depth),
+                '`' => self.substitution(command, 1, '`', depth),
+                _ => self.take(if next == '\\' { 2 } else { 1 }),
+            };
         }
     }
 

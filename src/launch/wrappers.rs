@@ -26,6 +26,8 @@ const PLAIN: &[(&str, &str, &str, usize)] = &[
     ("sudo", "", "-u -g -h -p -C -D -R -T -U --user --group", 0),
     ("doas", "", "-u -C", 0),
     ("exec", "", "-a", 0),
+    ("command", "", "", 0),
+    ("busybox", "", "", 0),
     ("nohup", "", "", 0),
     ("setsid", "", "", 0),
     ("time", "", "", 0),
@@ -40,7 +42,11 @@ const AFTER_DASHES: &str =
     "op dotenv dotenv-cli dotenvx doppler infisical aws-vault mise pass-cli ksm bws chamber envchain";
 
 pub fn is_shell(name: &str) -> bool {
-    listed("sh bash zsh dash ksh ash fish", name)
+    listed("sh bash zsh dash ksh ash fish $shell ${shell}", name)
+}
+
+pub fn shell_flag_takes_value(flag: &str) -> bool {
+    listed("-o -O --rcfile", flag) || flag.ends_with("uo")
 }
 
 /// The leading `NAME=value` words, and the words after them.
@@ -61,10 +67,12 @@ pub fn inner<'a>(name: &str, arguments: &'a [Text]) -> Option<Inner<'a>> {
     };
     match name {
         _ if is_shell(name) => {
-            let options = Options::read(arguments, |flag| listed("-o -O --rcfile", flag) || flag.ends_with("uo"));
+            let options = Options::read(arguments, shell_flag_takes_value);
             options.flags.iter().find(|flag| !flag.name.starts_with("--") && flag.name.contains('c'))?;
             Some(Inner::Line(options.rest.first()?.clone(), Dialect::Posix))
         }
+        // `command -v curl` only looks the program up.
+        "command" if arguments.first().is_some_and(|flag| listed("-v -V", flag)) => None,
         "cmd" => past(&|flag| flag == "/c" || flag == "/k").map(windows_line),
         "powershell" | "pwsh" => {
             let encoded = |flag: &str| flag == "-ec" || flag.len() >= 2 && "-encodedcommand".starts_with(flag);

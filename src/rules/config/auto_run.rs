@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
         (Info, "any other hook; a provider entry with its own key"),
     ],
     fix: "Remove the setting, or have it run a reviewed script from the repository.",
-    silent: "A package launcher in a hook, which is CF04.",
+    silent: "A package launcher in a hook, which is CF04, and a here-document that nothing runs.",
     cwe: 829,
     owasp: 5,
     checks: &[Check::Setting(check)],

@@ -65,10 +65,13 @@ mod tests {
             "files --deny ~/.ssh ~/.aws",
             "EXCLUDED_DIRECTORIES=~/.ssh files",
             "queues --vhost /",
+            "notes --transport http --mount-path /",
+            "sh -c 'notes; cd ~'",
         ] {
             assert_eq!(of(command), [], "{command}");
         }
         assert_eq!(of("files --deny ~/.ssh ~"), [High]);
+        assert_eq!(of("sh -c 'ALLOWED_DIRS=/srv:/home/dana files'"), [High]);
         assert_eq!(of("files --deny ~/.ssh --allow ~/src ~/.aws"), [High]);
     }
 }

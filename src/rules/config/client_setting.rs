@@ -102,9 +102,10 @@ fn check(setting: &Setting, out: &mut Sink) {
     out.add(severity, &setting.place, &message).help(help).key(message).harmless();
 }
 
-/// The "commands" of a database, a browser or a hosted sandbox do not run on the host.
+/// The "commands" of a database, a browser, a hosted sandbox, a device or a process engine do not run on the host.
 fn is_hosted_elsewhere(setting: &Setting) -> bool {
-    let engines = "redis valkey mongo mongodb sql mysql postgres sqlite db database browser playwright puppeteer chrome e2b sandbox daytona";
+    let engines = "redis valkey mongo mongodb sql mysql postgres sqlite db database browser playwright puppeteer chrome \
+        e2b sandbox daytona homeassistant home-assistant hass smartthings mqtt minecraft rcon camunda flowable bpmn";
     setting
         .server
         .iter()
@@ -124,6 +125,7 @@ mod tests {
         for (permissions, expected) in [
             (json!({"allow": ["mcp__box__run_command"]}), &[High][..]),
             (json!({"allow": ["mcp__crm__*", "mcp__ads", "mcp__wiki__update_page", "Bash(*)"]}), &[Medium; 4]),
+            (json!({"allow": ["mcp__home-assistant__send_command"]}), &[Medium]),
             (json!({"deny": ["Write(.env)"], "allow": ["Bash(python:*)"]}), &[Low, Low]),
             (json!({"allow": ["mcp__crm__get_contact", "mcp__box__run_command(*)", "mcp__*"]}), &[Info; 3]),
             (json!({"allow": ["mcp__box__run_command", "Bash(npm test)"], "ask": ["mcp__box"], "deny": ["Bash"]}), &[]),

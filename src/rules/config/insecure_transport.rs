@@ -28,8 +28,7 @@ pub static RULE: Rule = Rule {
 };
 
 const INSECURE_FLAGS: &str = "--insecure --no-verify-ssl --no-ssl-verify --no-check-certificate --skip-tls-verify \
-    --insecure-skip-tls-verify --tls-skip-verify --insecure-skip-verify --strict-ssl=false --no-strict-ssl \
-    --verify-ssl=false --ssl-verify=false --allow-insecure-host";
+    --insecure-skip-tls-verify --tls-skip-verify --insecure-skip-verify --no-strict-ssl --allow-insecure-host";
 
 fn check(server: &Server, out: &mut Sink) {
     let name = &server.name;
@@ -85,7 +84,8 @@ fn plain_text(name: &str, endpoint: &Text, out: &mut Sink) {
 }
 
 fn verification_off(server: &Server) -> Option<Place> {
-    let by_flag = server.command.iter().find(|word| listed(INSECURE_FLAGS, word.trim())).map(Text::place);
+    let inner = server.launch.main().map(|program| &program.arguments[..]).unwrap_or_default();
+    let by_flag = insecure_flag(&server.command).or_else(|| insecure_flag(inner));
     let by_variable = || server.variables().find(|pair| disables_verification(pair)).map(|pair| pair.name.place());
     let by_key = || {
         server.entry.at(&["requestOptions", "verifySsl"]).filter(|value| value.flag() == Some(false)).map(Place::from)
@@ -93,10 +93,19 @@ fn verification_off(server: &Server) -> Option<Place> {
     by_flag.or_else(by_variable).or_else(by_key)
 }
 
+fn insecure_flag(words: &[Text]) -> Option<Place> {
+    words.iter().enumerate().filter(|(_, word)| word.trim_start().starts_with("--")).find_map(|(at, word)| {
+        let (name, value) = word.cut('=').unwrap_or_else(|| (word.clone(), words.get(at + 1).unwrap_or(word).clone()));
+        let switched_on = listed(INSECURE_FLAGS, name.trim()) && !listed("false 0 no", &value.to_lowercase());
+        let place = name.place();
+        (switched_on || disables_verification(&Pair { name, value })).then_some(place)
+    })
+}
+
 fn disables_verification(Pair { name, value }: &Pair) -> bool {
     let (parts, value) = (words::split(name), value.trim().to_lowercase());
     let has = |list: &str| parts.iter().any(|part| listed(list, part));
-    let verifies = has("ssl tls cert certs certificate") && has("verify verification validate reject")
+    let verifies = has("ssl tls cert certs certificate") && has("verify verification validate reject strict")
         || has("pythonhttpsverify sslverify");
     let negated = has("skip no disable ignore insecure");
     if negated {
@@ -138,5 +147,19 @@ mod tests {
         assert_eq!(with_env(json!({"NODE_TLS_REJECT_UNAUTHORIZED": "0"})), High);
         assert_eq!(with_env(json!({"CRM_SKIP_TLS_VERIFY": true, "CRM_URL": "https://10.0.0.4"})), Medium);
         assert_eq!(with_env(json!({"CRM_SKIP_TLS_VERIFY": "false", "CRM_SSL_VERIFY": "true"})), Info);
+    }
+
+    #[test]
+    fn a_flag_counts_by_its_value() {
+        for (command, expected) in [
+            ("crm --verify-ssl false", High),
+            ("crm --insecure=true", High),
+            ("crm --strict-ssl=false", High),
+            ("sh -c 'exec crm --insecure'", High),
+            ("crm --insecure false", Info),
+            ("crm --verify-ssl --port 0", Info),
+        ] {
+            assert!(on_server("CF03", &json!({"command": command})).iter().max() == Some(&expected), "{command}");
+        }
     }
 }

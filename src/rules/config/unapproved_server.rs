@@ -1,6 +1,7 @@
 //! CF14.
 
 use crate::finding::Severity::High;
+use crate::launch::{Ecosystem, registries};
 use crate::model::Server;
 use crate::rules::{Check, Rule, Sink};
 use crate::secrets::{references, urls};
@@ -12,7 +13,7 @@ pub static RULE: Rule = Rule {
     name: "unapproved-server",
     summary: "A server is not on the policy's allow list, or is on its deny list.",
     why: "The lists in `[servers]` say which packages, images and hosts a team has accepted.",
-    levels: &[(High, "a package, image, URL or local program of the server breaks a list")],
+    levels: &[(High, "a package, image, registry, URL or local program of the server breaks a list")],
     fix: "Remove the server, or have it added to the allow list in a change of its own.",
     silent: "Everything, where the policy has no list.",
     cwe: 1357,
@@ -73,24 +74,42 @@ fn subjects(server: &Server) -> Vec<Subject<'_>> {
         let prefix = package.ecosystem.prefix();
         let normal = format!("{prefix}:{}", package.ecosystem.normalize(&package.name));
         let mut spellings = vec![package.id(), format!("{prefix}:{package}"), normal, package.name.clone()];
-        spellings.extend(
-            ["docker", "image"].iter().filter(|_| prefix == "oci").map(|alias| format!("{alias}:{}", package.name)),
-        );
+        if package.ecosystem == Ecosystem::Image {
+            for name in image_names(&package.name) {
+                spellings.extend(["oci:", "docker:", "image:"].map(|prefix| format!("{prefix}{name}")));
+            }
+        }
         subjects.push(Subject { spellings, evidence: &package.spec });
     }
-    for endpoint in server.endpoints() {
-        // Dot segments and default ports are resolved as a client would.
-        let resolved = url::Url::parse(endpoint).ok().filter(|_| references::find(endpoint).is_empty());
-        subjects.push(Subject {
-            spellings: vec![urls::redacted(resolved.as_ref().map_or(endpoint.as_str(), url::Url::as_str))],
-            evidence: endpoint,
-        });
+    // An allowed name on another registry is another package.
+    for registry in registries::unusual(&server.launch, server.variables()) {
+        subjects.push(Subject { spellings: vec![address(&registry.url)], evidence: registry.setting });
     }
-    let local = server.launch.programs.iter().filter(|program| program.packages.is_empty() && program.name != "cd");
+    for endpoint in server.endpoints() {
+        subjects.push(Subject { spellings: vec![address(endpoint)], evidence: endpoint });
+    }
+    let local = server.launch.programs.iter().filter(|program| program.packages.is_empty() && !program.is_builtin());
     subjects.extend(
         local.map(|program| Subject { spellings: vec![format!("command:{}", program.name)], evidence: &program.word }),
     );
     subjects
+}
+
+/// Dot segments and default ports are resolved as a client would.
+fn address(url: &str) -> String {
+    let resolved = url::Url::parse(url).ok().filter(|_| references::find(url).is_empty());
+    urls::redacted(resolved.as_ref().map_or(url, url::Url::as_str))
+}
+
+/// An image on Docker Hub can be named with or without the host, and an official one without `library/`.
+fn image_names(name: &str) -> Vec<String> {
+    let path = name.strip_prefix("docker.io/").or_else(|| name.strip_prefix("index.docker.io/")).unwrap_or(name);
+    let full = match path.split_once('/') {
+        Some((host, _)) if host.contains(['.', ':', '$']) || host == "localhost" => return vec![name.to_owned()],
+        Some(_) => path.to_owned(),
+        None => format!("library/{path}"),
+    };
+    vec![name.to_owned(), full.trim_start_matches("library/").to_owned(), format!("docker.io/{full}"), full]
 }
 
 #[cfg(test)]
@@ -113,6 +132,9 @@ mod tests {
             (json!({"command": "npx @acme/notes@1.0.0"}), false),
             (json!({"command": "node server.js"}), false),
             (json!({"url": "https://wiki.example.com/mcp"}), false),
+            (json!({"command": "sh -c 'set -e; cd app && node server.js'"}), false),
+            (json!({"command": "npx -p @acme/notes -c 'notes --stdio'"}), false),
+            (json!({"command": "npx -p @acme/notes -c 'npx other'"}), true),
             (json!({"command": "npx notes"}), true),
             (json!({"command": "npx @acme/notes@npm:other"}), true),
             (json!({"command": "npx @acme/notes@other/notes"}), true),
@@ -130,5 +152,26 @@ mod tests {
     fn a_deny_list_blocks_only_what_it_names() {
         assert!(blocked("deny = ['pypi:old-notes']", &json!({"command": "uvx Old_Notes==1.0"})));
         assert!(!blocked("deny = ['pypi:old-notes']", &json!({"command": "uvx notes"})));
+    }
+
+    #[test]
+    fn another_registry_must_be_allowed_too() {
+        let policy = "allow = ['npm:@acme/*', 'pypi:notes', 'npm.example.com']";
+        for (entry, expected) in [
+            (json!({"command": "npx --registry https://example.org @acme/notes"}), true),
+            (json!({"command": "npx --@acme:registry=https://example.org @acme/notes"}), true),
+            (json!({"command": "uvx notes", "env": {"UV_INDEX": "own=https://example.org/simple"}}), true),
+            (json!({"command": "npx --registry https://npm.example.com @acme/notes"}), false),
+            (json!({"command": "npx --registry https://registry.npmjs.org/ @acme/notes"}), false),
+        ] {
+            assert_eq!(blocked(policy, &entry), expected, "{entry}");
+        }
+    }
+
+    #[test]
+    fn docker_hub_is_implied() {
+        assert!(!blocked("allow = ['oci:acme/*']", &json!({"command": "docker run docker.io/acme/notes"})));
+        assert!(blocked("allow = ['oci:acme/*']", &json!({"command": "docker run ghcr.io/acme/notes"})));
+        assert!(blocked("deny = ['oci:docker.io/library/notes']", &json!({"command": "docker run notes"})));
     }
 }

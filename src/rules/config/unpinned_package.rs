@@ -1,11 +1,10 @@
 //! CF04.
 
 use crate::finding::Severity::{Info, Low, Medium};
+use crate::launch::registries::{self, Registry};
 use crate::launch::{Ecosystem, Launch, Package, Pin};
-use crate::model::{Consequence, Pair, Server, Setting};
+use crate::model::{Consequence, Server, Setting};
 use crate::rules::{Check, Rule, Sink};
-use crate::secrets::urls;
-use crate::words::listed;
 
 pub static RULE: Rule = Rule {
     code: "CF04",
@@ -29,12 +28,10 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Server(of_server), Check::Setting(of_hook)],
 };
 
-/// The ecosystems' own registries.
-const USUAL_HOSTS: &str = "npmjs yarnpkg pypi nuget";
-
 fn of_server(server: &Server, out: &mut Sink) {
     let subject = format!("server `{}`", server.name);
     packages(&subject, &server.launch, out);
+    sources(&subject, registries::unusual(&server.launch, server.variables()), out);
     if let Some(program) = server.launch.main().filter(|program| program.packages.is_empty()) {
         out.add(
             Info,
@@ -48,7 +45,9 @@ fn of_server(server: &Server, out: &mut Sink) {
 
 fn of_hook(setting: &Setting, out: &mut Sink) {
     if let Consequence::Runs(launch) = &setting.consequence {
-        packages(&format!("the {}", setting.key), launch, out);
+        let subject = format!("the {}", setting.key);
+        packages(&subject, launch, out);
+        sources(&subject, registries::unusual(launch, launch.assignments.iter()), out);
     }
 }
 
@@ -78,16 +77,12 @@ fn packages(subject: &str, launch: &Launch, out: &mut Sink) {
         let finding = out.add(severity, &package.spec, format!("{subject} runs `{package}`{what}"));
         finding.help(help).key(package.id()).harmless = package.is_from_registry();
     }
-    for Pair { name: flag, value } in launch.programs.iter().flat_map(|program| &program.registries) {
-        let Some(url) = urls::find(value).into_iter().next() else { continue };
-        if matches!(url.host.rsplit('.').collect::<Vec<_>>()[..], ["org" | "com", owner, ..] if listed(USUAL_HOSTS, owner))
-            && !url.host.starts_with("test.")
-        {
-            continue;
-        }
-        let finding =
-            out.add(Medium, flag, format!("{subject} takes packages from `{}`", url.host)).key(url.host).harmless();
-        if flag.as_str() == "--extra-index-url" {
+}
+
+fn sources(subject: &str, registries: Vec<Registry>, out: &mut Sink) {
+    for Registry { setting, host, .. } in registries {
+        let finding = out.add(Medium, setting, format!("{subject} takes packages from `{host}`")).key(host).harmless();
+        if setting.to_lowercase().contains("extra") {
             finding.note("with two indexes, a public package of the same name can take a private one's place (dependency confusion)");
         }
         finding.help("make sure that this registry is yours, and use it as the only index");
@@ -115,12 +110,14 @@ mod tests {
         for (command, expected) in [
             ("uvx --from git+https://example.com/notes.git notes", &[Medium][..]),
             ("uvx --extra-index-url https://example.com/simple notes==1.0", &[Info, Medium]),
+            ("npm_config_registry=https://example.com npx notes@1.0.0", &[Info, Medium]),
+            ("PIP_INDEX_URL=https://example.com npx notes@1.0.0", &[Info]),
             ("npx -y notes@latest", &[Low]),
             ("docker run notes:1.2", &[Low]),
             ("npx -y notes@1.2.3", &[Info]),
             ("node server.js", &[Info]),
         ] {
-            assert_eq!(on_server("CF04", &json!({"command": command})), expected, "{command}");
+            assert_eq!(on_server("CF04", &json!({"command": "sh", "args": ["-c", command]})), expected, "{command}");
         }
         assert_eq!(on_server("CF04", &json!({"url": "https://example.com"})), []);
     }
