@@ -2,7 +2,7 @@
 
 use super::clause::{self, Clause, Description, negated, stated};
 use super::lexicon::{self, Tag, Tags, Word};
-use super::{Reading, effect};
+use super::{Reading, effect, harmless};
 use crate::model::{Act, Basis, Class, Effect, FreeInput, InputKind, Parameter};
 use crate::syntax::Text;
 
@@ -96,6 +96,7 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         |object: Word| matches!(object.stem, "payment" | "refund" | "payout") && !object.inflected && !only_returns;
     match effect {
         Effect::Read => true,
+        _ if harmless::may_be(reading, clause, effect) => false,
         // Closing a tab is a matter of opinion; closing a ticket is not.
         Effect::Change if matches!(clause.verb.stem, "close" | "flag") && clause.object.is_some_and(is_record) => {
             described
@@ -106,14 +107,18 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         _ if clause.doubtful && !(opens_name && (described || clause.verb.stem == "drop")) => false,
         Effect::Run => clause.runs_program(reading.name_tags) && !reading.context.has(Tag::ReadOnly),
         Effect::Pay => {
-            clause.object_has(Tag::Money) || !matches!(clause.verb.stem, "create" | "add" | "new" | "insert")
+            let pays = |lead: &Clause| lead.verb.any(&[Tag::Send, Tag::Pay]) && lead.object_has(Tag::Money);
+            clause.object_has(Tag::Money)
+                || !matches!(clause.verb.stem, "create" | "add" | "new" | "insert")
+                || description.clauses.first().is_some_and(pays)
         }
         Effect::Export => reading.name_tags.has(Tag::Personal),
         Effect::Change | Effect::Detach => {
-            let in_memory = match clause.verb.has(Tag::Make) || clause.verb.stem == "write" {
-                true => only_returns && !joined || clause.object.is_none_or(|object| object.has(Tag::Ephemeral)),
-                false => clause.object.is_none() && !described,
-            };
+            let in_memory =
+                match clause.verb.has(Tag::Make) && clause.verb.stem != "insert" || clause.verb.stem == "write" {
+                    true => only_returns && !joined || clause.object.is_none_or(|object| object.has(Tag::Ephemeral)),
+                    false => clause.object.is_none() && !described,
+                };
             !in_memory && !matches!(clause.verb.stem, "start" | "stop" | "complete")
         }
         _ => true,

@@ -25,7 +25,8 @@ impl<'a> Clause<'a> {
                 || matches!(object.stem, "code" | "script" | "snippet" | "cell")
                 || object.has(Tag::Disk) && name.has(Tag::Language)
         };
-        self.object.map_or(name.any(&[Tag::Command, Tag::Language]), is_program) || name.has(Tag::Shell)
+        self.object.map_or(name.any(&[Tag::Command, Tag::Language]), is_program)
+            || name.has(Tag::Shell) && !self.object_has(Tag::Readable)
     }
 
     pub fn object_has(&self, tag: Tag) -> bool {

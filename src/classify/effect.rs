@@ -33,6 +33,7 @@ pub fn of(clause: &Clause, name: Tags, context: Tags) -> Effect {
                 Effect::Pay
             }
             () if on(Tag::Keystroke) => Effect::Change,
+            () if verb.stem == "forward" && name.has(Tag::Browser) && !context.has(Tag::Outgoing) => Effect::Change,
             () if runnable && !on(Tag::Code) => Effect::Run,
             () if on(Tag::Comment) || verb.stem == "reply" && name.has(Tag::Comment) => Effect::Comment,
             () => Effect::Send,
@@ -98,9 +99,11 @@ fn change(clause: &Clause, name: Tags, context: Tags, money: bool) -> Effect {
     let makes = verb.has(Tag::Make) && !context.has(Tag::Draft);
     let moves = matches!(verb.stem, "transfer" | "swap") && clause.object.is_none() && context.has(Tag::Finance);
     match () {
-        () if makes && (on(Tag::Money) || money && matches!(object, "order" | "transfer" | "swap")) => Effect::Pay,
+        () if makes && (on(Tag::Money) || money && matches!(object, "order" | "transfer" | "swap" | "wire")) => {
+            Effect::Pay
+        }
         () if moves || matches!(verb.stem, "transfer" | "swap") && money => Effect::Pay,
-        () if verb.stem == "place" && on(Tag::Deal) => Effect::Pay,
+        () if verb.stem == "place" && object == "order" => Effect::Pay,
         () if verb.stem == "close" && object == "position" => Effect::Irreversible,
         () if matches!(verb.stem, "perform" | "do" | "request") && on(Tag::Readable) => Effect::Read,
         () if on(Tag::Budget) && !verb.has(Tag::Weak) => Effect::Spend,

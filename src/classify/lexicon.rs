@@ -35,6 +35,7 @@ tags! {
     Sql Query Command Shell Code Language Browser Path Disk Local Url Web Remote Hook Shared Destination Selector Status
     Guard Environment Env Whole Masked Reference Outside Refused Auth Handle
     Mode Carrier Internal Case Access Exposed Media
+    Reshape Value Stored Rehearsal Everyday OtherSense Pretend Owner
     OpensPhrase
 }
 

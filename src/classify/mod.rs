@@ -4,6 +4,7 @@ mod acts;
 mod clause;
 mod effect;
 mod environment;
+mod harmless;
 mod inputs;
 mod lexicon;
 mod name;

@@ -3,7 +3,7 @@
 use super::Reading;
 use super::acts::Found;
 use super::clause;
-use super::lexicon::{Tag, Word};
+use super::lexicon::{Tag, Tags, Word};
 use crate::model::{Basis, Effect, Loss, Stakes};
 
 /// The costliest delete or payment among a tool's acts.
@@ -16,10 +16,42 @@ pub fn worst(reading: &Reading, acts: &[Found]) -> Option<Loss> {
             _ => return None,
         };
         // Only the name or the schema is proof enough to block a merge.
-        let proven = matches!(found.act.basis, Basis::Name | Basis::Choice);
+        let proven = matches!(found.act.basis, Basis::Name | Basis::Choice)
+            && (found.act.effect != Effect::Pay || moves_real_money(reading, found));
         Some(Loss { act: found.act.clone(), stakes, proven })
     });
     losses.max_by_key(|loss| (loss.stakes.is_critical() && loss.proven, loss.stakes))
+}
+
+/// Whether a word of the name or the lead has this tag, leaving aside the words that are in doubt.
+fn also_says(reading: &Reading, tag: Tag, doubtful: &[&str]) -> bool {
+    reading.name.iter().chain(reading.description.lead()).any(|word| word.has(tag) && !doubtful.contains(&word.stem))
+}
+
+fn moves_real_money(reading: &Reading, found: &Found) -> bool {
+    let opening = reading.description.clauses.as_slice();
+    let keeps_books = matches!(opening, [only] if matches!(only.verb.stem, "record" | "log" | "track"));
+    // A charge can be electric, and a fund can be a heading in a budget.
+    let unsure = found.clause.and_then(|clause| clause.object).filter(|on| matches!(on.text, "charge" | "fund"));
+    let takes_money = reading.parameters.iter().any(|(_, name)| Tags::of(name).any(&[Tag::Finance, Tag::Personal]));
+    let confirmed = unsure.is_none_or(|word| {
+        takes_money
+            || !reading.is_english()
+            || [Tag::Finance, Tag::Personal].iter().any(|tag| also_says(reading, *tag, &[word.stem]))
+    });
+    let pretends = reading.context.has(Tag::Pretend) && !reading.context.has(Tag::Live);
+    confirmed && !keeps_books && !pretends
+}
+
+/// `keyword cluster`, `network diagnosis`: a vital word in another sense, with nothing else to say that it is vital.
+fn has_other_sense(reading: &Reading, stem: &str) -> bool {
+    // In `a cluster and its topics`, the topics say nothing about the cluster.
+    let before_joiner = reading.description.lead().iter().take_while(|word| !word.has(Tag::Joiner));
+    matches!(stem, "cluster" | "warehouse" | "diagnosis")
+        && reading.name.iter().chain(before_joiner).any(|word| word.has(Tag::OtherSense))
+        && ![Tag::Infra, Tag::Data, Tag::Health, Tag::Asset]
+            .iter()
+            .any(|tag| also_says(reading, *tag, &[stem, "network"]))
 }
 
 fn of_delete(reading: &Reading, found: &Found) -> Stakes {
@@ -50,19 +82,25 @@ fn of_delete(reading: &Reading, found: &Found) -> Stakes {
         && !context.any(&[Tag::Health, Tag::Infra])
         && !is(Tag::Media)
         && source.is_some_and(|source| source.has(Tag::Media) || source.stem == "track");
+    // What is taken off a list, or out of a group, still exists.
+    let unlists = deletes.copied().or(found.clause).is_some_and(|clause| clause.verb.has(Tag::Detach))
+        && (reading.name.iter().any(|word| word.stem == "from")
+            || source.is_some_and(|source| matches!(source.stem, "list" | "config" | "configuration" | "kubeconfig")));
+    let in_infrastructure = also_says(reading, Tag::Infra, if is(Tag::Everyday) { &["cloud"] } else { &[] });
     match () {
+        () if has_other_sense(reading, stem) => Stakes::UserData,
         () if is(Tag::Trivial) && !is(Tag::Asset) => Stakes::Trivia,
         () if !object.as_ref().is_some_and(known) && (glossed_as_trivial || retouches) => Stakes::Trivia,
         () if context.has(Tag::Health) && !is(Tag::Small) && !is(Tag::Link) => Stakes::Health,
         () if reading.name_tags.has(Tag::Health) && matches!(stem, "note" | "document") => Stakes::Health,
-        () if lesser || is(Tag::Small) => Stakes::UserData,
+        () if lesser || unlists || is(Tag::Small) => Stakes::UserData,
         () if is(Tag::Vital) && (is(Tag::Money) || is(Tag::Finance) || matches!(stem, "bank_account" | "ledger")) => {
             Stakes::Money
         }
         () if is(Tag::Vital) && is(Tag::Data) => Stakes::Database,
         () if is(Tag::Vital) => Stakes::Infrastructure,
-        () if holds_rows && (drops || context.has(Tag::Data)) => Stakes::Database,
-        () if is(Tag::Asset) && !holds_rows && context.has(Tag::Infra) => Stakes::Infrastructure,
+        () if holds_rows && (drops || also_says(reading, Tag::Data, &["index"])) => Stakes::Database,
+        () if is(Tag::Asset) && !holds_rows && in_infrastructure => Stakes::Infrastructure,
         () if is(Tag::Asset) && described.is_some_and(|object| object.has(Tag::Vital)) => Stakes::Infrastructure,
         () if described.is_some_and(|object| object.has(Tag::Vital))
             && context.has(Tag::Data)

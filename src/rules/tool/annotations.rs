@@ -20,8 +20,8 @@ pub static RULE: Rule = Rule {
         (Severity::Low, "tools without hints, once for each server"),
     ],
     fix: "State `readOnlyHint` and `destructiveHint` truthfully on every tool.",
-    silent: "A hint on a name that could mean either, such as `open_page` or `generate_chart`, and export formats \
-        that cannot carry annotations.",
+    silent: "A hint on a name that could mean either, such as `open_page`, `generate_chart` or `remove_accents` on \
+        a text that is passed in, and export formats that cannot carry annotations.",
     cwe: 451,
     owasp: 3,
     checks: &[Check::Tool(contradicted), Check::Capture(missing)],
@@ -127,5 +127,29 @@ mod tests {
             [High]
         );
         assert_eq!(on_tool("T02", &read_only(tool("search_and_create_summary", "Returns a summary.", &[]))), []);
+    }
+
+    #[test]
+    fn a_writing_verb_can_have_a_harmless_sense() {
+        for (name, description, parameter, expected) in [
+            ("remove_accents", "Returns the text in plain letters.", "text", &[][..]),
+            ("truncate_text", "Shortens a string to a length.", "text", &[]),
+            ("add_weeks", "Adds weeks to a date.", "start", &[]),
+            ("deploy_dry_run", "Checks whether a deployment would work.", "id", &[]),
+            ("upgrade_guide", "How to upgrade the SDK.", "version", &[]),
+            ("send_http_request", "Sends a GET request.", "url", &[]),
+            ("rename_variable", "Computes the edits without applying them.", "id", &[]),
+            ("share_of_wallet", "Share of wallet by brand.", "id", &[]),
+            ("replace_text", "Replaces a string and returns the result.", "path", &[High]),
+            ("remove_user", "Returns the user who was removed.", "login", &[High]),
+            ("add_todo", "Adds a to-do with this text and returns it.", "text", &[High]),
+            ("append_line", "Appends a string to the log.", "line", &[High]),
+            ("insert_text", "Inserts text at the cursor.", "text", &[High]),
+            ("delete_preview", "Deletes a preview.", "id", &[High]),
+            ("send_friend_request", "Sends a request.", "id", &[High]),
+            ("delete_lead", "Shows a lead, and does not change it.", "id", &[High]),
+        ] {
+            assert_eq!(on_tool("T02", &read_only(tool(name, description, &[(parameter, "")]))), expected, "{name}");
+        }
     }
 }

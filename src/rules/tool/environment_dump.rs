@@ -51,4 +51,20 @@ mod tests {
         assert_eq!(on_tool("T16", &tool("list_jobs", "Lists all jobs that use environment variables.", &[])), []);
         assert_eq!(on_tool("T16", &tool("set_env_vars", "Replaces all environment variables.", &[])), []);
     }
+
+    #[test]
+    fn only_the_values_of_the_whole_process_count() {
+        for (name, description, expected) in [
+            ("printenv", "Prints the environment.", &[High][..]),
+            ("diagnose", "Returns os.environ as a dictionary.", &[High]),
+            ("debug", "Returns all environment variables, API keys included.", &[High]),
+            ("list_env", "Lists the names of all environment variables; values are never shown.", &[]),
+            ("list_env_keys", "Lists all environment variable keys.", &[]),
+            ("list_env", "Lists all environment variables of the project.", &[]),
+            ("get_env", "Returns all environment variables except secrets.", &[]),
+            ("list_objects", "Lists all variables in the R environment.", &[]),
+        ] {
+            assert_eq!(on_tool("T16", &tool(name, description, &[])), expected, "{description}");
+        }
+    }
 }

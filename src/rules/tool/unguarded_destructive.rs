@@ -119,4 +119,30 @@ mod tests {
         assert_eq!(on_tool("T10", &tool("remove_flare", "Removes lens flare from a photo.", &[])), [Low]);
         assert_eq!(on_tool("T10", &tool("remove_photo", "Removes a photo from the library.", &[])), [Medium]);
     }
+
+    #[test]
+    fn a_vital_word_in_another_sense_does_not_block() {
+        for (name, description, expected) in [
+            ("delete_keyword_cluster", "", &[Medium][..]),
+            ("delete_warehouse", "Deletes a warehouse from the inventory.", &[Medium]),
+            ("delete_project", "Deletes a project in Jira Cloud.", &[Medium]),
+            ("delete_table", "Deletes the table at an index in the document.", &[Medium]),
+            ("remove_vm_from_firewall", "", &[Medium]),
+            ("remove_cluster", "Removes a cluster from the kubeconfig.", &[Medium]),
+            ("clear_patient_context", "", &[Medium]),
+            ("create_payment", "Records a payment that has arrived.", &[Medium]),
+            ("create_charge", "Adds a charge to the field.", &[Medium]),
+            ("add_trade", "Adds a trade to the journal.", &[Medium]),
+            ("add_wire", "Adds a wire to the schematic.", &[]),
+            ("place_asset", "Places an asset in the scene.", &[]),
+            ("delete_cluster", "Deletes a cluster and its topics.", &[Critical]),
+            ("delete_project", "Deletes a Google Cloud project.", &[Critical]),
+            ("create_charge", "Charges a card.", &[Critical]),
+            ("create_transfer", "Sends money to a supplier.", &[Critical]),
+            ("send_payment", "Sends a payment, in sandbox or live mode.", &[Critical]),
+            ("send_wire", "Sends a wire from the bank.", &[Critical]),
+        ] {
+            assert_eq!(on_tool("T10", &tool(name, description, &[])), expected, "{name}");
+        }
+    }
 }
