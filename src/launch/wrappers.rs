@@ -73,6 +73,9 @@ pub fn inner<'a>(name: &str, arguments: &'a [Text]) -> Option<Inner<'a>> {
         }
         // `command -v curl` only looks the program up.
         "command" if arguments.first().is_some_and(|flag| listed("-v -V", flag)) => None,
+        "eval" if arguments.len() == 1 && !arguments[0].starts_with(['$', '`']) => {
+            Some(Inner::Line(arguments[0].clone(), Dialect::Posix))
+        }
         "cmd" => past(&|flag| flag == "/c" || flag == "/k").map(windows_line),
         "powershell" | "pwsh" => {
             let encoded = |flag: &str| flag == "-ec" || flag.len() >= 2 && "-encodedcommand".starts_with(flag);
