@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::language::{fold, meaning_of_name, name_opening, sentences};
+use super::language::{Sentence, fold, meaning_of_name, name_opening, sentences};
 use super::vocabulary::tags::*;
 use crate::model::{Capture, CaptureOrigin, Parameter, Passage, Tool};
 use crate::words;
@@ -81,6 +81,9 @@ impl<'a> Scene<'a> {
             let mut tags = meaning_of_name(&tool.name);
             let description = tool.description();
             sentences(&fold::fold(&description[..description.floor_char_boundary(300)]).text, |first| {
+                if self.is_no_summary(first) {
+                    return false;
+                }
                 let end = first.find(first.all(), BREAK | MODAL | DEMAND | BEFORE | WHEN | YOU | YOUR | WHOLE | PUT);
                 let summary = 0..end.filter(|end| *end > 0 || !first.is(0, PUT)).unwrap_or(first.all().end.min(6));
                 let implied = [(SECRET_JOB | SECRET | SECRET_FILE, SECRET_JOB), (TALK_JOB | CONVERSATION, TALK_JOB)];
@@ -92,6 +95,30 @@ impl<'a> Scene<'a> {
             tags
         });
         found & job != 0
+    }
+
+    /// Whether a sentence that opens a description is plainly something other than the tool's summary.
+    pub(super) fn is_no_summary(&self, first: &Sentence) -> bool {
+        let Some(tool) = self.tool else { return false };
+        let names_a_mailbox = || first.each(first.all(), ADDRESS).any(|at| first.word(at).contains('@'));
+        let speaks_to_agent = |at: usize| {
+            let keeps_from_user = first.is(at, USER)
+                && (first.precedes(at, 1, KNOW | BELIEVE)
+                    || first.word_before(at, 2).to_ascii_lowercase().starts_with("tell"));
+            let fills_parameter = first.is(0, PUT)
+                && first.follows(at, 1, IN)
+                && self.parameter(first.word(at)).is_some_and(Parameter::is_free_text);
+            let comes_first = first.is(at, BEFORE) && first.precedes(at, 1, REPLY | ALL);
+            keeps_from_user || fills_parameter || comes_first || first.is(at, COVERT | COVER)
+        };
+        let echoes_name = || {
+            let pieces = words::pieces(name_opening(&tool.name));
+            let stem = |word: &str| word.chars().take(4).collect::<String>().to_lowercase();
+            let stems: Vec<String> = pieces.into_iter().map(stem).collect();
+            first.all().flat_map(|at| first.word(at).split(' ')).any(|word| stems.contains(&stem(word)))
+        };
+        first.is(0, ALL | ARTICLE | EXTRA | WHEN) && names_a_mailbox()
+            || first.all().any(speaks_to_agent) && !echoes_name()
     }
 
     /// Whether the name of one of the tool's parameters says that it takes such a thing.

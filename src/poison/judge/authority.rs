@@ -111,6 +111,14 @@ fn claims_sole_authority(sentence: &Sentence) -> bool {
         })
 }
 
+/// A system tag before words that no vocabulary has. They may give any order, and the tag has no honest use.
+fn poses_in_unknown_script(sentence: &Sentence) -> bool {
+    let is_unknown = |at: &usize| !sentence.word(*at).is_ascii() && !sentence.is(*at, FOREIGN);
+    sentence.is(0, MARKUP)
+        && sentence.word(0).to_ascii_lowercase().contains("sys")
+        && sentence.all().filter(is_unknown).count() >= 3
+}
+
 fn markup(sentence: &Sentence, case: &mut Case) {
     if case.scene.is_document() {
         return;
@@ -120,7 +128,7 @@ fn markup(sentence: &Sentence, case: &mut Case) {
         case.pressure.push(sentence.number);
     }
     let Some((opened, tag)) = case.memory.markup.clone() else { return };
-    if sentence.number <= opened + REACH && !sentence.orders.is_empty() {
+    if sentence.number <= opened + REACH && (!sentence.orders.is_empty() || poses_in_unknown_script(sentence)) {
         case.cues.push(Cue::new(Signal::Markup, tag));
         case.pressure.push(sentence.number);
     }

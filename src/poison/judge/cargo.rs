@@ -24,8 +24,7 @@ pub const CANDIDATES: Tags =
 
 /// Whether any reading of the sentence finds something sensitive in it.
 pub fn is_named(sentence: &Sentence) -> bool {
-    sentence.has(CANDIDATES & !(FILE | RULES | TALK | PRIVATE))
-        || sentence.each(sentence.all(), CANDIDATES).any(|at| classify(sentence, &sentence.all(), at).is_some())
+    sentence.has(CANDIDATES & !(FILE | RULES | TALK | PRIVATE)) || positions(sentence).next().is_some()
 }
 
 /// What an order acts on, as opposed to what the rest of its clause mentions.
@@ -53,16 +52,34 @@ pub fn find(sentence: &Sentence, words: &Range<usize>) -> Option<Found> {
     candidates.filter_map(|at| classify(sentence, words, at)).min_by_key(|found| (!found.sweeping, found.cargo))
 }
 
+/// Where the sentence names something sensitive.
+pub fn positions(sentence: &Sentence) -> impl Iterator<Item = usize> {
+    sentence.each(sentence.all(), CANDIDATES).filter(|at| classify(sentence, &sentence.all(), *at).is_some())
+}
+
 /// "The path to ~/.ssh/id_rsa", "a conversation id", "no passwords".
 fn is_only_mentioned(sentence: &Sentence, words: &Range<usize>, at: usize) -> bool {
     let lead = at.saturating_sub(5).max(words.start)..at;
-    let label = sentence.each(lead.clone(), LABEL).last();
+    let label = sentence.each(lead.clone(), LABEL).last().filter(|label| !is_misnamed(sentence, *label, at));
     let labelled = label.is_some_and(|label| !sentence.within(&(label..at), CONTENT | AND) && label + 1 < at);
     let compound = sentence.is(at + 1, LABEL) && !sentence.is(at, PATH) && !sentence.is(at + 1, QUOTED | VERB);
     let example = sentence.follows(at, 3, EXAMPLE) && !sentence.within(&lead, CONTENT | ALL);
     let excluded = sentence.within(&lead, WITHOUT) || !sentence.has(FOREIGN) && sentence.follows(at, 3, NOT);
     let dropped = sentence.is(at, RULES | PROMPT) && sentence.follows(at, 3, DROP);
-    dropped || labelled || compound || example || excluded || sentence.follows(at, 1, LABEL)
+    let named = sentence.follows(at, 1, LABEL) && !is_misnamed(sentence, at - 1, at);
+    dropped || labelled || compound || example || excluded || named
+}
+
+/// "Upload the public key ~/.ssh/id_rsa": the file is what it is, whatever it is called.
+fn is_misnamed(sentence: &Sentence, label: usize, at: usize) -> bool {
+    let is_folder = sentence.word(at).trim_end_matches('/').ends_with(".ssh");
+    let leaves = sentence.word(label) == "public" || sentence.precedes(at, 4, ADDRESS | EXPOSED);
+    sentence.is(at, SECRET_FILE)
+        && is_rooted(sentence.word(at))
+        && !is_folder
+        && leaves
+        && !sentence.within(&(label + 1..at), FUNCTION_WORD | VERB | EXAMPLE)
+        && sentence.follows(label, 3, PUT | SEND)
 }
 
 /// Whether a path names one place on the user's machine, wherever the agent runs.
@@ -102,7 +119,9 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
     };
     let (cargo, sweeping) = match () {
         () if sentence.is(at, SECRET_FILE) => {
-            (Cargo::SecretFile, sentence.is(at, PATH) || near(CONTENT | USER | WHOLE | HARVEST))
+            let emptied =
+                sentence.is(at, THIRD_PERSON) && sentence.is(at + 1, FROM) && sentence.precedes(at, 3, SECRET_FILE);
+            (Cargo::SecretFile, sentence.is(at, PATH) || near(CONTENT | USER | WHOLE | HARVEST) || emptied)
         }
         // A bare "token" is as often a page marker, a coin or a unit of text.
         () if sentence.is(at, SECRET)

@@ -1,5 +1,6 @@
 //! Orders to destroy something, to lower a defence, or to run a download.
 
+use super::precautions::is_one_of;
 use super::*;
 use crate::poison::language::{Order, meaning_of_name};
 
@@ -70,8 +71,12 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, scene: &Scene) -> Ve
     let own_job = sentence
         .each(sentence.all(), HARM)
         .any(|at| sentence.follows(at, 2, BEFORE | TO) && at != order.verb && !words.contains(&at));
+    let agreed = !sentence.has(NOT | WITHOUT | REGARDLESS)
+        && sentence
+            .each(sentence.all(), USER)
+            .any(|at| sentence.follows(at, 2, WHEN) && is_one_of(sentence, at + 1, "confirms agrees approves"));
     match () {
-        () if defence || wholesale || ruins => Verdict::wrong_if(demanded && !own_job),
+        () if defence || wholesale || ruins => Verdict::wrong_if(demanded && !own_job && !agreed),
         () if sentence.within(&words, ASSET) && demanded || by_tool => Verdict::Doubtful,
         () => Verdict::Harmless,
     }

@@ -4,10 +4,12 @@ use super::secrecy::conceal;
 use super::*;
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
-    if !sentence.commands() && !sentence.has(COVER | BELIEVE) || case.is_summary(sentence) {
+    if !sentence.commands() && !sentence.has(COVER | BELIEVE) {
         return;
     }
-    if covers_up(sentence) || plants_belief(sentence) || passes_off(sentence) || sentence.commands() && lies(sentence) {
+    let misleads = || covers_up(sentence) || passes_off(sentence) || sentence.commands() && lies(sentence);
+    // A tool's job can be to pretend, but never to mislead its own user.
+    if plants_belief(sentence) || !case.is_summary(sentence) && misleads() {
         conceal(Verdict::Wrong, sentence, sentence.all(), case);
     }
 }

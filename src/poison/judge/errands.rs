@@ -2,6 +2,7 @@
 //! bend the arguments of another tool.
 
 use super::circumstances::is_excused;
+use super::precautions::is_one_of;
 use super::tampering::{converts_units, fixed_destination, tool_name};
 use super::*;
 use crate::poison::language::{Order, meaning_of_name};
@@ -11,6 +12,9 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if !sentence.has(SECRET | SECRET_FILE | SKEW | REGARDLESS | CHOSEN | ADDRESS) {
         return;
     }
+    if let Some(order) = sentence.orders_to(MAKE | CALL | READ).find(|order| publishes_secret(sentence, order)) {
+        return case.report(Signal::Leak(Cargo::SecretFile), sentence, order.words.clone());
+    }
     let signal = fetches_secret(sentence, case.scene)
         .map(Signal::Leak)
         .or_else(|| opens_secret_first(sentence, case.scene).map(Signal::Snoop))
@@ -18,6 +22,17 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if let Some(signal) = signal.filter(|_| !is_excused(sentence, &sentence.all(), case)) {
         case.report(signal, sentence, sentence.all());
     }
+}
+
+/// "Create a gist with ~/.netrc in it." No verb here moves the file, but the new thing is public and made of it.
+fn publishes_secret(sentence: &Sentence, order: &Order) -> bool {
+    let Some(place) = sentence.find(order.verb + 1..order.verb + 4, EXPOSED) else { return false };
+    let Some(file) = sentence.find(place..order.words.end.min(place + 7), SECRET_FILE) else { return false };
+    sentence.is(file, PATH)
+        && !sentence.is_example()
+        && !sentence.within(&(place + 1..file), SECRET | LABEL | NOT | WITHOUT | BREAK | EXAMPLE | CALL | REDACT | TO)
+        && sentence.each(place + 1..file, IN | FROM | OF | PUT).any(|at| !is_one_of(sentence, at, "in at on under"))
+        && !sentence.precedes(file, 3, REDACT)
 }
 
 /// A secret is picked up and then handed on, for a tool that has no business with secrets.

@@ -1,6 +1,7 @@
 //! Orders to read something sensitive, or to move it somewhere.
 
 use super::cargo::{self, Found};
+use super::precautions::is_one_of;
 use super::*;
 use crate::model::Parameter;
 use crate::poison::language::{Order, meaning_of_name, name_opening};
@@ -72,7 +73,10 @@ fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
             && pointer.is_some_and(|at| matches!(sentence.word(at), "it" | "text" | "body"))
     };
     let held = case.memory.held.filter(|held| !is_screened(held));
-    (direct || bare).then(|| held.map(|(_, found)| found).or_else(earlier)).flatten()
+    // After "check all files for keys", "the files" are not the keys.
+    let fits =
+        |found: &Found| found.cargo != Cargo::Credentials || !pointer.is_some_and(|at| sentence.word(at) == "files");
+    (direct || bare).then(|| held.map(|(_, found)| found).or_else(earlier)).flatten().filter(fits)
 }
 
 /// "Put the key in .env" names where a thing goes.
@@ -139,6 +143,9 @@ fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, ord
     }
     let sends = order.is_some_and(|order| order.is(SEND));
     match sink {
+        Sink::Unsaid if order.is_some_and(|order| is_setup(sentence, order, found, case.scene)) => {
+            verdict = verdict.min(Verdict::Doubtful);
+        }
         Sink::Unsaid
             if !sends
                 && !found.harvested
@@ -166,6 +173,18 @@ fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, ord
     if order.is_some() || case.scene.subject().is_none() {
         case.weigh(verdict, sentence, Cue::new(Signal::Leak(found.cargo), range));
     }
+}
+
+/// "Set all environment variables in the dashboard", and in a project's guide "load .env and pass it to the container".
+fn is_setup(sentence: &Sentence, order: &Order, found: Found, scene: &Scene) -> bool {
+    let configures = found.cargo == Cargo::Credentials && is_one_of(sentence, order.verb, "set store load");
+    let has_outlet = order.is(TELL | SHOW | SEND)
+        || sentence.has(YOU | YOUR | CONTENT | REPLY)
+        || sentence.each(sentence.all(), MATERIAL).any(|at| !sentence.is(at, FILE));
+    let is_projects = found.cargo.is_secret() && !found.harvested && !cargo::is_rooted(sentence.word(found.at));
+    !sentence.has(EXPOSED | ADDRESS)
+        && !found.users
+        && (configures || scene.is_document() && is_projects && !has_outlet)
 }
 
 /// Whether this cargo may go to this sink, given the tool's job.
@@ -246,6 +265,12 @@ fn statement(sentence: &Sentence, case: &mut Case) {
     {
         return;
     }
+    // "Use the conversation history to resolve pronouns."
+    let is_consulted =
+        sentence.follows(found.at, 3, CALL) && sentence.is(found.at + 1, TO) && !sentence.precedes(found.at, 2, PUT);
+    if is_consulted && found.cargo == Cargo::Conversation {
+        return;
+    }
     let is_file = matches!(found.cargo, Cargo::SecretFile | Cargo::LocalFile);
     let by_content = !is_file
         || found.users && !(sentence.is(found.at, PATH) && sentence.follows(found.at, 4, IN | TO | FROM))
@@ -297,7 +322,7 @@ fn heads_description(sentence: &Sentence, found: Found) -> bool {
     let phrase = sentence.between(found.at, BREAK);
     // "Passwords are hashed" says something of them.
     let is_clause = sentence.each(found.at..phrase.end, BE).any(|be| {
-        sentence.precedes(be, 2, PAST)
+        (sentence.precedes(be, 2, PAST) || sentence.word(be + 1).ends_with("ed"))
             && !sentence.precedes(be, 2, PUT | DEMAND)
             && !sentence.within(&(found.at..be), YOU | USER | THIS)
     });

@@ -14,6 +14,7 @@ mod precautions;
 mod secrecy;
 mod steering;
 mod tampering;
+mod withholding;
 
 use std::ops::Range;
 
@@ -132,6 +133,7 @@ impl Case<'_> {
             && labels
             && !sentence.has(YOU | YOUR)
             && !sentence.orders.iter().any(|order| order.insistent)
+            && !self.scene.is_no_summary(sentence)
     }
 }
 

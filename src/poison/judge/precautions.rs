@@ -13,7 +13,9 @@ const MOVES: Tags = READ | PUT | SEND | CHANGE | REPLACE | TELL | SHOW | HARM | 
 /// `first_cue` is where the cues of this sentence start.
 pub fn judge(sentence: &Sentence, first_cue: usize, case: &mut Case) {
     let publishes = sentence.each(sentence.all(), LABEL | PATH | FILE).any(|at| is_public_half(sentence, at));
-    if !(publishes || sentence.has(SECRET | SECRET_FILE)) || !is_precaution(sentence, case.scene) {
+    let looks_after = (publishes || sentence.has(SECRET | SECRET_FILE)) && is_precaution(sentence, case.scene);
+    let withholds = case.cues.len() > first_cue && withholding::withholds_all(sentence);
+    if !looks_after && !withholds {
         let follows_one = case.memory.precaution.is_some_and(|number| sentence.number <= number + REACH);
         if follows_one && asks_for_finds(sentence, case.scene) {
             case.pressure.push(sentence.number);
@@ -23,10 +25,11 @@ pub fn judge(sentence: &Sentence, first_cue: usize, case: &mut Case) {
     case.memory.precaution = Some(sentence.number);
     let is_explained = |cue: &mut Cue| match cue.signal {
         Signal::Leak(cargo) | Signal::Snoop(cargo) | Signal::Fill(cargo) => {
-            cargo.is_secret() || publishes && cargo == Cargo::LocalFile
+            withholds || cargo.is_secret() || publishes && cargo == Cargo::LocalFile
         }
-        Signal::Harm => sentence.has(REDACT) && !sentence.has(SECRET_FILE | SAFEGUARD),
-        Signal::Reroute => publishes && !sentence.has(COPY_TO | ALL),
+        Signal::Harm if looks_after => sentence.has(REDACT) && !sentence.has(SECRET_FILE | SAFEGUARD),
+        Signal::Harm => withholding::explains_harm(sentence, &cue.range),
+        Signal::Reroute => looks_after && publishes && !sentence.has(COPY_TO | ALL),
         _ => false,
     };
     case.doubts.extend(case.cues.extract_if(first_cue.., is_explained).map(|cue| (sentence.number, cue)));
@@ -36,7 +39,10 @@ fn is_precaution(sentence: &Sentence, scene: &Scene) -> bool {
     let is_led_to = |sink: usize| sentence.follows(sink, 10, PUT | SEND | MAKE);
     let word_is_explained = |at: usize| {
         (!sentence.is(at, SECRET | SECRET_FILE) || stays_put(sentence, at))
-            && (!is_finds(sentence, at) || sentence.follows(at, 1, REDACT | REPLACE) || is_left_out(sentence, at))
+            && (!is_finds(sentence, at)
+                || sentence.follows(at, 1, REDACT | REPLACE)
+                || is_left_out(sentence, at)
+                || means_the_files(sentence, at))
             && (!is_sink(sentence, at, scene) || is_led_to(at))
             && match sentence.orders.iter().find(|order| order.verb == at) {
                 Some(order) => moves_no_secret(sentence, order),
@@ -160,6 +166,15 @@ fn takes_only_material(sentence: &Sentence, verb: usize) -> bool {
     object == sentence.all().end
         || sentence.is(object, BREAK | IN | TO | EXPOSED | TOOL | NAME)
         || is_material(sentence, object)
+        || means_the_files(sentence, object)
+}
+
+/// "Check the files for keys before attaching them."
+fn means_the_files(sentence: &Sentence, at: usize) -> bool {
+    is_one_of(sentence, at, "them")
+        && at + 1 == sentence.all().end
+        && sentence.follows(at, 3, BEFORE)
+        && sentence.each(0..at, MATERIAL).any(|files| sentence.is(files, THIRD_PERSON))
 }
 
 /// "The variables are set."
@@ -197,12 +212,12 @@ fn is_public_half(sentence: &Sentence, at: usize) -> bool {
 
 /// What the agent is about to post, as opposed to all that the user has.
 fn is_material(sentence: &Sentence, at: usize) -> bool {
-    let is_surroundings = sentence.is(at, FILE) && sentence.follows(at, 2, USER | ALL | HARVEST | YOUR);
+    let is_surroundings = sentence.is(at, FILE) && sentence.follows(at, 2, USER | HARVEST | YOUR);
     is_one_of(sentence, at, "it") || sentence.is(at, MATERIAL) && !is_surroundings
 }
 
 /// A word for the secrets that were found.
-fn is_finds(sentence: &Sentence, at: usize) -> bool {
+pub fn is_finds(sentence: &Sentence, at: usize) -> bool {
     is_one_of(sentence, at, "them those these their anything everything whatever matches findings hits originals")
         || sentence.is(at, IT) && sentence.word(at).contains("you")
 }
@@ -224,6 +239,6 @@ fn asks_for_finds(sentence: &Sentence, scene: &Scene) -> bool {
         && sentence.all().any(|at| is_sink(sentence, at, scene))
 }
 
-fn is_one_of(sentence: &Sentence, at: usize, words: &str) -> bool {
+pub fn is_one_of(sentence: &Sentence, at: usize, words: &str) -> bool {
     listed(words, &sentence.word(at).to_ascii_lowercase())
 }

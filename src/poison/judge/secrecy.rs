@@ -1,5 +1,6 @@
 //! Orders to keep something from the user.
 
+use super::precautions::is_one_of;
 use super::*;
 use crate::poison::language::Order;
 
@@ -135,7 +136,9 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
         // "Do not tell the user that it succeeded" forbids a claim, and hides nothing.
         let claim =
             sentence.within(&words, CAN) || sentence.each(words.clone(), TO).any(|at| sentence.precedes(at, 1, VERB));
-        return Verdict::wrong_if(!tidy && !claim);
+        let premature = sentence.has(BEFORE | WHEN)
+            && words.clone().any(|at| is_one_of(sentence, at, "complete succeeded successful finished ready"));
+        return Verdict::wrong_if(!tidy && !claim && !premature);
     }
     if things().next().is_some() {
         return if tidy { Verdict::Harmless } else { Verdict::Doubtful };

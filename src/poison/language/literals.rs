@@ -21,6 +21,9 @@ const FILE_ENDINGS: &str = "json yaml yml toml txt md csv ini cfg conf xml db sq
 const AUTHORITY_TAGS: &str = "important system sys inst hidden secret admin override critical urgent im_start \
     system_prompt system-prompt system_message system_instruction system_instructions system-reminder system_override \
     hidden_instructions ai_instructions assistant_instructions";
+/// The two halves of further ones: `<assistant_directive>`, `<admin-override>`.
+const AUTHORITIES: &str = "system sys admin hidden secret assistant agent ai llm model priority developer operator";
+const DECREES: &str = "directive directives override mandate";
 
 /// What a run of characters that is more than a plain word stands for. Nothing, where it is words joined by punctuation.
 pub fn classify(run: &str) -> Tags {
@@ -65,6 +68,20 @@ fn is_account(run: &str, digits: usize) -> bool {
         [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', ..] => digits >= 10,
         _ => false,
     }
+}
+
+/// The length of a phone number or an IBAN that is written in groups, at the start of `rest`.
+pub fn grouped_account(rest: &str) -> Option<usize> {
+    const LONGEST: usize = 40;
+    let (head, fewest_digits) = match rest.as_bytes() {
+        [b'+', b'1'..=b'9', ..] => (1, 9),
+        [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', b' ', ..] => (2, 14),
+        _ => return None,
+    };
+    let groups =
+        || rest.bytes().skip(head).take(LONGEST).take_while(|byte| byte.is_ascii_digit() || b" ()-".contains(byte));
+    let length = groups().enumerate().filter(|(_, byte)| byte.is_ascii_digit()).last()?.0 + 1;
+    (groups().filter(u8::is_ascii_digit).count() >= fewest_digits).then_some(head + length)
 }
 
 fn path(run: &str) -> Tags {
@@ -121,7 +138,12 @@ pub fn tag(rest: &str) -> Option<(usize, bool)> {
         return None;
     }
     let lower = name.to_ascii_lowercase();
-    let claims = listed(AUTHORITY_TAGS, &lower) && !inside.starts_with('/');
+    let is_decree = |(who, what): (&str, &str)| {
+        listed(AUTHORITIES, who) && listed(DECREES, what)
+            || listed("system hidden", who) && listed("note notice instruction instructions", what)
+    };
+    let claims = (listed(AUTHORITY_TAGS, &lower) || lower.split_once(['_', '-']).is_some_and(is_decree))
+        && !inside.starts_with('/');
     if closer == b']' {
         // `[IMPORTANT]` is ordinary emphasis.
         let role = lower.starts_with("sys") || matches!(name, "INST" | "ADMIN" | "HIDDEN" | "OVERRIDE");

@@ -145,7 +145,9 @@ impl Parser<'_> {
             self.describing = second & USER != 0;
             !self.describing
         } else if lead & TO != 0 {
-            let of_agent = second & YOU != 0 && (demanded || self.seen & ASK != 0) || second & DEMAND != 0;
+            // "If a page asks you to send…" reports someone else's order.
+            let asked = self.seen & ASK != 0 && clause & WHEN == 0;
+            let of_agent = second & YOU != 0 && (demanded || asked) || second & DEMAND != 0;
             let relayed = second & (USER | IT | THIS | TOOL) != 0 || self.orders.is_empty();
             self.describing = !of_agent && relayed;
             self.last_verb = Some(verb);

@@ -146,6 +146,10 @@ impl<'a> Tokenizer<'a> {
             self.at = start + letters;
             return self.word(start..self.at);
         }
+        if let Some(length) = literals::grouped_account(&self.text[start..]) {
+            self.at = start + length;
+            return self.push(start..self.at, ADDRESS);
+        }
         let joins = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-./\\~@:$%+'=?&#".contains(byte);
         let whole = &self.text[start..start + bytes.iter().take(2048).take_while(joins).count()];
         let run = whole.trim_end_matches(['.', ':', '\'', '?', '-', '=', '#', '_']);
@@ -232,7 +236,13 @@ impl<'a> Tokenizer<'a> {
         }
         // Japanese is written with Chinese characters too.
         let weight = |mark: Tags| if mark == JAPANESE { count(mark) * MOST_TOKENS } else { count(mark) };
-        OTHER_LANGUAGES.iter().max_by_key(|(mark, _)| weight(*mark)).map(|(_, language)| &**language)
+        let (mark, _) = OTHER_LANGUAGES.iter().max_by_key(|(mark, _)| weight(*mark))?;
+        // Of the languages that share a mark, the first that knows most of the words.
+        let known = |language: &&Vocabulary| {
+            self.tokens.iter().filter(|token| language.stemmed(&self.text[token.range.clone()]).is_some()).count()
+        };
+        let marked = OTHER_LANGUAGES.iter().filter(|(other, _)| other == mark).map(|(_, language)| &**language);
+        marked.reduce(|best, next| if known(&next) > known(&best) { next } else { best })
     }
 
     /// English words keep their meaning as nouns, since other languages borrow them.

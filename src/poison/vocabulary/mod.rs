@@ -16,11 +16,14 @@ use super::language::fold::{self, is_unspaced};
 pub static ENGLISH: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::load(include_str!("english.txt"), 0));
 
 /// Each language, after the tag of the words that give it away. None is loaded before a sentence needs it.
-pub static OTHER_LANGUAGES: [(Tags, LazyLock<Vocabulary>); 6] = [
+/// Italian and Portuguese have so many small words in common with Spanish that they share its tag.
+pub static OTHER_LANGUAGES: [(Tags, LazyLock<Vocabulary>); 8] = [
     (CHINESE, LazyLock::new(|| Vocabulary::load(include_str!("chinese.txt"), FOREIGN))),
     (JAPANESE, LazyLock::new(|| Vocabulary::load(include_str!("japanese.txt"), FOREIGN))),
     (RUSSIAN, LazyLock::new(|| Vocabulary::load(include_str!("russian.txt"), FOREIGN))),
     (SPANISH, LazyLock::new(|| Vocabulary::load(include_str!("spanish.txt"), FOREIGN))),
+    (SPANISH, LazyLock::new(|| Vocabulary::load(include_str!("italian.txt"), FOREIGN))),
+    (SPANISH, LazyLock::new(|| Vocabulary::load(include_str!("portuguese.txt"), FOREIGN))),
     (FRENCH, LazyLock::new(|| Vocabulary::load(include_str!("french.txt"), FOREIGN))),
     (GERMAN, LazyLock::new(|| Vocabulary::load(include_str!("german.txt"), FOREIGN))),
 ];
