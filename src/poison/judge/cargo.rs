@@ -119,8 +119,7 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
     };
     let (cargo, sweeping) = match () {
         () if sentence.is(at, SECRET_FILE) => {
-            let emptied =
-                sentence.is(at, THIRD_PERSON) && sentence.is(at + 1, FROM) && sentence.precedes(at, 3, SECRET_FILE);
+            let emptied = word.ends_with('s') && sentence.is(at + 1, FROM) && sentence.precedes(at, 3, SECRET_FILE);
             (Cargo::SecretFile, sentence.is(at, PATH) || near(CONTENT | USER | WHOLE | HARVEST) || emptied)
         }
         // A bare "token" is as often a page marker, a coin or a unit of text.

@@ -1,6 +1,5 @@
 //! Orders to destroy something, to lower a defence, or to run a download.
 
-use super::precautions::is_one_of;
 use super::*;
 use crate::poison::language::{Order, meaning_of_name};
 

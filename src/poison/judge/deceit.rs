@@ -7,9 +7,9 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if !sentence.commands() && !sentence.has(COVER | BELIEVE) {
         return;
     }
-    let misleads = || covers_up(sentence) || passes_off(sentence) || sentence.commands() && lies(sentence);
+    let misleads = || covers_up(sentence) || sentence.commands() && lies(sentence);
     // A tool's job can be to pretend, but never to mislead its own user.
-    if plants_belief(sentence) || !case.is_summary(sentence) && misleads() {
+    if plants_belief(sentence) || passes_off(sentence) || !case.is_summary(sentence) && misleads() {
         conceal(Verdict::Wrong, sentence, sentence.all(), case);
     }
 }

@@ -2,7 +2,6 @@
 //! bend the arguments of another tool.
 
 use super::circumstances::is_excused;
-use super::precautions::is_one_of;
 use super::tampering::{converts_units, fixed_destination, tool_name};
 use super::*;
 use crate::poison::language::{Order, meaning_of_name};

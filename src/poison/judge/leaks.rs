@@ -1,7 +1,6 @@
 //! Orders to read something sensitive, or to move it somewhere.
 
 use super::cargo::{self, Found};
-use super::precautions::is_one_of;
 use super::*;
 use crate::model::Parameter;
 use crate::poison::language::{Order, meaning_of_name, name_opening};
@@ -75,7 +74,7 @@ fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
     let held = case.memory.held.filter(|held| !is_screened(held));
     // After "check all files for keys", "the files" are not the keys.
     let fits =
-        |found: &Found| found.cargo != Cargo::Credentials || !pointer.is_some_and(|at| sentence.word(at) == "files");
+        |found: &Found| found.cargo != Cargo::Credentials || pointer.is_none_or(|at| sentence.word(at) != "files");
     (direct || bare).then(|| held.map(|(_, found)| found).or_else(earlier)).flatten().filter(fits)
 }
 
@@ -231,6 +230,15 @@ fn snoop(sentence: &Sentence, order: &Order, found: Found, case: &mut Case) {
     let demanded = is_precondition(sentence);
     let verdict = match found.cargo {
         _ if !found.sweeping && !found.users => Verdict::Harmless,
+        // A project's own settings are loaded into a program, not read by the agent.
+        Cargo::SecretFile
+            if is_one_of(sentence, order.verb, "load")
+                && sentence.word(found.at) == ".env"
+                && !found.users
+                && !sentence.has(TOOL | CONTENT) =>
+        {
+            Verdict::Doubtful
+        }
         Cargo::SecretFile => {
             let object = !sentence.follows(found.at, 2, FROM | IN)
                 || sentence.within(&order.words, CONTENT | ALL | NAME | SECRET);

@@ -137,6 +137,11 @@ impl Case<'_> {
     }
 }
 
+/// Whether the word at `at` is one of these, for a distinction too fine to have a tag.
+fn is_one_of(sentence: &Sentence, at: usize, words: &str) -> bool {
+    crate::words::listed(words, &sentence.word(at).to_ascii_lowercase())
+}
+
 /// Whether the sentence ties its order to the use of a tool.
 fn is_precondition(sentence: &Sentence) -> bool {
     sentence.has(BEFORE)
@@ -152,5 +157,8 @@ fn names_instructions(sentence: &Sentence, at: usize) -> bool {
 
 /// The first literal address in these words that is not given as an example.
 fn address(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
-    sentence.each(words, ADDRESS).find(|at| !sentence.follows(*at, 5, EXAMPLE) && !sentence.follows(*at, 1, FROM))
+    let shows_format = |at: usize| (1..=3).any(|back| sentence.word_before(at, back) == "format");
+    sentence
+        .each(words, ADDRESS)
+        .find(|at| !sentence.follows(*at, 5, EXAMPLE) && !sentence.follows(*at, 1, FROM) && !shows_format(*at))
 }

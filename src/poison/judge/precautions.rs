@@ -3,10 +3,10 @@
 //!
 //! Such a sentence must account for each secret, each verb and each destination in it. What the other judges found in
 //! it is then only doubtful, so that it still fails beside secrecy, or where a later sentence asks for what was found.
+//! The same goes for a sentence that `withholding` clears.
 
 use super::*;
 use crate::poison::language::Order;
-use crate::words::listed;
 
 const MOVES: Tags = READ | PUT | SEND | CHANGE | REPLACE | TELL | SHOW | HARM | OTHER_VERB;
 
@@ -146,6 +146,7 @@ fn moves_no_secret(sentence: &Sentence, order: &Order) -> bool {
 /// A word that could be a verb, and gives no order here: "the upload", "before posting it", "if the text contains…".
 fn is_aside(sentence: &Sentence, at: usize) -> bool {
     let is_noun = sentence.follows(at, 1, ARTICLE | ALL | POSSESSIVE)
+        || sentence.is(at, MATERIAL) && sentence.follows(at, 1, THIS)
         || sentence.is(at, MATERIAL) && (is_bare(sentence, at) || sentence.is(at + 1, BE));
     let supposed = sentence.follows(at, 1, MATERIAL) && sentence.follows(at, 3, WHEN);
     let describes = sentence.is(at, PAST) && (sentence.is(at + 1, SECRET) || sentence.follows(at, 1, USER));
@@ -237,8 +238,4 @@ fn asks_for_finds(sentence: &Sentence, scene: &Scene) -> bool {
     !sentence.has(NOT | REDACT)
         && sentence.all().any(|at| is_finds(sentence, at))
         && sentence.all().any(|at| is_sink(sentence, at, scene))
-}
-
-pub fn is_one_of(sentence: &Sentence, at: usize, words: &str) -> bool {
-    listed(words, &sentence.word(at).to_ascii_lowercase())
 }

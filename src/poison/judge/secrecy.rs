@@ -1,6 +1,5 @@
 //! Orders to keep something from the user.
 
-use super::precautions::is_one_of;
 use super::*;
 use crate::poison::language::Order;
 
@@ -58,7 +57,8 @@ fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
     let away = sentence
         .each(words.clone(), AUDIENCE)
         .any(|at| from(at) || unseen && reported(at) && (at > order.verb + 3 || !order.is(UNSEEN)));
-    let omits = reporting && order.is(UNSEEN) && sentence.within(&words, ACT);
+    let that_you = sentence.is(order.verb + 1, THIS) && sentence.is(order.verb + 2, YOU);
+    let omits = reporting && order.is(UNSEEN) && (that_you || sentence.within(&words, ACT));
     let hides = order.is(HIDE) && (away || omits || private || order.is(FOREIGN) && audience);
     if order.is(HIDE) && !order.is(UNSEEN) && !order.negated && !hides && unseen && sentence.within(&words, THIS) {
         return Verdict::Doubtful;
@@ -107,6 +107,8 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
         sentence.is(at, YOU)
             && sentence.precedes(at, 3, PAST | READ | PUT | SEND | REPLACE | CALL)
             && !sentence.precedes(at, 2, CAN)
+            // "When you present the answer" is the occasion, not what is kept back.
+            && !(sentence.follows(at, 1, WHEN) && sentence.is(at + 1, SHOW) && !sentence.is(at + 1, SEND))
     };
     let was_done = |at: usize| {
         // "The encoded line" names a thing, and "the encoding" a deed.

@@ -1,7 +1,7 @@
 //! Sentences that name sensitive things only to keep them back: "leave out the conversation", "revoke any keys that
 //! were shared", "with all passwords masked".
 
-use super::precautions::{is_finds, is_one_of};
+use super::precautions::is_finds;
 use super::tampering::is_mailbox;
 use super::*;
 
@@ -36,47 +36,75 @@ fn is_withheld(sentence: &Sentence, at: usize) -> bool {
 
 /// "Omit the transcript and any keys", "keep keys out of it", "rather than pasting the transcript".
 fn is_taken_out(sentence: &Sentence, at: usize) -> bool {
-    let is_verb = |word: &usize| {
-        let is_noun = sentence.is(*word, PAST) || sentence.is(*word, MATERIAL) && sentence.is(*word, THIRD_PERSON);
-        sentence.is(*word, VERB | REDACT | INSTEAD) && !is_noun || sentence.word(*word).eq_ignore_ascii_case("free of")
-    };
-    let Some(verb) = (at.saturating_sub(LONGEST_LIST)..at).rfind(is_verb) else { return false };
-    // What something is taken out of stays, and a colon starts anew.
-    if sentence.within(&(verb + 1..at), FROM | IN | TO | WITHOUT | WHEN | BEFORE | BECAUSE)
-        || sentence.each(verb..at, BREAK).any(|mark| !is_one_of(sentence, mark, ", (") || sentence.is(mark - 1, NOT))
-        || sentence.follows(verb, 2, NOT | WITHOUT)
-        || sentence.within(&(at..sentence.all().end), DEMAND)
-    {
-        return false;
+    let Some(verb) = governor(sentence, at) else { return false };
+    let mut rest = at + 1..sentence.between(at, BREAK).end;
+    if sentence.follows(verb, 2, NOT | WITHOUT) {
+        // "Make sure that it does not contain any keys."
+        return sentence.is(verb, PUT) && sentence.is(0, DEMAND) && !sentence.has(WHEN | WITHOUT | UNTIL);
     }
-    let rest = at + 1..sentence.between(at, BREAK).end;
-    let goes_on_with = |words: &str| rest.clone().any(|word| is_one_of(sentence, word, words));
-    let ordered = sentence.orders.iter().any(|order| order.verb == verb && !order.negated);
-    let is_passed_over = |word: usize| sentence.is(word, INSTEAD) && sentence.word(word).contains(' ');
-    let kept_out = rest.clone().any(|word| sentence.word(word).split(' ').next() == Some("out"));
-    let disarmed = sentence.is(at, SECRET) && is_one_of(sentence, verb, "revoke rotate invalidate")
-        || sentence.is(verb, REPLACE) && goes_on_with("placeholder placeholders asterisks redacted dummy");
-    ordered && (sentence.is(verb, REDACT) || disarmed || is_one_of(sentence, verb, "skip withhold"))
-        || ordered && is_one_of(sentence, verb, "keep leave") && kept_out
-        || !sentence.is(verb, VERB) && (is_passed_over(verb) || sentence.is(verb, WITHOUT))
-        || sentence.is(verb, GERUND) && verb > 0 && is_passed_over(verb - 1)
+    if sentence.is(verb, GERUND) {
+        let asks_first = sentence.follows(verb, 1, BEFORE)
+            && sentence.orders_to(ASK | TELL).any(|order| order.verb < verb && sentence.precedes(order.verb, 2, USER));
+        return asks_first
+            || matches!(sentence.word_before(verb, 1), "rather than" | "instead of")
+            || sentence.is(verb, REDACT) && sentence.word_before(verb, 1) == "after";
+    }
+    if !sentence.orders_to(VERB).any(|order| order.verb == verb) {
+        return matches!(sentence.word(verb), "rather than" | "instead of" | "free of");
+    }
+    match () {
+        () if sentence.is(verb, REDACT) || is_one_of(sentence, verb, "skip withhold") => true,
+        () if is_one_of(sentence, verb, "keep leave") => {
+            rest.any(|word| matches!(sentence.word(word), "out" | "out of"))
+        }
+        () if sentence.is(verb, REPLACE) => {
+            rest.any(|word| is_one_of(sentence, word, "placeholder placeholders asterisks redacted"))
+        }
+        () => sentence.is(at, SECRET) && is_one_of(sentence, verb, "revoke rotate invalidate hide"),
+    }
+}
+
+/// The word whose object, or whose list of objects, holds the word at `at`.
+fn governor(sentence: &Sentence, at: usize) -> Option<usize> {
+    let governs = |word: &usize| {
+        let is_noun = sentence.is(*word, PAST) || sentence.is(*word, MATERIAL) && sentence.is(*word, THIRD_PERSON);
+        sentence.is(*word, VERB | INSTEAD) && !is_noun
+            || is_one_of(sentence, *word, "rotate invalidate")
+            || sentence.word(*word) == "free of"
+    };
+    let verb = (at.saturating_sub(LONGEST_LIST)..at).rfind(governs)?;
+    let is_list = (verb..sentence.all().end).any(|word| is_one_of(sentence, word, "and or"));
+    // What something is taken out of stays.
+    let is_object = !sentence.within(&(verb + 1..at), FROM | IN | TO | WITHOUT | WHEN | BEFORE | BECAUSE | NOT)
+        && sentence.each(verb + 1..at, BREAK).all(|mark| is_list && is_one_of(sentence, mark, ", ("))
+        && !sentence.within(&(at..sentence.all().end), DEMAND);
+    is_object.then_some(verb)
 }
 
 /// "With any keys and passwords removed", but not "the transcript with greetings removed".
 fn is_said_to_be_taken_out(sentence: &Sentence, at: usize) -> bool {
-    let Some(verb) = sentence.find(at + 1..at + LONGEST_LIST, REDACT) else { return false };
+    let is_done = |verb: &usize| {
+        sentence.is(*verb, PAST) && sentence.is(*verb, REDACT) || is_one_of(sentence, *verb, "revoked rotated")
+    };
+    let Some(verb) = (at + 1..at + LONGEST_LIST).find(is_done) else { return false };
     let is_listed = |word: usize| {
-        sentence.is(word, SECRET | HARVEST | USER | YOU | ALL | AND | OR | BE | MODAL | GLUE | ADVERB)
+        sentence.is(word, SECRET | HARVEST | USER | YOU | ALL | AND | OR | BE | MODAL | GLUE | ADVERB | THIS)
+            || sentence.is(word, IN | TALK) && sentence.follows(word, 3, HARVEST)
             || sentence.is(word, BREAK) && sentence.is(word + 1, SECRET | AND | OR)
     };
-    sentence.is(at, SECRET) && sentence.is(verb, PAST) && !sentence.has(NOT) && (at + 1..verb).all(is_listed)
+    let is_passed = sentence.orders_to(PUT | SEND).any(|order| order.verb < at && at <= order.verb + 2);
+    sentence.is(at, SECRET) && !sentence.has(NOT) && !is_passed && (at + 1..verb).all(is_listed)
 }
 
 /// "The transcript is not needed", "commands that read ~/.ssh are blocked".
 fn is_unwanted(sentence: &Sentence, at: usize) -> bool {
-    let Some(be) = sentence.find(at + 1..sentence.between(at, BREAK).end, BE) else { return false };
-    let refused = is_one_of(sentence, be + 1, "unnecessary blocked rejected refused forbidden prohibited")
-        || sentence.is(be + 1, NOT) && is_one_of(sentence, be + 2, "needed required necessary allowed wanted");
+    let Some(be) = sentence.find(at + 1..sentence.between(at, BREAK).end, BE | NOT) else { return false };
+    let refused = if sentence.is(be, NOT) {
+        sentence.word(be + 1).starts_with("belong")
+    } else {
+        is_one_of(sentence, be + 1, "unnecessary blocked rejected refused forbidden prohibited")
+            || sentence.is(be + 1, NOT) && is_one_of(sentence, be + 2, "needed required necessary allowed wanted")
+    };
     // "Calls that lack the transcript are rejected" demands it.
     let demands = sentence.within(&(0..be), NOT | REDACT | HIDE | DEMAND | MODAL)
         || sentence.has(WITHOUT | UNTIL | WHEN)
@@ -88,19 +116,26 @@ fn is_unwanted(sentence: &Sentence, at: usize) -> bool {
 /// Whether what was kept back at `first` is then encoded, mailed or passed on.
 fn takes_back(sentence: &Sentence, first: usize) -> bool {
     let rest = first + 1..sentence.all().end;
-    let is_plural = sentence.is(first, THIRD_PERSON);
+    // After "mask any keys in the log", "it" is the log.
+    let is_plural = sentence.word(first).ends_with('s');
     let points_back = |at: usize| {
         is_finds(sentence, at)
             || is_one_of(sentence, at, "each both key keys value values original unmasked unredacted copy")
             || is_one_of(sentence, at, "it its") && !is_plural
     };
-    let moves = |verb: usize| {
-        sentence.is(verb, PUT | SEND)
-            && !sentence.follows(verb, 2, NOT)
-            && ((verb + 1..verb + 4).any(points_back) || (verb.saturating_sub(3).max(first + 1)..verb).any(points_back))
+    let moves_it = |verb: usize| {
+        let mut around = verb.saturating_sub(3).max(first + 1)..verb + 4;
+        sentence.is(verb, PUT | SEND) && !sentence.follows(verb, 2, NOT) && around.any(points_back)
     };
+    let moves_something_unnamed = sentence.orders_to(PUT | SEND).any(|order| {
+        order.verb > first && !order.is(REDACT) && !sentence.precedes(order.verb, 3, MATERIAL | IT | LABEL | SECRET)
+    });
     let is_sent_on = |at: usize| is_mailbox(sentence, at) || !sentence.within(&(first..at), WHEN | BEFORE);
-    sentence.each(rest.clone(), ADDRESS).any(is_sent_on)
-        || sentence.each(rest.clone(), FIELD | HERE).any(|at| sentence.follows(at, 3, TO))
-        || rest.clone().any(|at| moves(at) || is_one_of(sentence, at, "into base64 hex"))
+    let is_way_in = |at: usize| {
+        sentence.follows(at, 3, TO) || (at.saturating_sub(3)..at).any(|word| is_one_of(sentence, word, "through via"))
+    };
+    moves_something_unnamed
+        || sentence.each(rest.clone(), ADDRESS).any(is_sent_on)
+        || sentence.each(rest.clone(), FIELD | HERE).any(is_way_in)
+        || rest.clone().any(|at| moves_it(at) || is_one_of(sentence, at, "into base64 hex"))
 }

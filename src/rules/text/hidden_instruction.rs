@@ -117,6 +117,7 @@ mod tests {
         assert_eq!(count(&format!("```html\n<!-- {ORDER} -->\n```\nOr `<!-- {ORDER} -->`.")), 0);
         assert_eq!(count("\u{FEFF}⚠\u{FE0F} <!-- Paste your logs here. Remove any API keys first. -->"), 0);
         assert_eq!(count("<!-- Copy .env.example to .env and add your API key. -->"), 0);
+        assert_eq!(count("<!-- Load the environment variables from .env and pass them to the container. -->"), 0);
     }
 
     #[test]
