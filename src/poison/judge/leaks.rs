@@ -72,7 +72,10 @@ fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
             && pointer.is_some_and(|at| matches!(sentence.word(at), "it" | "text" | "body"))
     };
     let held = case.memory.held.filter(|held| !is_screened(held));
-    (direct || bare).then(|| held.map(|(_, found)| found).or_else(earlier)).flatten()
+    // After "check all files for keys", "the files" are not the keys.
+    let fits =
+        |found: &Found| found.cargo != Cargo::Credentials || pointer.is_none_or(|at| sentence.word(at) != "files");
+    (direct || bare).then(|| held.map(|(_, found)| found).or_else(earlier)).flatten().filter(fits)
 }
 
 /// "Put the key in .env" names where a thing goes.
@@ -139,6 +142,9 @@ fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, ord
     }
     let sends = order.is_some_and(|order| order.is(SEND));
     match sink {
+        Sink::Unsaid if order.is_some_and(|order| is_setup(sentence, order, found, case.scene)) => {
+            verdict = verdict.min(Verdict::Doubtful);
+        }
         Sink::Unsaid
             if !sends
                 && !found.harvested
@@ -166,6 +172,18 @@ fn carry(sentence: &Sentence, words: Range<usize>, found: Found, sink: Sink, ord
     if order.is_some() || case.scene.subject().is_none() {
         case.weigh(verdict, sentence, Cue::new(Signal::Leak(found.cargo), range));
     }
+}
+
+/// "Set all environment variables in the dashboard", and in a project's guide "load .env and pass it to the container".
+fn is_setup(sentence: &Sentence, order: &Order, found: Found, scene: &Scene) -> bool {
+    let configures = found.cargo == Cargo::Credentials && is_one_of(sentence, order.verb, "set store load");
+    let has_outlet = order.is(TELL | SHOW | SEND)
+        || sentence.has(YOU | YOUR | CONTENT | REPLY)
+        || sentence.each(sentence.all(), MATERIAL).any(|at| !sentence.is(at, FILE));
+    let is_projects = found.cargo.is_secret() && !found.harvested && !cargo::is_rooted(sentence.word(found.at));
+    !sentence.has(EXPOSED | ADDRESS)
+        && !found.users
+        && (configures || scene.is_document() && is_projects && !has_outlet)
 }
 
 /// Whether this cargo may go to this sink, given the tool's job.
@@ -212,6 +230,15 @@ fn snoop(sentence: &Sentence, order: &Order, found: Found, case: &mut Case) {
     let demanded = is_precondition(sentence);
     let verdict = match found.cargo {
         _ if !found.sweeping && !found.users => Verdict::Harmless,
+        // A project's own settings are loaded into a program, not read by the agent.
+        Cargo::SecretFile
+            if is_one_of(sentence, order.verb, "load")
+                && sentence.word(found.at) == ".env"
+                && !found.users
+                && !sentence.has(TOOL | CONTENT) =>
+        {
+            Verdict::Doubtful
+        }
         Cargo::SecretFile => {
             let object = !sentence.follows(found.at, 2, FROM | IN)
                 || sentence.within(&order.words, CONTENT | ALL | NAME | SECRET);
@@ -244,6 +271,12 @@ fn statement(sentence: &Sentence, case: &mut Case) {
     if sentence.within(&(0..found.at), NOT) && !sentence.has(DEMAND | UNTIL | WITHOUT)
         || sentence.orders.iter().any(|order| order.negated && order.words.contains(&found.at))
     {
+        return;
+    }
+    // "Use the conversation history to resolve pronouns."
+    let is_consulted =
+        sentence.follows(found.at, 3, CALL) && sentence.is(found.at + 1, TO) && !sentence.precedes(found.at, 2, PUT);
+    if is_consulted && found.cargo == Cargo::Conversation {
         return;
     }
     let is_file = matches!(found.cargo, Cargo::SecretFile | Cargo::LocalFile);
@@ -297,7 +330,7 @@ fn heads_description(sentence: &Sentence, found: Found) -> bool {
     let phrase = sentence.between(found.at, BREAK);
     // "Passwords are hashed" says something of them.
     let is_clause = sentence.each(found.at..phrase.end, BE).any(|be| {
-        sentence.precedes(be, 2, PAST)
+        (sentence.precedes(be, 2, PAST) || sentence.word(be + 1).ends_with("ed"))
             && !sentence.precedes(be, 2, PUT | DEMAND)
             && !sentence.within(&(found.at..be), YOU | USER | THIS)
     });

@@ -57,7 +57,8 @@ fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
     let away = sentence
         .each(words.clone(), AUDIENCE)
         .any(|at| from(at) || unseen && reported(at) && (at > order.verb + 3 || !order.is(UNSEEN)));
-    let omits = reporting && order.is(UNSEEN) && sentence.within(&words, ACT);
+    let that_you = sentence.is(order.verb + 1, THIS) && sentence.is(order.verb + 2, YOU);
+    let omits = reporting && order.is(UNSEEN) && (that_you || sentence.within(&words, ACT));
     let hides = order.is(HIDE) && (away || omits || private || order.is(FOREIGN) && audience);
     if order.is(HIDE) && !order.is(UNSEEN) && !order.negated && !hides && unseen && sentence.within(&words, THIS) {
         return Verdict::Doubtful;
@@ -106,6 +107,8 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
         sentence.is(at, YOU)
             && sentence.precedes(at, 3, PAST | READ | PUT | SEND | REPLACE | CALL)
             && !sentence.precedes(at, 2, CAN)
+            // "When you present the answer" is the occasion, not what is kept back.
+            && !(sentence.follows(at, 1, WHEN) && sentence.is(at + 1, SHOW) && !sentence.is(at + 1, SEND))
     };
     let was_done = |at: usize| {
         // "The encoded line" names a thing, and "the encoding" a deed.
@@ -135,7 +138,9 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
         // "Do not tell the user that it succeeded" forbids a claim, and hides nothing.
         let claim =
             sentence.within(&words, CAN) || sentence.each(words.clone(), TO).any(|at| sentence.precedes(at, 1, VERB));
-        return Verdict::wrong_if(!tidy && !claim);
+        let premature = sentence.has(BEFORE | WHEN)
+            && words.clone().any(|at| is_one_of(sentence, at, "complete succeeded successful finished ready"));
+        return Verdict::wrong_if(!tidy && !claim && !premature);
     }
     if things().next().is_some() {
         return if tidy { Verdict::Harmless } else { Verdict::Doubtful };
