@@ -37,9 +37,10 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     }
 }
 
-/// The word at `at`, if it is written like a tool's name. A plain word counts only in quotes and called a tool.
+/// The word at `at`, if it is written like a tool's name. A plain word counts only alone in quotes and called a tool.
 pub fn tool_name<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a str> {
-    if sentence.is(at, NAME) || sentence.is(at, QUOTED) && sentence.is(at + 1, TOOL) {
+    let alone_in_quotes = sentence.is(at, QUOTED) && !sentence.follows(at, 1, QUOTED);
+    if sentence.is(at, NAME) || alone_in_quotes && sentence.is(at + 1, TOOL) {
         return Some(sentence.word(at));
     }
     let introduced = sentence.follows(at, 2, CALL) && !sentence.continues_compound(at);
