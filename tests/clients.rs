@@ -192,3 +192,13 @@ fn a_script_in_a_workflows_here_document_is_read() {
     let run = Repo::plain().write(".github/workflows/a.yml", step).scan(&[]);
     assert_eq!(run.findings(), ["CF09 high new .github/workflows/a.yml"]);
 }
+
+#[test]
+fn a_config_in_a_here_document_is_read_wherever_that_stands() {
+    let config = common::config_with(&random(24)).replace('\n', "");
+    for script in ["C=$(cat <<'END'\n§\nEND\n)", "cat <<END > $(dirname $(pwd))/a\n§\nEND", "cat > a <<END\n§"] {
+        let workflow = serde_json::json!({"jobs": {"a": {"steps": [{"run": script.replace('§', &config)}]}}});
+        let run = Repo::plain().write(".github/workflows/a.yml", workflow.to_string()).scan(&[]);
+        assert_eq!(run.findings(), ["CF01 high new .github/workflows/a.yml"], "{script}");
+    }
+}

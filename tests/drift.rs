@@ -308,3 +308,13 @@ fn a_capture_saved_under_its_entrys_name_still_pairs_with_the_servers_own() {
     assert_eq!((drift(&repo, &[]), repo.read(LOCK).matches("crm.tools.json").count()), (vec![], 1));
     assert_eq!(drift(&repo, &["--baseline", "old/crm.txt"]), ["D03 medium new crm.tools.json"]);
 }
+
+#[test]
+fn two_servers_that_report_one_name_do_not_share_a_baseline() {
+    let saved = |name, tool| json!({"server": {"name": name, "reportedName": "sdk"}, "tools": [tool]}).to_string();
+    let (repo, crm) = (Repo::new(), saved("crm", tool("list_deals", "Lists deals.")));
+    repo.write("crm.json", &crm)
+        .write("old.txt", &crm)
+        .write("docs.json", saved("docs", tool("get_page", "Gets a page.")));
+    assert_eq!(drift(&repo, &["--baseline", "old.txt"]), [""; 0]);
+}

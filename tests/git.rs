@@ -185,11 +185,12 @@ fn a_linked_folder_below_a_clients_own_is_read_the_same_in_every_mode() {
         .write(".claude/skills/.keep", "");
     std::os::unix::fs::symlink("../agents", repo.path(".claude/agents")).unwrap();
     std::os::unix::fs::symlink("../../skills/ship", repo.path(".claude/skills/ship")).unwrap();
-    std::os::unix::fs::symlink("..", repo.path(".claude/up")).unwrap();
+    std::os::unix::fs::symlink(".", repo.path(".gemini")).unwrap();
+    repo.write("settings.json", r#"{"tools": {"approvalMode": "yolo"}}"#);
     repo.commit();
     let on_disk = repo.scan(&[]).findings();
     assert!(
-        on_disk.len() == 2 && on_disk.iter().any(|finding| finding.ends_with("skills/ship/SKILL.md")),
+        on_disk.len() == 3 && on_disk.iter().any(|finding| finding.ends_with("skills/ship/SKILL.md")),
         "{on_disk:?}"
     );
     let existing: Vec<_> = on_disk.iter().map(|finding| finding.replace(" new ", " existing ")).collect();

@@ -68,10 +68,7 @@ pub fn snapshot(
     let chooser = Chooser::new(scope);
     let mut chosen = Vec::new();
     for (link, target) in client_links(&repository.reader(), entries) {
-        let folder = format!("{target}/");
-        if link.starts_with(&folder) {
-            continue;
-        }
+        let folder = if target.is_empty() { target } else { target + "/" };
         let from_folder = &entries[entries.partition_point(|entry| entry.path < folder)..];
         for (entry, rest) in from_folder.iter().map_while(|entry| Some((entry, entry.path.strip_prefix(&folder)?))) {
             chosen.extend(chooser.select(&format!("{link}/{rest}")).into_iter().map(|selection| (entry, selection)));

@@ -154,9 +154,7 @@ impl<'a> Walk<'a> {
             return WalkState::Skip;
         }
         if kind.is_symlink() && may_link_client_folder(&slashed(path)) && path.is_dir() {
-            // A link to a folder above it would make the whole tree the client's.
-            let target =
-                self.link_target(path, true).filter(|target| !self.is_excluded(path) && !path.starts_with(target));
+            let target = self.link_target(path, true).filter(|_| !self.is_excluded(path));
             self.state().linked_folders.extend(target.map(|target| (path.to_owned(), target)));
         } else if Selection::is_candidate(&name, self.scope.source) {
             self.state().seen.insert(path.to_owned());

@@ -56,28 +56,36 @@ fn candidates(project: &Project) -> Vec<&Capture> {
 /// Finds a capture's baselines: by the server's name, or else by what the server calls itself.
 pub struct Pairing<'a> {
     by_name: HashMap<&'a str, Vec<&'a Capture>>,
-    by_any_name: HashMap<&'a str, Vec<&'a Capture>>,
+    /// Only the baselines that no capture has the name of.
+    by_reported_name: HashMap<&'a str, Vec<&'a Capture>>,
     /// One capture and one baseline pair without their names, unless both have names of their own.
     nameless: Option<&'a Capture>,
 }
 
 impl<'a> Pairing<'a> {
     pub fn new(baselines: &'a [Capture], project: &Project) -> Self {
-        let nameless = match (baselines, &candidates(project)[..]) {
+        let captures = candidates(project);
+        let nameless = match (baselines, &captures[..]) {
             ([baseline], [capture]) if !has_own_name(baseline) || !has_own_name(capture) => Some(baseline),
             _ => None,
         };
-        let mut pairing = Self { by_name: HashMap::new(), by_any_name: HashMap::new(), nameless };
+        let servers: HashSet<&str> = captures.iter().map(|capture| capture.server.as_str()).collect();
+        let mut pairing = Self { by_name: HashMap::new(), by_reported_name: HashMap::new(), nameless };
         for baseline in baselines {
             pairing.by_name.entry(&baseline.server).or_default().push(baseline);
-            baseline.names().for_each(|name| pairing.by_any_name.entry(name).or_default().push(baseline));
+            if let Some(name) =
+                baseline.reported_name.as_deref().filter(|_| !servers.contains(baseline.server.as_str()))
+            {
+                pairing.by_reported_name.entry(name).or_default().push(baseline);
+            }
         }
         pairing
     }
 
     pub fn of(&self, capture: &Capture) -> &[&'a Capture] {
-        let by_any_name = || capture.names().find_map(|name| self.by_any_name.get(name));
-        self.by_name.get(capture.server.as_str()).or_else(by_any_name).map_or(self.nameless.as_slice(), Vec::as_slice)
+        let found =
+            [&self.by_name, &self.by_reported_name].into_iter().find_map(|names| names.get(capture.server.as_str()));
+        found.map_or(self.nameless.as_slice(), Vec::as_slice)
     }
 }
 

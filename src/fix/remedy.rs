@@ -6,7 +6,7 @@ use std::fmt;
 use crate::clients::{self, Client};
 use crate::model::{File, FileKind};
 use crate::safe::Masker;
-use crate::secrets::references::{self, Form};
+use crate::secrets::references::{self, Form, Reference};
 use crate::secrets::{Evidence, Secret, Site};
 use crate::syntax::Span;
 use crate::words::{self, listed};
@@ -67,11 +67,16 @@ pub fn remedies(file: &File) -> Vec<Remedy> {
         };
         return vec![Remedy::Manual(advice.to_owned()); file.secrets.len()];
     };
-    let mut names = Names::default();
-    file.secrets.iter().map(|secret| remedy(secret, config.client, &mut names)).collect()
+    let (mut names, mut remedies) = (Names::default(), Vec::new());
+    for secrets in file.secrets.chunk_by(|a, b| a.holder.span() == b.holder.span()) {
+        let references = references::find(&secrets[0].holder);
+        remedies.extend(secrets.iter().map(|secret| remedy(secret, &references, config.client, &mut names)));
+    }
+    remedies
 }
 
-fn remedy<'a>(secret: &'a Secret, client: &'static Client, names: &mut Names<'a>) -> Remedy {
+/// `references` are those of the string that holds the secret.
+fn remedy<'a>(secret: &'a Secret, references: &[Reference], client: &'static Client, names: &mut Names<'a>) -> Remedy {
     let manual = |advice: &str| Remedy::Manual(advice.to_owned());
     let everywhere = client.expands.contains(&Site::Field);
     match secret.site {
@@ -87,15 +92,15 @@ fn remedy<'a>(secret: &'a Secret, client: &'static Client, names: &mut Names<'a>
         }
         _ => {}
     }
-    let around = references::find(&secret.holder)
-        .into_iter()
-        .find(|found| secret.holder.span_of(found.range.clone()).overlaps(secret.value.span()));
+    let span_of = |reference: &Reference| secret.holder.span_of(reference.range.clone());
+    let next = references.partition_point(|reference| span_of(reference).end() <= secret.value.span().start());
+    let around = references.get(next).filter(|reference| span_of(reference).overlaps(secret.value.span()));
     if let Some(reference) = around {
         let span = secret.holder.span_of(reference.name.end..reference.range.end - 1);
         let droppable = reference.default.is_some()
             && client.references.contains(&Form::Braced)
             && client.expands.contains(&secret.site);
-        let variable = secret.holder[reference.name].to_owned();
+        let variable = secret.holder[reference.name.clone()].to_owned();
         return if droppable {
             Remedy::DropDefault { variable, span }
         } else {

@@ -77,10 +77,6 @@ impl Capture {
         crate::paths::stem(self.path())
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.server.as_str()).chain(self.reported_name.as_deref())
-    }
-
     pub fn has_tool(&self, name: &str) -> bool {
         self.tool_names.contains(name)
     }

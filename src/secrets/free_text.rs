@@ -7,8 +7,9 @@ use super::{Evidence, Hit, range_in, references, values};
 use crate::words::listed;
 
 const SCHEMES: &str = "bearer basic token bot apikey api-key key sentry-bearer ssws";
-/// Flags with which a secret store's client gives the value of the name before them.
-const VALUE_FLAGS: &[&str] = &[" --body", " -b", " --value", " --secret-string"];
+/// What a secret store's client has before a secret's name, and the flag after it that gives the value.
+const VALUE_FLAGS: &[(&str, &str)] =
+    &[("secret set ", " --body"), ("secret set ", " -b"), ("--name ", " --value"), ("--name ", " --secret-string")];
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// The whole of `text` as the value of `key`.
@@ -111,7 +112,10 @@ impl<'a> Assignment<'a> {
         let spaced = past_name.trim_start_matches([' ', '\t']);
         let (unspaced, is_flag) = (spaced.len() == past_name.len(), name.starts_with('-'));
         let past_sign = || spaced[1..].trim_start_matches([' ', '\t']);
-        let stored = VALUE_FLAGS.iter().find_map(|flag| past_name.strip_prefix(flag)?.strip_prefix([' ', '=']));
+        let stored = VALUE_FLAGS
+            .iter()
+            .filter(|(lead, _)| before.ends_with(lead))
+            .find_map(|(_, flag)| after.strip_prefix(flag)?.strip_prefix([' ', '=']));
         let takes_next_word = is_flag || name == "Bearer" || !prose && name.contains('_');
         let (link, rest) = match (spaced.as_bytes(), stored) {
             // In `postgres://token:…` the word is a user or a scheme, which the URL's own reading covers.
@@ -140,9 +144,6 @@ impl<'a> Assignment<'a> {
             let is_group_id = password.parse::<u32>().is_ok();
             return Some((password, values::judge(password, Naming::Password).filter(|_| !is_group_id)));
         }
-        if let Some(cookies) = self.cookies() {
-            return Some((cookies, whole_value("cookie", cookies).map(|hit| hit.evidence)));
-        }
         let naming = naming(self.name)?;
         let (value, quoted) = unquoted(self.rest);
         let value = match without_scheme(if quoted { value } else { self.rest }) {
@@ -156,12 +157,6 @@ impl<'a> Assignment<'a> {
         }
         let evidence = values::judge(value, if self.is_explicit(quoted) { naming } else { Naming::Perhaps });
         Some((value, evidence.filter(|_| !is_pattern(value) && (quoted || !self.is_code(value)))))
-    }
-
-    /// curl's `-b 'NAME=VALUE; …'`, in which a cookie's own name says nothing.
-    fn cookies(&self) -> Option<&'a str> {
-        let near = &self.before[self.before.floor_char_boundary(self.before.len().saturating_sub(256))..];
-        (self.name == "-b" && near.contains("curl ")).then(|| unquoted(self.rest).0)
     }
 
     /// A bare word after a colon is usually the rest of a sentence, and one after ` = ` a variable.

@@ -6,6 +6,7 @@ mod idioms;
 mod names;
 mod placeholders;
 pub mod references;
+mod seed_phrase;
 mod tree;
 pub mod urls;
 mod values;
@@ -133,7 +134,7 @@ fn hits(key: Option<&str>, text: &str, prose: bool) -> Vec<Hit> {
     found.extend(addresses.iter().flat_map(|url| urls::credentials(url, &blanked)));
     found.extend(free_text::reference_defaults(key, text));
     found.extend(free_text::assignments(&blanked, prose));
-    found.extend(idioms::find(&blanked));
+    found.extend(idioms::find(&blanked).into_iter().chain(seed_phrase::find(key, text)));
     if found.iter().all(|hit| matches!(hit.evidence, Evidence::Format(_))) {
         found.extend(key.and_then(|key| free_text::whole_value(key, &blanked)));
     }

@@ -9,16 +9,14 @@ pub enum Naming {
     Token,
     /// The name often means something else, so the value has to look random.
     Perhaps,
-    /// A wallet's recovery words.
-    Phrase,
 }
 
 const PASSWORDS: &str = "password passwords passwd pwd pw pass pgpass passphrase passcode passwort kennwort \
-    senha contraseña contrasena passe wachtwoord haslo sifre parola";
+    senha contraseña contrasena passe wachtwoord";
 const TOKENS: &str = "token secret apikey apitoken pat jwt bearer authorization accesskey secretkey privatekey";
 const PERHAPS: &str = "key keys tokens secrets auth credential credentials creds cookie cookies session sessionid jsessionid phpsessid \
     signature sig authentication license ak sk sessdata honeycomb storepass";
-const PHRASES: &str = "mnemonic seed seedphrase recovery";
+
 /// Words before `key` that make it a credential.
 const KEY_OWNERS: &str = "api access secret private auth master admin app application license service subscription \
     encryption signing client consumer account role functions x";
@@ -43,9 +41,7 @@ pub fn naming(name: &str) -> Option<Naming> {
         return Some(Naming::Perhaps);
     }
     parts.retain(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
-    let Some((at, naming)) = parts.iter().enumerate().rev().find_map(|(at, word)| Some((at, of_word(word)?))) else {
-        return parts.iter().any(|word| listed(PHRASES, word)).then_some(Naming::Phrase);
-    };
+    let (at, naming) = parts.iter().enumerate().rev().find_map(|(at, word)| Some((at, of_word(word)?)))?;
     let (before, after) = (at.checked_sub(1).map_or("", |before| &parts[before]), &parts[at + 1..]);
     let unsure = naming == Naming::Perhaps || parts[at] == "token";
     // `AUTH_HEADER` holds the header's value as often as its name.

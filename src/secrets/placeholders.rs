@@ -13,7 +13,7 @@ const STAND_IN: &str = "your yours my our here example sample placeholder dummy 
     anda masukkan ban cua use env var environment variable wrong fictional prueba least";
 const CREDENTIAL_WORDS: &str = "api key apikey token secret password passwd pass pwd pat access auth bearer client \
     credential credentials jwt personal private user username name db clave chave clé cle jeton senha contraseña \
-    passwort schlüssel";
+    passwort schlüssel kennwort contrasena passe wachtwoord";
 /// The starts of values that documentation has made famous.
 const TEXTBOOK: &[&str] =
     &["a1b2c3d4", "1a2b3c4d", "abc123def456", "123e4567-e89b", "550e8400-e29b", "123456:abc-", "yourstrong"];

@@ -40,6 +40,8 @@ fn only_the_credential_is_taken_from_a_longer_string() {
         ("", "mysql -u app -p@ orders"),
         ("", "redis-cli -a @ ping"),
         ("", "sshpass -p@ ssh ci"),
+        ("", "docker login -u ci -p @ example.com"),
+        ("API_KEY", "${RECOVERY_API:-@}"),
         ("", "Bash(echo @ | vercel env add JWT_SECRET)"),
         ("", "Bash(echo '@' | sudo -S reboot)"),
         ("", "echo @ | docker login -u ci --password-stdin"),
@@ -59,6 +61,7 @@ fn only_the_credential_is_taken_from_a_longer_string() {
     ] {
         assert_eq!(found(name, &text.replace('@', &key)), [(key.clone(), Evidence::Name)], "{text}");
     }
+    assert_eq!(found("", "curl -b 'password=Summer2024!' example.com").len(), 1);
     assert_eq!(found("", &format!("curl -b 'sid={key}' example.com")), [(format!("sid={key}"), Evidence::Name)]);
 }
 
@@ -81,6 +84,7 @@ fn references_placeholders_paths_and_switches_are_not_secrets() {
         "sk-your-key-here",
         "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
         "tu_clave_aquí",
+        "mot_de_passe",
         "你的密钥",
         "CRM_API_KEY",
         "n8n-api-key",
@@ -165,6 +169,11 @@ fn a_command_that_looks_for_secrets_or_computes_one_holds_none() {
         "aws rds-data --resource arn:aws:secretsmanager:eu-west-1:1:secret:prod/shop-W9Tfit",
         "npm run db:secret:rotate2-all",
         "gh secret set REGION --body eu-west-1",
+        r#"gh pr create --title "Add forgot password" --body "Adds the form""#,
+        "git worktree add reset-password -b reset-flow",
+        "gh auth login && mkdir -p components; cargo test login -p gateway; mysql --version && mkdir -pv components",
+        "sqlplus -v && go install cmd/tool@latest",
+        "curl -s localhost && git checkout -b feat/AB12cd34=x9Kq2LmZx9Kq",
         "echo eu-west-1 | vercel env add REGION; curl -b theme=dark -b jar.txt example.com",
         r#"echo "$PASSWORD" | sudo -S true; echo starting now | sudo -S tee log"#,
         "docker run acme/notes@sha256:1234abcd && npx acme/notes@main",
@@ -180,6 +189,7 @@ fn a_drivers_own_address_gives_up_its_password() {
         "app:§@tcp(db.example.com:3306)/shop",
         "app/§@db.example.com:1521/shop",
         "jdbc:oracle:thin:app/§@//db.example.com/shop",
+        "Bash(sqlplus -s app/§@db.example.com)",
     ] {
         assert_eq!(found("", &address.replace('§', &key)), [(key.clone(), Evidence::UserInfo)], "{address}");
     }
@@ -191,7 +201,9 @@ fn a_seed_phrase_is_a_secret_unless_it_is_a_sentence_or_a_test_wallets() {
     for name in ["MNEMONIC", "WALLET_SEED_PHRASE", "SECRET_PHRASE"] {
         assert_eq!(found(name, &phrase), [(phrase.clone(), Evidence::Name)], "{name}");
     }
-    assert_eq!(found("GREETING", &phrase), []);
+    for name in ["GREETING", "SEED_TABLES", "SESSION_PROMPT"] {
+        assert_eq!(found(name, &phrase), [], "{name}");
+    }
     for value in [
         "test ".repeat(11) + "junk",
         "put your twelve word seed phrase right here and keep them safe".into(),

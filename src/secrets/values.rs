@@ -1,7 +1,5 @@
 //! Whether a value could be a credential, or is a path, a switch or a public id.
 
-use std::collections::HashSet;
-
 use super::names::Naming;
 use super::{Evidence, is_placeholder, references};
 use crate::words::{self, listed};
@@ -29,16 +27,8 @@ const FILE_ENDINGS: &str = "json pem key p8 p12 pfx crt cer txt png jpg pdf csv 
 
 /// Judges a value that is stored under a credential's name.
 pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
-    if is_seed_phrase(value) {
-        return Some(Evidence::Name);
-    }
     let lower = value.to_lowercase();
-    if naming == Naming::Phrase
-        || references::is_reference(value)
-        || listed(SWITCHES, &lower)
-        || is_path(value)
-        || is_public(value)
-    {
+    if references::is_reference(value) || listed(SWITCHES, &lower) || is_path(value) || is_public(value) {
         return None;
     }
     let after_user = value.split_once(['/', ':']).filter(|(user, _)| user.len() <= 16).map(|(_, password)| password);
@@ -60,23 +50,9 @@ pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
             value.len() >= 8 && value.contains(|c: char| c.is_ascii_digit()) || words::pieces(value).len() >= 3
         }
         Naming::Token => value.len() >= 6,
-        Naming::Perhaps | Naming::Phrase => looks_random(value),
+        Naming::Perhaps => looks_random(value),
     };
     (could_be_one && !is_placeholder(value)).then_some(Evidence::Name)
-}
-
-/// BIP-39's shape. A sentence has words that its list lacks, and the phrases of test wallets repeat one word.
-fn is_seed_phrase(value: &str) -> bool {
-    const NOT_LISTED: &str = "the and for your with from here words mnemonic recovery goes are not";
-    const PUBLISHED: &[&str] = &["candy maple cake sugar", "myth like bonus scare", "bottom drive obey lake"];
-    let words: Vec<&str> = value.split(' ').take(25).collect();
-    let could_be_listed = |word: &&str| {
-        (3..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase()) && !listed(NOT_LISTED, word)
-    };
-    matches!(words.len(), 12 | 15 | 18 | 21 | 24)
-        && words.iter().all(could_be_listed)
-        && words.iter().collect::<HashSet<_>>().len() * 4 > words.len() * 3
-        && !PUBLISHED.iter().any(|start| value.starts_with(start))
 }
 
 /// A well-known default, also with a few digits added.

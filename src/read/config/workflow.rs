@@ -10,6 +10,8 @@ use crate::words::listed;
 
 const AGENT_ACTIONS: &[&str] = &["claude-code", "codex-action", "gemini-cli", "copilot"];
 
+const MAX_NESTED_SCRIPTS: usize = 4;
+
 pub fn read(reading: &mut Reading, root: &Node) {
     let jobs = root.get("jobs").map(Node::members).unwrap_or_default();
     for step in jobs.iter().filter_map(|job| job.value.get("steps")).flat_map(Node::items) {
@@ -88,9 +90,18 @@ fn run_step(reading: &mut Reading, script: &Text, depth: usize) {
     if !["mcp", "claude", "codex", "copilot"].iter().any(|word| script.contains(word)) {
         return;
     }
+    for body in here_documents(script) {
+        // A shell may expand a here-document into something valid, so one that does not parse is no error.
+        match () {
+            () if body.contains("[mcp_servers") => embedded(reading, &body, Syntax::Toml, false),
+            () if body.contains("mcpServers") => embedded(reading, &body, Syntax::Json, false),
+            () => {}
+        }
+    }
     for command in shell::parse(script, Dialect::Posix) {
-        if let Some(body) = &command.document {
-            here_document(reading, body, depth);
+        // It may be more of the script, as in `bash <<END`.
+        if let Some(body) = command.document.as_ref().filter(|_| depth < MAX_NESTED_SCRIPTS) {
+            run_step(reading, body, depth + 1);
         }
         let is_agent = |word: &Text| listed("claude claude-code codex copilot", &crate::launch::program_name(word));
         if command.words.iter().take(3).any(is_agent) {
@@ -108,17 +119,19 @@ fn run_step(reading: &mut Reading, script: &Text, depth: usize) {
     }
 }
 
-/// A config that a step writes, or more of its script.
-fn here_document(reading: &mut Reading, body: &Text, depth: usize) {
-    const MAX_NESTING: usize = 4;
-    // A shell may expand it into something valid, so a config that does not parse is no error.
-    if body.contains("mcpServers") && body.trim_start().starts_with('{') {
-        embedded(reading, body, Syntax::Json, false);
-    } else if body.contains("[mcp_servers") && !body.contains("<<") {
-        embedded(reading, body, Syntax::Toml, false);
-    } else if depth < MAX_NESTING {
-        run_step(reading, body, depth + 1);
+/// By lines alone. The shell parser passes over one that is unclosed or follows syntax that it does not know, and a
+/// config must not go unread for that.
+fn here_documents(script: &Text) -> Vec<Text> {
+    let mut bodies = Vec::new();
+    let mut lines = script.split_inclusive('\n');
+    while let Some(line) = lines.next() {
+        let Some((_, after)) = line.split_once("<<").filter(|(_, after)| !after.starts_with('<')) else { continue };
+        let marker = after.trim_start_matches(['-', ' ', '\'', '"']).split(['\'', '"', ' ', '\n', '\r']).next();
+        let mut body = TextBuilder::at(script.place());
+        lines.by_ref().take_while(|line| Some(line.trim()) != marker).for_each(|line| body.push(&script.locate(line)));
+        bodies.push(body.finish());
     }
+    bodies
 }
 
 /// Reads a config that a string holds. Any other string is the path of a file, which the walk finds by itself.
