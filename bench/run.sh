@@ -7,8 +7,11 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=${WORK:-$root/target/bench}
 if [ -z "${MCPLATCH:-}" ]; then
-  cargo build --release --manifest-path "$root/Cargo.toml"
-  MCPLATCH=$root/target/release/mcplatch
+  # Linked statically where that can be done, as the releases are.
+  host=$(rustc --print host-tuple)
+  if [[ $host == *-linux-* ]]; then static="-C target-feature=+crt-static"; fi
+  RUSTFLAGS=${static:-} cargo build --release --manifest-path "$root/Cargo.toml" --target "$host"
+  MCPLATCH=$root/target/$host/release/mcplatch
 fi
 
 if [ ! -d "$work/tree" ]; then

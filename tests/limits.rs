@@ -80,7 +80,19 @@ fn a_name_past_1024_bytes_is_refused() {
 
 #[test]
 fn endless_strings_take_no_endless_time() {
-    for unit in ["$(", "sh -c ", "${", "token=", "sk-", "a://", "'\\\"", "-----BEGIN ", "/home/", "a|"] {
+    for unit in [
+        "$(",
+        "sh -c ",
+        "${",
+        "token=",
+        "sk-",
+        "a://",
+        "'\\\"",
+        "-----BEGIN ",
+        "/home/",
+        "a|",
+        "redis-cli -a Zq7pj1cW394N ",
+    ] {
         let text = unit.repeat(20_000);
         let config = json!({"a": {"command": "sh", "args": ["-c", text], "env": {"A": text}}});
         assert!(matches!(capped(Repo::plain().write(".mcp.json", config.to_string())).code, 0 | 1), "{unit}");

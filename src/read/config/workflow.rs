@@ -100,7 +100,8 @@ fn run_step(reading: &mut Reading, script: &Text, depth: usize) {
     }
     for command in shell::parse(script, Dialect::Posix) {
         // It may be more of the script, as in `bash <<END`.
-        if let Some(body) = command.document.as_ref().filter(|_| depth < MAX_NESTED_SCRIPTS) {
+        let is_script = |body: &&Text| depth < MAX_NESTED_SCRIPTS && syntax::parse(body, Syntax::Toml).is_err();
+        if let Some(body) = command.document.as_ref().filter(is_script) {
             run_step(reading, body, depth + 1);
         }
         let is_agent = |word: &Text| listed("claude claude-code codex copilot", &crate::launch::program_name(word));
