@@ -113,6 +113,9 @@ impl Advisories {
     /// The advisories that cover every version that the package's spec can resolve to.
     pub fn affecting(&self, package: &Package) -> Vec<Advisory> {
         let mut found = self.about(package);
+        if found.is_empty() {
+            return found;
+        }
         let wanted = Interval::of(package);
         found.retain(|advisory| match &wanted {
             Some(wanted) => advisory.covers(package.ecosystem, wanted),

@@ -12,7 +12,6 @@ use crate::discover::Input;
 use crate::finding::{Severity, State};
 use crate::fix::{self, Remedy, Rewrite};
 use crate::model::File;
-
 use crate::phrases::count;
 use crate::scan::{self, Outcome};
 use crate::syntax::{self, Span};
@@ -61,7 +60,6 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
 struct Run<'a> {
     outcome: &'a Outcome,
-
     dry: bool,
     text: String,
     fixed: usize,

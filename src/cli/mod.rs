@@ -125,9 +125,9 @@ fn refuse_mistyped_command(paths: &[PathBuf]) -> anyhow::Result<()> {
     let missing = paths.first().filter(|path| path.symlink_metadata().is_err());
     let Some(word) = missing.and_then(|path| path.to_str()) else { return Ok(()) };
     let cli = Cli::command();
-    let commands = cli.get_subcommands().map(clap::Command::get_name).chain(["--help", "--version"]);
+    let mut commands = cli.get_subcommands().map(clap::Command::get_name).chain(["--help", "--version"]);
     let is_near = |command: &&str| word.len() > 2 && strsim::osa_distance(word, command.trim_start_matches('-')) <= 1;
-    match commands.into_iter().find(is_near) {
+    match commands.find(is_near) {
         Some(command) if command == word => {
             anyhow::bail!("the command comes before its options: `mcplatch {command} …`")
         }

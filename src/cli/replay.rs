@@ -1,7 +1,6 @@
 //! `mcplatch replay`.
 
 use std::collections::HashSet;
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;

@@ -7,7 +7,6 @@ use std::sync::mpsc;
 use anyhow::anyhow;
 
 use super::git::Git;
-
 use crate::discover::{Chooser, Scope, client_links, may_link_client_folder};
 use crate::drift::LOCK;
 use crate::git::{Entry, ObjectId, Repository};

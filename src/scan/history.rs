@@ -75,6 +75,9 @@ fn secrets_in(
         let selection = chooser.select(&version.entry.path).into_iter().find(is_config);
         chosen.extend(selection.filter(|_| blobs.insert(version.entry.id)).map(|selection| (age, version, selection)));
     }
+    if chosen.is_empty() {
+        return Ok(Vec::new());
+    }
     let reader = repository.reader();
     let storage_order = reader.storage_order();
     chosen.sort_by_cached_key(|(_, version, _)| storage_order(version.entry.id));

@@ -24,7 +24,10 @@ pub fn find(key: Option<&str>, text: &str) -> Option<Hit> {
     let text = Some(text).filter(|text| text.len() <= LONGEST)?;
     let (name, value) = text.split_once('=').or(key.zip(Some(text)))?;
     let value = value.trim().trim_matches(['"', '\'']);
-    let is_named = || ENDINGS.iter().any(|ending| words::squashed(name).ends_with(ending));
+    let is_named = || {
+        let name = words::squashed(name);
+        ENDINGS.iter().any(|ending| name.ends_with(ending))
+    };
     (is_seed_phrase(value) && is_named()).then(|| Hit::new(range_in(text, value), Evidence::Name))
 }
 

@@ -7,6 +7,7 @@ use super::lower::{Lowered, lower};
 use super::packages::Manifest;
 use super::select::{Language, may_declare, tool_mentions};
 use crate::discover::Input;
+use crate::paths::{file_name, folder};
 use crate::syntax::{self, Document, Place};
 
 /// Larger files are not parsed. A syntax tree takes about fifty times the size of its file.
@@ -36,7 +37,7 @@ impl SourceFile {
 
     /// Whether importing it may register tools, so that it must run when it is imported and not on first use.
     pub fn is_eager(&self) -> bool {
-        let name = self.input.path.rsplit('/').next().unwrap_or_default();
+        let name = file_name(&self.input.path);
         matches!(self.language, Language::JavaScript | Language::Python)
             && (name == "__init__.py" || name.starts_with("index.") || self.may_declare())
     }
@@ -59,10 +60,6 @@ pub struct Sources {
     by_module: HashMap<String, Vec<FileId>>,
     /// Files that see each other's names: a Go folder or a Rust crate.
     namespaces: BTreeMap<(Language, String), Vec<FileId>>,
-}
-
-pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// A folder and all those above it.

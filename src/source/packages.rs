@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::files::{FileId, Sources, folder};
+use super::files::{FileId, Sources};
 use super::select::{Language, mentions_sdk};
 use crate::discover::Input;
+use crate::paths::folder;
 use crate::syntax::{self, Document, Syntax, Text};
 use crate::words;
 

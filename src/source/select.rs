@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
+use crate::paths;
 use crate::words::listed;
 
 /// TypeScript counts as JavaScript, since the two import each other.
@@ -118,7 +119,7 @@ pub fn tool_mentions(bytes: &[u8]) -> Vec<usize> {
 }
 
 pub fn role(path: &str) -> Option<Role> {
-    let name = path.rsplit('/').next()?;
+    let name = paths::file_name(path);
     Some(match name {
         "package.json" => Role::Manifest(Language::JavaScript),
         "pyproject.toml" => Role::Manifest(Language::Python),
@@ -142,7 +143,7 @@ pub fn role(path: &str) -> Option<Role> {
 
 /// Whether `--source` reads this file. The path is relative to the scanned folder, with `/`.
 pub fn wants(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let (folders, name) = paths::split(path);
     let is_test = || {
         SKIPPED_NAMES.iter().any(|part| name.contains(part))
             || name.starts_with("test_") && name.ends_with(".py")

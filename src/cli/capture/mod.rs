@@ -111,16 +111,13 @@ impl Args {
 fn save(request: &Request, path: Option<&Path>) -> anyhow::Result<()> {
     let captured = request.run()?;
     let text = capture::to_text(&captured)?;
-    let path = path.filter(|path| *path != Path::new("-"));
-    match path {
-        Some(path) => output::write_atomically(path, text.as_bytes())?,
-        None => output::print(&text)?,
-    }
+    output::save(path.unwrap_or(Path::new("-")), &text)?;
     let lists =
         [("tools", "tool"), ("prompts", "prompt"), ("resources", "resource"), ("resourceTemplates", "template")];
     let counts = lists.map(|(key, noun)| count(captured[key].as_array().map_or(0, Vec::len), noun)).join(", ");
     let version = captured["protocolVersion"].as_str().unwrap_or_default();
-    let destination = path.map(|path| format!(" to {}", path.display())).unwrap_or_default();
+    let file = path.filter(|path| *path != Path::new("-"));
+    let destination = file.map(|path| format!(" to {}", path.display())).unwrap_or_default();
     output::log(&format!("captured {counts} (protocol {version}){destination}"));
     if !secrets::known_in(&Text::of(&Document::new("-", text))).is_empty() {
         output::log("warning: the server's own definitions hold a token; scan the capture before you commit it");
