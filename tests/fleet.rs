@@ -2,10 +2,7 @@
 
 mod common;
 
-use std::io::Read;
-use std::net::TcpListener;
-
-use common::{BINARY, Repo, Run, config_with, github_token, random};
+use common::{BINARY, Repo, Run, config_with, github_token};
 use serde_json::{Value, json};
 
 fn using(version: &str) -> String {
@@ -104,29 +101,27 @@ fn merge_refuses_anything_but_all_the_shards_of_one_run() {
     }
 }
 
+#[cfg(unix)]
 #[test]
-fn a_hung_fetch_an_endless_scan_and_a_wrong_line_stop_nothing_else() {
+fn a_hung_fetch_a_hung_scan_and_a_wrong_line_stop_nothing_else() {
+    use std::{io::Read, net::TcpListener};
+
     let (home, _) = organisation();
-    // Twelve levels of ten folders, all the same, spell out 10^12 paths.
-    let endless = Repo::new();
-    let mut tree = endless.git(&["mktree"]);
-    for _ in 0..12 {
-        let listing: String = (0..10).map(|name| format!("040000 tree {tree}\t{name}\n")).collect();
-        let input = std::fs::File::open(endless.write("tree", listing).path("tree")).unwrap();
-        tree = Run::of(endless.command("git").arg("mktree").stdin(input)).stdout.trim().to_owned();
-    }
-    endless.git(&["update-ref", "HEAD", &endless.git(&["commit-tree", "-m", "endless", &tree])]);
-    let (silent, secret) = (TcpListener::bind("127.0.0.1:0").unwrap(), random(20));
+    // Opening a FIFO waits for a writer, so this scan outlasts the limit however fast the machine is.
+    let stuck = Repo::new();
+    stuck.commit();
+    assert_eq!(Run::of(stuck.command("mkfifo").arg(".git/objects/info/alternates")).code, 0);
+    let (silent, secret) = (TcpListener::bind("127.0.0.1:0").unwrap(), common::random(20));
     let authority = silent.local_addr().unwrap();
-    let bare = endless.path(".git").display().to_string();
+    let bare = stuck.path(".git").display().to_string();
     home.write(
         "list",
         format!("http://me:{secret}@{authority}/a\nftp://me:{secret}@{authority}/a\n{bare}\nabsent\nr7\n"),
     );
-    let run = fleet(&home, &["--timeout", "5", "--jobs", "5"]);
+    let run = fleet(&home, &["--timeout", "10", "--jobs", "5"]);
     assert_eq!(column(&run.json(), "status"), ["failed", "error", "error", "error", "error"]);
     assert!(run.code == 2 && !run.output().contains(&secret));
-    assert_eq!(run.stderr.matches("time limit of 5 s").count(), 2, "{}", run.stderr);
+    assert_eq!(run.stderr.matches("time limit of 10 s").count(), 2, "{}", run.stderr);
     // The connection ends only when the process that made it does.
     silent.accept().unwrap().0.read_to_end(&mut Vec::new()).unwrap();
 }
