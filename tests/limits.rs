@@ -14,9 +14,13 @@ use common::{BINARY, Repo, Run, config_with, random};
 use serde_json::json;
 
 /// A scan that is killed past 2 GiB of data or two minutes of processor time.
+fn capped_with(repo: &Repo, args: &[&str]) -> Run {
+    let script = r#"ulimit -d 2097152 && ulimit -t 120 && exec "$0" --format json "$@""#;
+    Run::of(repo.command("sh").args(["-c", script, BINARY]).args(args).env("RAYON_NUM_THREADS", "2"))
+}
+
 fn capped(repo: &Repo) -> Run {
-    let script = r#"ulimit -d 2097152 && ulimit -t 120 && exec "$0" --format json"#;
-    Run::of(repo.command("sh").args(["-c", script, BINARY]).env("RAYON_NUM_THREADS", "2"))
+    capped_with(repo, &[])
 }
 
 fn messages(run: &Run, list: &str) -> Vec<String> {
@@ -65,6 +69,48 @@ fn a_reference_bomb_ends_and_leaves_the_tool_unclean() {
     let tool = json!({"name": "get_a", "inputSchema": {"properties": properties, "$defs": {"wide": wide, "loop": {"$ref": "#/$defs/loop"}}}});
     let run = capped(Repo::plain().write("a.tools.json", json!([tool]).to_string()));
     assert_eq!((run.code, &run.json()["tools"][0]["clean"]), (0, &json!(false)));
+}
+
+#[test]
+fn a_tree_bomb_is_refused_for_its_entries_or_its_paths() {
+    for (name_length, reason) in [(1, "more than 5000000 files and folders"), (250, "more than 512 MiB of paths")] {
+        let repo = Repo::new();
+        let mut below = format!("100644 blob {}", repo.git(&["hash-object", "-w", "--stdin"]));
+        // Six levels of a hundred names, each level the same, spell out 10^12 paths.
+        for _ in 0..6 {
+            let listing: String = (0..100).map(|name| format!("{below}\t{name:0name_length$}\n")).collect();
+            let input = std::fs::File::open(repo.write("tree", listing).path("tree")).unwrap();
+            below = format!("040000 tree {}", Run::of(repo.command("git").arg("mktree").stdin(input)).stdout.trim());
+        }
+        let commit = repo.git(&["commit-tree", "-m", "bomb", below.rsplit(' ').next().unwrap()]);
+        repo.git(&["update-ref", "HEAD", &commit]);
+        let run = capped_with(&repo, &[&format!("file://{}", repo.root().display())]);
+        assert!(run.code == 2 && run.output().contains(reason), "{}", run.output());
+    }
+}
+
+#[test]
+fn an_endless_gitignore_is_not_read_and_hides_nothing() {
+    for folder in ["", "app/"] {
+        let repo = Repo::new();
+        repo.write("app/deep/.mcp.json", config_with(&random(24)))
+            .write("app/pipe/.mcp.json", config_with(&random(24)));
+        symlink("/dev/zero", repo.path(&format!("{folder}.gitignore"))).unwrap();
+        assert_eq!(Run::of(repo.command("mkfifo").arg("app/pipe/.gitignore")).code, 0);
+        let both = ["CF01 high new app/deep/.mcp.json", "CF01 high new app/pipe/.mcp.json"];
+        assert_eq!(capped(&repo).findings(), both);
+        assert_eq!(capped_with(&repo, &["app/deep"]).findings(), both[..1]);
+    }
+}
+
+#[test]
+fn a_gitignore_linked_to_nothing_leaves_the_others_in_force() {
+    for target in ["/dev/null", "empty", "gone"] {
+        let repo = Repo::new();
+        repo.write("app/.mcp.json", config_with(&random(24))).write("app/.gitignore", ".mcp.json").write("empty", "");
+        symlink(target, repo.path(".gitignore")).unwrap();
+        assert_eq!(capped(&repo).code, 0, "{target}");
+    }
 }
 
 #[test]

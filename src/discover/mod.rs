@@ -1,17 +1,22 @@
 //! Finding the files to read: in the work tree, the index or a commit.
 
+mod folder_links;
+mod held;
 mod scope;
 mod screen;
 mod select;
 mod snapshot;
 mod walk;
+mod walker;
 
 use std::collections::HashSet;
 
+pub use folder_links::may_link_client_folder;
+pub use held::Held;
 pub use scope::{Excludes, Scope, spelled};
 pub use screen::mentions_mcp_key;
-pub use select::{Selection, may_link_client_folder, syntax_of};
-pub use snapshot::{Chooser, UNHELD_LINK, client_links, snapshot};
+pub use select::{Selection, syntax_of};
+pub use snapshot::{Chooser, UNHELD_LINK, snapshot};
 pub use walk::{read_whole, work_tree};
 
 use crate::clients::{self, Client, KnownPath};

@@ -84,11 +84,6 @@ fn is_agent_markdown(path: &str, below: &str) -> bool {
     for_copilot || below.split('/').any(is_agents_folder) || clients::at_path(path).is_some()
 }
 
-/// Whether a link here could stand for a folder that a client reads: `.claude`, `.claude/skills` or `.claude/skills/NAME`.
-pub fn may_link_client_folder(path: &str) -> bool {
-    path.rsplit('/').take(3).any(clients::is_client_folder)
-}
-
 pub(super) fn is_required(origin: Origin, known: Option<KnownPath>, sample: bool) -> bool {
     origin == Origin::Named || known.is_some() && !sample
 }

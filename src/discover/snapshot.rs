@@ -5,13 +5,13 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::scope::{relative, slashed};
-use super::select::may_link_client_folder;
-use super::{Excludes, Found, Input, Scope, Selection, too_large};
+
+use super::{Excludes, Found, Held, Input, Scope, Selection, too_large};
 use crate::clients;
 use crate::git::{Entry, Reader, Repository};
 use crate::model::Problem;
 
-pub const UNHELD_LINK: &str = "is a link to a file that git does not hold, so it was not read";
+pub const UNHELD_LINK: &str = "is a link to something that git does not hold, so it was not read";
 
 /// Applies a scope to paths that git gives.
 pub struct Chooser<'a> {
@@ -39,22 +39,18 @@ impl<'a> Chooser<'a> {
         clients::at_path(&[&self.root, path].join("/")).is_some()
     }
 
+    /// The path from each scanned folder that holds it and does not exclude it.
+    fn below_tops<'p>(&self, path: &'p str) -> impl Iterator<Item = &'p str> {
+        self.tops.iter().filter_map(move |(top, excludes)| {
+            let below = if top.is_empty() { path } else { path.strip_prefix(top.as_str())?.strip_prefix('/')? };
+            Some(below).filter(|_| !excludes.covers(path))
+        })
+    }
+
     pub fn select(&self, path: &str) -> Vec<Selection> {
         let whole = format!("{}/{path}", self.root);
-        let mut selections = Vec::new();
-        for (top, excludes) in &self.tops {
-            let below = if top.is_empty() {
-                Some(path)
-            } else {
-                path.strip_prefix(top.as_str()).and_then(|rest| rest.strip_prefix('/'))
-            };
-            if path == top {
-                selections.push(Selection::named(&whole));
-            } else if let Some(below) = below.filter(|_| !excludes.covers(path)) {
-                selections.extend(Selection::walked(&whole, below, self.scope.source));
-            }
-        }
-        selections
+        let walked = self.below_tops(path).flat_map(|below| Selection::walked(&whole, below, self.scope.source));
+        self.names(path).then(|| Selection::named(&whole)).into_iter().chain(walked).collect()
     }
 }
 
@@ -66,61 +62,56 @@ pub fn snapshot(
     wanted: impl Fn(&Entry) -> bool + Sync,
 ) -> Found {
     let chooser = Chooser::new(scope);
+    let held = Held::new(&repository.reader(), entries);
     let mut chosen = Vec::new();
-    for (link, target) in client_links(&repository.reader(), entries) {
-        let folder = if target.is_empty() { target } else { target + "/" };
-        let from_folder = &entries[entries.partition_point(|entry| entry.path < folder)..];
-        for (entry, rest) in from_folder.iter().map_while(|entry| Some((entry, entry.path.strip_prefix(&folder)?))) {
-            chosen.extend(chooser.select(&format!("{link}/{rest}")).into_iter().map(|selection| (entry, selection)));
-        }
+    for (path, entry) in held.in_linked_folders() {
+        chosen.extend(chooser.select(&path).into_iter().map(|selection| (entry, selection)));
     }
     chosen.par_extend(entries.par_iter().with_min_len(256).flat_map_iter(|entry| {
         let is_wanted = wanted(entry) || chooser.names(&entry.path) || chooser.is_known(&entry.path);
         is_wanted.then(|| chooser.select(&entry.path)).into_iter().flatten().map(move |selection| (entry, selection))
     }));
-    let snapshot = Snapshot { scope, entries };
+    let snapshot = Snapshot { scope, held };
     let outcomes = chosen
         .par_iter()
         .with_min_len(8)
         .map_init(|| repository.reader(), |reader, (entry, selection)| snapshot.read(reader, entry, *selection));
     let mut found = Found::default();
+    let lost = snapshot.held.lost.iter().filter(|link| chooser.below_tops(&link.path).next().is_some());
+    found.problems.extend(lost.map(|link| Problem::warning(&snapshot.shown(link), UNHELD_LINK)));
     outcomes.collect::<Vec<_>>().into_iter().for_each(|outcome| found.add(outcome));
     found.settled()
 }
 
 struct Snapshot<'a> {
     scope: &'a Scope,
-    entries: &'a [Entry],
+    held: Held<'a>,
 }
 
 impl Snapshot<'_> {
-    fn find(&self, path: &str) -> Option<&Entry> {
-        self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok().map(|at| &self.entries[at])
+    fn shown(&self, entry: &Entry) -> String {
+        self.scope.display(&self.scope.root.join(&entry.path))
     }
 
     fn read(&self, reader: &Reader, entry: &Entry, selection: Selection) -> Result<Option<Input>, Problem> {
-        let shown = |entry: &Entry| self.scope.display(&self.scope.root.join(&entry.path));
-        let failed = |error| Problem::error(&shown(entry), format!("cannot be read from git: {error:#}"));
-        let Some(target) = reader.follow(entry.clone(), |path| Ok(self.find(path).cloned())).map_err(failed)? else {
-            let warning = Problem::warning(&shown(entry), UNHELD_LINK);
+        let failed = |error| Problem::error(&self.shown(entry), format!("cannot be read from git: {error:#}"));
+        let Some(target) = reader.follow(entry, |path| Ok(self.held.find(path).cloned())).map_err(failed)? else {
+            let warning = Problem::warning(&self.shown(entry), UNHELD_LINK);
             return if selection.known.is_some() { Err(warning) } else { Ok(None) };
         };
         let Some(bytes) = reader.blob(target.id).map_err(failed)? else {
             let may_be_unrelated = selection.is_by_content_alone();
-            return if may_be_unrelated { Ok(None) } else { Err(too_large(&shown(entry), selection.is_required())) };
+            return if may_be_unrelated {
+                Ok(None)
+            } else {
+                Err(too_large(&self.shown(entry), selection.is_required()))
+            };
         };
         if selection.needs_screening() && !selection.is_cued_by(&bytes) {
             return Ok(None);
         }
-        let manifest = |folder: &Path| reader.blob(self.find(&slashed(&folder.join("package.json")))?.id).ok()?;
+        let manifest = |folder: &Path| reader.blob(self.held.find(&slashed(&folder.join("package.json")))?.id).ok()?;
         let manifests = Path::new(&target.path).ancestors().skip(1).filter_map(manifest);
-        Ok(Some(selection.input(shown(&target), bytes).with_dependencies(manifests)))
+        Ok(Some(selection.input(self.shown(&target), bytes).with_dependencies(manifests)))
     }
-}
-
-/// The links that stand where a client looks for a file or a folder, each with the path that it leads to.
-pub fn client_links<'a>(reader: &Reader, entries: &'a [Entry]) -> Vec<(&'a str, String)> {
-    let links = entries.iter().filter(|entry| entry.is_link);
-    let links = links.filter(|link| may_link_client_folder(&link.path) || clients::at_path(&link.path).is_some());
-    links.filter_map(|link| Some((link.path.as_str(), reader.link_target(link).ok()??))).collect()
 }

@@ -6,10 +6,11 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkState};
 
+use super::folder_links::{Followed, may_link_client_folder};
 use super::scope::{relative, repository_root, slashed};
-use super::select::may_link_client_folder;
+use super::walker::walker;
 use super::{Excludes, Found, Input, Scope, Selection, mentions_mcp_key, screen, too_large};
 use crate::git;
 use crate::model::Problem;
@@ -79,7 +80,7 @@ struct State {
     found: Found,
     seen: HashSet<PathBuf>,
     nested_repositories: Vec<PathBuf>,
-    /// Links from a client's folder name to another folder, with their targets.
+    /// Links to folders that are yet to be walked: where a client sees each, and where it is.
     linked_folders: Vec<(PathBuf, PathBuf)>,
 }
 
@@ -108,11 +109,26 @@ impl<'a> Walk<'a> {
                 self.file(path, path, metadata.file_type(), &mut buffer);
             }
         }
-        let links = std::mem::take(&mut self.state().linked_folders);
-        for (link, target) in &links {
-            self.folder(target, link);
-        }
+        self.linked_folders();
         std::mem::take(&mut self.state().found)
+    }
+
+    fn linked_folders(&self) {
+        let mut followed = Followed::default();
+        loop {
+            let mut links = std::mem::take(&mut self.state().linked_folders);
+            if links.is_empty() {
+                return;
+            }
+            links.sort_unstable();
+            for (seen_as, link) in
+                links.iter().filter(|(seen_as, link)| followed.admit(&slashed(link), &slashed(seen_as)))
+            {
+                if let Some(target) = self.link_target(link, true) {
+                    self.folder(&target, seen_as);
+                }
+            }
+        }
     }
 
     /// The tracked candidates below the walk's top.
@@ -131,16 +147,19 @@ impl<'a> Walk<'a> {
 
     /// Walks `folder`, whose files clients see below `seen_as`.
     fn folder(&self, folder: &Path, seen_as: &Path) {
-        let mut builder = WalkBuilder::new(folder);
-        // A user's own ignore files must not change the verdict.
-        builder.standard_filters(false).git_ignore(true).git_exclude(true).parents(true);
-        builder.threads(rayon::current_num_threads().min(12)).build_parallel().run(|| {
+        let (walk, left) = walker(folder);
+        walk.run(|| {
             let mut buffer = Vec::new();
             Box::new(move |entry| match entry {
                 Ok(entry) => self.entry(&entry, folder, seen_as, &mut buffer),
                 Err(error) => self.unreadable_folder(&error, folder),
             })
         });
+        for entry in left.try_iter() {
+            if self.entry(&entry, folder, seen_as, &mut Vec::new()) == WalkState::Continue {
+                self.folder(entry.path(), &moved(entry.path(), folder, seen_as));
+            }
+        }
     }
 
     fn entry(&self, entry: &DirEntry, folder: &Path, seen_as: &Path, buffer: &mut Vec<u8>) -> WalkState {
@@ -153,12 +172,13 @@ impl<'a> Walk<'a> {
         if kind.is_dir() && (name == "node_modules" || self.is_excluded(path)) {
             return WalkState::Skip;
         }
-        if kind.is_symlink() && may_link_client_folder(&slashed(path)) && path.is_dir() {
-            let target = self.link_target(path, true).filter(|_| !self.is_excluded(path));
-            self.state().linked_folders.extend(target.map(|target| (path.to_owned(), target)));
+        let seen = || moved(path, folder, seen_as);
+        if kind.is_symlink() && may_link_client_folder(&slashed(&seen())) && path.is_dir() {
+            let link = (!self.is_excluded(path)).then(|| (seen(), path.to_owned()));
+            self.state().linked_folders.extend(link);
         } else if Selection::is_candidate(&name, self.scope.source) {
             self.state().seen.insert(path.to_owned());
-            self.file(path, &seen_as.join(path.strip_prefix(folder).unwrap_or(path)), kind, buffer);
+            self.file(path, &seen(), kind, buffer);
         }
         WalkState::Continue
     }
@@ -232,6 +252,11 @@ impl<'a> Walk<'a> {
             selection.is_by_content_alone() && !mentions_mcp_key(buffer, false) && !shown().ends_with(".har");
         if is_unrelated { Ok(None) } else { Err(too_large(&shown(), selection.is_required())) }
     }
+}
+
+/// Where `path` would be if `folder`, which holds it, were at `to`.
+fn moved(path: &Path, folder: &Path, to: &Path) -> PathBuf {
+    to.join(path.strip_prefix(folder).unwrap_or(path))
 }
 
 /// Streams a file through the screen, so that unrelated data is never held whole. `buffer` keeps the chunk that passed.

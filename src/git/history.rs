@@ -68,7 +68,7 @@ impl Reader {
         let parents =
             parents.iter().map(|parent| parent.decode().map_err(plain)).collect::<anyhow::Result<Vec<_>>>()?;
         let entries = tree.decode().map_err(plain)?.entries;
-        found.enter(folder, entries.len())?;
+        found.enter(folder, &entries)?;
         for (position, entry) in entries.into_iter().enumerate() {
             if parents.iter().any(|parent| parent.entries.get(position) == Some(&entry)) {
                 continue;

@@ -6,6 +6,7 @@ use anyhow::Context;
 use gix::bstr::{BStr, ByteSlice};
 use gix::index::entry::{Flags, Mode};
 use gix::index::extension::Tree as CachedTree;
+use gix::objs::tree::EntryRef;
 
 use super::{ObjectId, Reader, plain};
 use crate::discover::spelled;
@@ -21,17 +22,25 @@ pub struct Entry {
 
 /// A few trees that each hold the next many times would otherwise list without end.
 const MAX_ENTRIES: usize = 5_000_000;
+/// With long names, they would fill the memory well before that.
+const MAX_PATHS_MIB: usize = 512;
 
 /// The files found in a walk of trees, which is bounded in depth and size.
 #[derive(Default)]
 pub(super) struct Listing {
     pub files: Vec<Entry>,
     entries: usize,
+    path_bytes: usize,
 }
 
 impl Listing {
-    pub fn enter(&mut self, folder: &str, entries: usize) -> anyhow::Result<()> {
-        self.entries += entries;
+    pub fn enter(&mut self, folder: &str, entries: &[EntryRef]) -> anyhow::Result<()> {
+        self.entries += entries.len();
+        self.path_bytes += entries.iter().map(|entry| folder.len() + entry.filename.len()).sum::<usize>();
+        anyhow::ensure!(
+            self.path_bytes <= MAX_PATHS_MIB << 20,
+            "a commit holds more than {MAX_PATHS_MIB} MiB of paths"
+        );
         anyhow::ensure!(self.entries <= MAX_ENTRIES, "a commit holds more than {MAX_ENTRIES} files and folders");
         anyhow::ensure!(folder.matches('/').count() < MAX_DEPTH, "folders are nested deeper than {MAX_DEPTH} levels");
         Ok(())
@@ -110,7 +119,7 @@ impl Reader {
         }
         let tree = self.0.find_tree(id).map_err(plain)?;
         let entries = tree.decode().map_err(plain)?.entries;
-        found.enter(folder, entries.len())?;
+        found.enter(folder, &entries)?;
         for entry in entries {
             let path = format!("{folder}{}", spelled(entry.filename));
             if entry.mode.is_tree() {

@@ -52,7 +52,7 @@ fn commit(git: &mut Git, source: bool) -> anyhow::Result<Option<ObjectId>> {
     let fetch_blobs = |ids: &[ObjectId]| {
         Ok(git.run(&arguments, &ids.iter().map(|id| format!("{id}\n")).collect::<String>())?.is_ok())
     };
-    if blobs::complete(git, commit, source, fetch_blobs)? {
+    if blobs::complete(git.git_dir, commit, source, fetch_blobs)? {
         return Ok(Some(commit));
     }
     // Some servers leave blobs out, and then will not hand them over by id.

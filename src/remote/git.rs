@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use base64::Engine;
 
 use super::address::{GitUrl, Login, Transport, without_user_info};
@@ -76,9 +76,9 @@ impl Git<'_> {
         let status = loop {
             match child.try_wait()? {
                 Some(status) => break status,
-                None if self.time_left().is_zero() => {
+                None if self.started.elapsed() >= self.limit => {
                     self.scratch.kill(child);
-                    return Err(self.too_slow());
+                    bail!("the fetch was stopped at the time limit of {} s (--timeout)", self.limit.as_secs());
                 }
                 None => std::thread::sleep(Duration::from_millis(2)),
             }
@@ -89,14 +89,6 @@ impl Git<'_> {
         // A program that git started may still hold the pipe open.
         let said = said.recv_timeout(Duration::from_secs(1)).ok().and_then(Result::ok).unwrap_or_default();
         Ok(Err(Refusal { code: status.code(), complaint: self.complaint(&String::from_utf8_lossy(&said)) }))
-    }
-
-    pub fn time_left(&self) -> Duration {
-        self.limit.saturating_sub(self.started.elapsed())
-    }
-
-    pub fn too_slow(&self) -> anyhow::Error {
-        anyhow!("the fetch was stopped at the time limit of {} s (--timeout)", self.limit.as_secs())
     }
 
     fn command(&self) -> Command {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 
 use super::Options;
-use crate::discover::{self, Found, Scope, Selection};
+use crate::discover::{self, Found, Held, Scope, Selection};
 use crate::git::{Entry, Index, ObjectId, Reader, Repository};
 use crate::paths;
 
@@ -88,7 +88,7 @@ impl Sources {
     ) -> anyhow::Result<Option<Vec<u8>>> {
         let reader = self.repository()?.reader();
         let Some(entry) = find(&reader, path)? else { return Ok(None) };
-        let file = reader.follow(entry, |path| find(&reader, path))?.context(discover::UNHELD_LINK)?;
+        let file = reader.follow(&entry, |path| find(&reader, path))?.context(discover::UNHELD_LINK)?;
         reader.blob(file.id)?.context(discover::TOO_LARGE).map(Some)
     }
 
@@ -97,11 +97,11 @@ impl Sources {
         let mut named: HashSet<String> = scope.paths.iter().map(|path| scope.in_root(&scope.display(path))).collect();
         named.remove("");
         let (now, before) = self.list(scope, &named)?;
-        // A link at a client's path makes a candidate of its target, whatever that is called.
+        // A link makes a candidate of its target, whatever that is called.
         let reader = self.repository()?.reader();
-        let targets = [&now, &before].into_iter().flat_map(|entries| discover::client_links(&reader, entries));
-        let unlisted: Vec<String> =
-            targets.map(|(_, target)| target).filter(|target| !Selection::is_candidate(target, scope.source)).collect();
+        let is_candidate = |path: &str| Selection::is_candidate(path, scope.source);
+        let targets = [&now, &before].map(|entries| Held::new(&reader, entries).targets(&reader, is_candidate));
+        let unlisted: Vec<String> = targets.into_iter().flatten().filter(|target| !is_candidate(target)).collect();
         if unlisted.is_empty() {
             return Ok((now, before));
         }
