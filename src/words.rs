@@ -70,6 +70,13 @@ mod tests {
     }
 
     #[test]
+    fn a_star_stands_for_any_run() {
+        let matches = |pattern| matches_wildcard(pattern, "send_mail");
+        assert!(["*", "send_*", "*_mail", "s*d*l", "send_mail*"].into_iter().all(matches));
+        assert!(!["mail*", "*send", "send_mail*l", "s*x*l"].into_iter().any(matches));
+    }
+
+    #[test]
     fn lists_hold_whole_words() {
         assert!(listed("one two\n three", "three"));
         assert!(!listed("one two", "on") && !listed("one two", ""));

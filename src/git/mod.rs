@@ -13,6 +13,8 @@ pub use gix::ObjectId;
 
 pub use history::Version;
 pub use listing::{Entry, Index};
+#[cfg(fuzzing)]
+pub use tracked::streamed as streamed_index;
 pub use tracked::tracked_paths;
 
 use self::cache::DeltaBases;

@@ -1,7 +1,7 @@
 //! The paths that the index lists. Every walk needs them, and loading a large index whole would double its memory.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use gix::bstr::ByteSlice;
@@ -17,7 +17,8 @@ pub fn tracked_paths(root: &Path, keep: impl Fn(&str) -> bool) -> anyhow::Result
     }
     let reader = Repository::open(root)?.reader();
     let kept = |path: &[u8]| keep(&spelled(path)).then(|| path.to_path().ok().map(Path::to_owned))?;
-    match streamed(&reader.0.index_path(), reader.0.object_hash().len_in_bytes(), kept) {
+    let index = File::open(reader.0.index_path()).map(|file| BufReader::with_capacity(64 << 10, file));
+    match index.and_then(|index| streamed(index, reader.0.object_hash().len_in_bytes(), kept)) {
         Ok(Some(paths)) => Ok(paths),
         // gix reads the rarer layouts, and says what is wrong with a damaged file.
         Ok(None) | Err(_) => Ok(reader.index(None)?.paths().filter_map(kept).collect()),
@@ -25,10 +26,15 @@ pub fn tracked_paths(root: &Path, keep: impl Fn(&str) -> bool) -> anyhow::Result
 }
 
 /// Reads versions 2 and 3, as `gitformat-index` describes them. `None` for another version, or a split index.
-fn streamed(file: &Path, id_bytes: usize, kept: impl Fn(&[u8]) -> Option<PathBuf>) -> io::Result<Option<Vec<PathBuf>>> {
+pub fn streamed(
+    mut index: impl BufRead + Seek,
+    id_bytes: usize,
+    kept: impl Fn(&[u8]) -> Option<PathBuf>,
+) -> io::Result<Option<Vec<PathBuf>>> {
     const STAT_BYTES: usize = 40;
     const HAS_MORE_FLAGS: u8 = 0x40;
-    let mut index = BufReader::with_capacity(64 << 10, File::open(file)?);
+    let checksum_at = index.seek(SeekFrom::End(0))?.saturating_sub(id_bytes as u64);
+    index.rewind()?;
     if !matches!([word(&mut index)?, word(&mut index)?].as_flattened(), [b'D', b'I', b'R', b'C', 0, 0, 0, 2 | 3]) {
         return Ok(None);
     }
@@ -42,7 +48,7 @@ fn streamed(file: &Path, id_bytes: usize, kept: impl Fn(&[u8]) -> Option<PathBuf
         index.seek_relative((length.next_multiple_of(8) - length) as i64)?;
         paths.extend(kept(path.strip_suffix(b"\0").ok_or(io::ErrorKind::UnexpectedEof)?));
     }
-    let checksum_at = index.get_ref().metadata()?.len().saturating_sub(id_bytes as u64);
+
     while index.stream_position()? < checksum_at {
         if word(&mut index)? == *b"link" {
             return Ok(None);

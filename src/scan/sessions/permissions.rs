@@ -103,20 +103,3 @@ pub fn access<'t>(server: &Server, permissions: &[&Permissions], tools: impl Ite
     };
     tools.map(of_tool).collect()
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_star_stands_for_any_run() {
-        assert!(
-            ["*", "send_*", "*_mail", "s*d*l", "send_mail*"]
-                .iter()
-                .all(|pattern| super::matches_wildcard(pattern, "send_mail"))
-        );
-        assert!(
-            !["mail*", "*send", "send_mail*l", "s*x*l"]
-                .iter()
-                .any(|pattern| super::matches_wildcard(pattern, "send_mail"))
-        );
-    }
-}
