@@ -63,6 +63,13 @@ impl Seeded {
         json!({"mcpServers": (0..servers).map(entry).collect::<Value>()})
     }
 
+    fn config_with_one_key(&mut self, servers: usize) -> Value {
+        let mut config = self.config(servers);
+        let env = config["mcpServers"]["server-0"]["env"].clone();
+        (0..servers).for_each(|index| config["mcpServers"][format!("server-{index}")]["env"] = env.clone());
+        config
+    }
+
     /// A path and content of an ordinary repository, in which one file in five is JSON, TOML or YAML.
     fn file(&mut self, index: usize) -> (String, String) {
         let (text, stem) = (self.prose(30), format!("{}/{}/{index}", index % 50, index % 1000 / 50));
@@ -106,6 +113,7 @@ fn main() -> io::Result<()> {
         write(format!("tools-{size}.json"), format!("{capture:#}"))?;
         write(format!("minified-{size}.json"), capture.to_string())?;
         write(format!("servers-{size}.json"), format!("{:#}", seeded.config(size)))?;
+        write(format!("one-key-{size}.json"), format!("{:#}", Seeded(2).config_with_one_key(size)))?;
     }
     write("history.stream".into(), seeded.history())
 }

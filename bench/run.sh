@@ -59,7 +59,7 @@ cd "$work"
 scan="$MCPLATCH --no-config"
 row "one small config / git --version" 3 100 "$scan small.json" "git --version"
 row "10,000 real-sized tools / jq ." 3 1 "$scan real-sized.json" "jq . real-sized.json"
-for kind in tools minified servers; do
+for kind in tools minified servers one-key; do
   row "$kind: 10,000 / 1,000" 12 3 "$scan $kind-10000.json" "$scan $kind-1000.json"
   row "$kind: 100,000 / 10,000" 12 1 "$scan $kind-100000.json" "$scan $kind-10000.json"
 done

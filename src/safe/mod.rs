@@ -63,8 +63,11 @@ impl Masker {
     pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
         const SHORTEST: usize = 4;
         // The automaton can ignore case itself, but then takes several times as long to build.
-        let values: Vec<String> =
+        let mut values: Vec<String> =
             values.into_iter().filter(|value| value.len() >= SHORTEST).map(str::to_ascii_lowercase).collect();
+        // Each copy of a value would cost the automaton a walk over all the earlier ones.
+        values.sort_unstable();
+        values.dedup();
         // This kind is the quickest to build, and a run searches little text with it.
         let kind = Some(AhoCorasickKind::NoncontiguousNFA);
         let build =
@@ -76,7 +79,6 @@ impl Masker {
     pub fn of<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Self {
         Self::new(projects.into_iter().flat_map(|project| {
             let secrets = project.files.iter().flat_map(|file| &file.secrets);
-
             let values = secrets.filter(|secret| secret.is_distinctive()).map(|secret| &secret.value);
             values.chain(&project.past_secrets).map(|value| value.as_str())
         }))
