@@ -5,7 +5,6 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::scope::{relative, slashed};
-
 use super::{Excludes, Found, Held, Input, Scope, Selection, too_large};
 use crate::clients;
 use crate::git::{Entry, Reader, Repository};
