@@ -52,6 +52,15 @@ fn a_file_is_reached_however_the_links_run() {
 }
 
 #[test]
+fn a_named_link_is_read_from_the_index_whatever_it_is_called() {
+    let config = common::config_with(&common::random(24));
+    let repo = committed(&[("x.txt", &config)], &[".claude/servers.txt -> ../x.txt", "servers.txt -> x.txt"]);
+    for link in [".claude/servers.txt", "servers.txt"] {
+        assert_eq!(repo.scan(&["--staged", link]).findings(), ["CF01 high existing x.txt"], "{link}");
+    }
+}
+
+#[test]
 fn a_link_that_leaves_the_repository_is_named_and_not_followed() {
     let outside = Repo::plain();
     let folder = outside.write("settings.json", HOOK).root();

@@ -96,21 +96,19 @@ impl Sources {
     fn entries(&self, scope: &Scope) -> anyhow::Result<(Vec<Entry>, Vec<Entry>)> {
         let mut named: HashSet<String> = scope.paths.iter().map(|path| scope.in_root(&scope.display(path))).collect();
         named.remove("");
-        let (now, before) = self.list(scope, &named)?;
+        let is_listed = |path: &str| Selection::is_candidate(path, scope.source) || named.contains(path);
+        let (now, before) = self.list(is_listed)?;
         // A link makes a candidate of its target, whatever that is called.
         let reader = self.repository()?.reader();
-        let is_candidate = |path: &str| Selection::is_candidate(path, scope.source);
-        let targets = [&now, &before].map(|entries| Held::new(&reader, entries).targets(&reader, is_candidate));
-        let unlisted: Vec<String> = targets.into_iter().flatten().filter(|target| !is_candidate(target)).collect();
+        let targets = [&now, &before].map(|entries| Held::new(&reader, entries).targets(&reader, is_listed));
+        let unlisted: HashSet<String> = targets.into_iter().flatten().filter(|target| !is_listed(target)).collect();
         if unlisted.is_empty() {
             return Ok((now, before));
         }
-        named.extend(unlisted);
-        self.list(scope, &named)
+        self.list(|path| is_listed(path) || unlisted.contains(path))
     }
 
-    fn list(&self, scope: &Scope, named: &HashSet<String>) -> anyhow::Result<(Vec<Entry>, Vec<Entry>)> {
-        let keep = |path: &str| Selection::is_candidate(path, scope.source) || named.contains(path);
+    fn list(&self, keep: impl Fn(&str) -> bool + Sync) -> anyhow::Result<(Vec<Entry>, Vec<Entry>)> {
         let reader = self.repository()?.reader();
         let staged = self.index.as_ref().map(|index| reader.staged(index, &keep)).transpose()?.unwrap_or_default();
         let committed = |source| match source {
