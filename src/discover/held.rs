@@ -3,33 +3,33 @@
 use std::collections::VecDeque;
 
 use super::folder_links::Followed;
-use crate::git::{Entry, Reader};
+use crate::git::{Entry, Reader, starting_with};
 
 pub struct Held<'a> {
     /// Sorted by path.
     entries: &'a [Entry],
-    links: Vec<&'a Entry>,
+    links: Vec<Entry>,
     /// Each path at which a client sees a linked folder, with the real folder.
     folders: Vec<(String, String)>,
     /// The links that may stand for a client's folder, and leave the repository or go in circles.
-    pub(super) lost: Vec<&'a Entry>,
+    pub(super) lost: Vec<Entry>,
 }
 
 impl<'a> Held<'a> {
     pub fn new(reader: &Reader, entries: &'a [Entry]) -> Self {
-        let links: Vec<_> = entries.iter().filter(|entry| entry.is_link).collect();
-        let mut pending: VecDeque<_> = links.iter().map(|link| (link.path.clone(), *link)).collect();
+        let links = entries.iter().filter(|entry| entry.is_link).cloned().collect();
         let mut held = Self { entries, links, folders: Vec::new(), lost: Vec::new() };
+        let mut pending: VecDeque<_> = held.links.iter().map(|link| (link.path.clone(), link)).collect();
         let mut followed = Followed::default();
         while let Some((seen_as, link)) = pending.pop_front() {
             if !followed.admit(&link.path, &seen_as) {
                 continue;
             }
             let Some(target) = held.target(reader, link) else {
-                held.lost.push(link);
+                held.lost.push(link.clone());
                 continue;
             };
-            pending.extend(below(&held.links, &target, &seen_as).map(|(path, link)| (path, *link)));
+            pending.extend(below(&held.links, &target, &seen_as));
             held.folders.push((seen_as, target));
         }
         held
@@ -58,14 +58,9 @@ impl<'a> Held<'a> {
 }
 
 /// Those of the sorted `entries` that lie in a folder, with their paths if it were called `seen_as`.
-fn below<'e, E: std::borrow::Borrow<Entry>>(
-    entries: &'e [E],
-    folder: &str,
-    seen_as: &str,
-) -> impl Iterator<Item = (String, &'e E)> {
+fn below<'e>(entries: &'e [Entry], folder: &str, seen_as: &str) -> impl Iterator<Item = (String, &'e Entry)> {
     let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-    let from_folder = &entries[entries.partition_point(|entry| entry.borrow().path < prefix)..];
-    from_folder
+    starting_with(entries, &prefix)
         .iter()
-        .map_while(move |entry| Some((format!("{seen_as}/{}", entry.borrow().path.strip_prefix(&prefix)?), entry)))
+        .map(move |entry| (format!("{seen_as}/{}", &entry.path[prefix.len()..]), entry))
 }

@@ -20,6 +20,13 @@ pub struct Entry {
     pub is_link: bool,
 }
 
+/// Those of the sorted `entries` whose paths start so.
+pub fn starting_with<'a>(entries: &'a [Entry], prefix: &str) -> &'a [Entry] {
+    let rest = &entries[entries.partition_point(|entry| entry.path.as_str() < prefix)..];
+    // Each is checked, since a crafted tree need not be in order.
+    &rest[..rest.iter().take_while(|entry| entry.path.starts_with(prefix)).count()]
+}
+
 /// A few trees that each hold the next many times would otherwise list without end.
 const MAX_ENTRIES: usize = 5_000_000;
 /// With long names, they would fill the memory well before that.
@@ -113,8 +120,7 @@ impl Reader {
         found: &mut Listing,
     ) -> anyhow::Result<()> {
         if let Some((staged, _)) = cached.filter(|(_, tree)| tree.num_entries.is_some() && tree.id == id) {
-            let first = staged.partition_point(|entry| entry.path.as_str() < folder);
-            found.files.extend(staged[first..].iter().take_while(|entry| entry.path.starts_with(folder)).cloned());
+            found.files.extend_from_slice(starting_with(staged, folder));
             return Ok(());
         }
         let tree = self.0.find_tree(id).map_err(plain)?;

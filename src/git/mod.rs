@@ -12,7 +12,7 @@ use anyhow::{Context, anyhow};
 pub use gix::ObjectId;
 
 pub use history::Version;
-pub use listing::{Entry, Index};
+pub use listing::{Entry, Index, starting_with};
 #[cfg(fuzzing)]
 pub use tracked::streamed as streamed_index;
 pub use tracked::tracked_paths;

@@ -48,7 +48,6 @@ pub fn streamed(
         index.seek_relative((length.next_multiple_of(8) - length) as i64)?;
         paths.extend(kept(path.strip_suffix(b"\0").ok_or(io::ErrorKind::UnexpectedEof)?));
     }
-
     while index.stream_position()? < checksum_at {
         if word(&mut index)? == *b"link" {
             return Ok(None);

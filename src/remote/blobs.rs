@@ -33,6 +33,9 @@ pub fn complete(
     if !get(entries.iter().filter(|entry| follows_links && entry.is_link || is_read(&entry.path)).collect())? {
         return Ok(false);
     }
+    if !follows_links {
+        return Ok(true);
+    }
     let reader = reader()?;
     let held = Held::new(&reader, &entries);
     let targets = held.targets(&reader, is_read);
