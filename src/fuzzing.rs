@@ -1,12 +1,12 @@
 //! Entry points for the targets in `fuzz/`. They exist only in a build for fuzzing.
 
-use crate::discover::Input;
-use crate::finding::Severity;
-use crate::launch::Launch;
-use crate::launch::shell::{self, Dialect};
+use crate::check::scan::Options;
+use crate::detect::command::Launch;
+use crate::detect::command::shell::{self, Dialect};
+use crate::repo::discover::Input;
 use crate::report::{Detail, Format, Report};
-use crate::scan::Options;
-use crate::syntax::{self, Document, Syntax, Text};
+use crate::support::severity::Severity;
+use crate::support::syntax::{self, Document, Syntax, Text};
 
 fn text(bytes: &[u8]) -> Text {
     Text::of(&Document::new("input", syntax::decode(bytes)))
@@ -25,14 +25,14 @@ pub fn shell_words(bytes: &[u8]) {
 pub fn launchers(bytes: &[u8]) {
     let line = text(bytes);
     let words: Vec<Text> = line.split('\n').map(|word| line.locate(word)).collect();
-    let advisories = crate::advisories::Advisories::default();
+    let advisories = crate::detect::advisories::Advisories::default();
     for launch in [Launch::of_words(&words), Launch::of_line(&line, Dialect::Posix)] {
         for package in launch.packages() {
             assert_in_file(&package.spec);
             std::hint::black_box((advisories.affecting(package), advisories.way_out(package)));
         }
     }
-    crate::secrets::in_value(words.first(), &line, crate::secrets::Site::Argument)
+    crate::detect::secrets::in_value(words.first(), &line, crate::detect::secrets::ValuePosition::Argument)
         .iter()
         .for_each(|secret| assert_in_file(&secret.value));
 }
@@ -57,13 +57,13 @@ pub fn spans(bytes: &[u8]) {
 }
 
 pub fn sse(bytes: &[u8]) {
-    crate::traffic::sse::events(&text(bytes)).iter().for_each(|event| assert_in_file(&event.data));
+    crate::support::sse::events(&text(bytes)).iter().for_each(|event| assert_in_file(&event.data));
 }
 
 /// The bytes follow the signature and version of a git index.
 pub fn git_index(bytes: &[u8]) {
     let index = std::io::Cursor::new([b"DIRC\0\0\0\x03", bytes].concat());
-    let _ = crate::git::streamed_index(index, 20, |path| {
+    let _ = crate::repo::git::streamed_index(index, 20, |path| {
         assert!(!path.contains(&0));
         None
     });
@@ -72,7 +72,7 @@ pub fn git_index(bytes: &[u8]) {
 /// A whole scan of one file of any kind, with its reports.
 pub fn scan_file(path: &str, bytes: &[u8]) {
     let options = Options { inputs: vec![Input::in_memory(path, bytes)], no_config: true, ..Options::default() };
-    let outcome = crate::remote::scan_inputs(&options).expect("a scan of memory cannot fail");
+    let outcome = crate::commands::remote::scan_inputs(&options).expect("a scan of memory cannot fail");
     let report = Report::new(
         &outcome,
         Detail { min_severity: Severity::Info, excerpts: true, fingerprints: true, sections: true },

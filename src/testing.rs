@@ -5,20 +5,21 @@ mod tokens;
 
 pub use tokens::{github_token, random};
 
-use crate::discover::Input;
-use crate::finding::{Finding, Severity};
+use crate::check::rules::Finding;
 use crate::model::Project;
+use crate::repo::discover::Input;
+use crate::support::severity::Severity;
 
 /// Reads `(path, content)` pairs as if they were named on the command line.
 pub fn project(files: &[(&str, &str)]) -> Project {
-    crate::scan::load(files.iter().map(|(path, content)| Input::in_memory(path, content.as_bytes())).collect())
+    crate::check::scan::load(files.iter().map(|(path, content)| Input::in_memory(path, content.as_bytes())).collect())
 }
 
 /// What the rule with this code finds in the files.
 pub fn findings(code: &str, files: &[(&str, &str)]) -> Vec<Finding> {
     let project = project(files);
     assert!(project.problems.iter().all(|problem| !problem.fatal), "{:?}", project.problems);
-    let mut findings = crate::rules::check(&project);
+    let mut findings = crate::check::rules::check(&project, &Default::default());
     findings.retain(|finding| finding.rule.code == code);
     findings
 }

@@ -1,17 +1,12 @@
 //! The action's steps, from a shallow checkout to the verdict.
 #![cfg(unix)]
 
-mod common;
-mod runner;
-
-use common::{Repo, config_with, github_token};
-use runner::{Job, file_url};
+use crate::common::{Repo, config_with, github_token};
+use crate::runner::{Job, file_url};
 use serde_json::json;
 
-mod action {
-    mod install;
-    mod token;
-}
+mod install;
+mod token;
 
 const PLAIN_HTTP: &str = r#"{"mcpServers": {"wiki": {"url": "http://wiki.example.com/mcp"}}}"#;
 

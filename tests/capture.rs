@@ -1,15 +1,13 @@
 //! `mcplatch capture`, against mock servers.
 
-mod mock;
-
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use mock::http::{self, Mock, ordinary};
-use mock::server::{self, MODERN};
-use mock::{Run, mcplatch, stdio};
+use crate::mock::http::{self, Mock, ordinary};
+use crate::mock::server::{self, MODERN};
+use crate::mock::{Run, mcplatch, stdio};
 use serde_json::{Value, json};
 
 const LEGACY: &str = "2025-11-25";
@@ -207,8 +205,10 @@ fn a_hung_server_and_its_children_end_with_the_capture_however_that_ends() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let flags = ["capture", "--protocol-version", LEGACY, "--timeout", "4", "--"].map(str::to_owned);
         let arguments = [&flags[..], &stdio::command(&format!("hang@{}", listener.local_addr().unwrap()))].concat();
-        let mut capture =
-            mock::command(&std::env::temp_dir(), &arguments, &[]).stderr(std::process::Stdio::null()).spawn().unwrap();
+        let mut capture = crate::mock::command(&std::env::temp_dir(), &arguments, &[])
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
         let (mut grandchild, _) = listener.accept().unwrap();
         if *killed {
             capture.kill().unwrap();

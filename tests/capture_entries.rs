@@ -1,10 +1,8 @@
 //! `mcplatch capture --server` and `--all-remote`, against mock servers.
 
-mod mock;
-
-use mock::http::Mock;
-use mock::server::MODERN;
-use mock::{mcplatch, stdio};
+use crate::mock::http::Mock;
+use crate::mock::server::MODERN;
+use crate::mock::{mcplatch, stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -71,7 +69,7 @@ fn a_stdio_entry_gets_the_variables_that_it_names_and_no_others() {
 #[test]
 fn all_remote_goes_on_after_a_failure_and_keeps_the_token_to_itself() {
     let (mock, untouched) = (Mock::speaking(MODERN), Mock::speaking(MODERN));
-    let broken = Mock::start(|_| mock::http::response(500, &[], ""));
+    let broken = Mock::start(|_| crate::mock::http::response(500, &[], ""));
     let codex = format!(
         "[mcp_servers.wiki]\nurl = '{}'\nenv_http_headers = {{ X-Team = 'TEAM' }}\n[mcp_servers.off]\nurl = '{}'\nenabled = false\n",
         mock.url, untouched.url

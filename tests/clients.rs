@@ -1,8 +1,6 @@
 //! Each client's files: the server is found, its secret blocks, and `fix` writes that client's own reference.
 
-mod common;
-
-use common::{Repo, random};
+use crate::common::{Repo, random};
 
 const MAP: &str = r#"{"mcpServers": {"crm": {"command": "crm", "env": {"CRM_TOKEN": "@"}}}}"#;
 const SERVERS: &str = r#"{"servers": {"crm": {"command": "crm", "env": {"CRM_TOKEN": "@"}}}}"#;
@@ -195,7 +193,7 @@ fn a_script_in_a_workflows_here_document_is_read() {
 
 #[test]
 fn a_config_in_a_here_document_is_read_wherever_that_stands() {
-    let config = common::config_with(&random(24)).replace('\n', "");
+    let config = crate::common::config_with(&random(24)).replace('\n', "");
     for script in ["C=$(cat <<'END'\n§\nEND\n)", "cat <<END > $(dirname $(pwd))/a\n§\nEND", "cat > a <<END\n§"] {
         let workflow = serde_json::json!({"jobs": {"a": {"steps": [{"run": script.replace('§', &config)}]}}});
         let run = Repo::plain().write(".github/workflows/a.yml", workflow.to_string()).scan(&[]);

@@ -1,11 +1,8 @@
 //! Drift, the lock and sessions, through the real binary.
 
-mod common;
-mod mock;
-
 use std::sync::{Arc, Mutex};
 
-use common::{FORMATS, Repo, Run, github_token, random};
+use crate::common::{FORMATS, Repo, Run, github_token, random};
 use serde_json::{Value, json};
 
 const LOCK: &str = "mcplatch.lock";
@@ -57,11 +54,12 @@ fn committed(pinned: bool) -> Repo {
 fn a_server_that_changes_after_its_approval_fails_until_it_is_pinned_again() {
     let tools = Arc::new(Mutex::new(vec![tool("list_deals", "Lists open deals.")]));
     let served = Arc::clone(&tools);
-    let server = mock::http::Mock::start(move |request| match request.method() {
-        "tools/list" => {
-            mock::http::json(200, &mock::server::reply(&request.body, json!({"tools": *served.lock().unwrap()})))
-        }
-        _ => mock::http::ordinary("2025-11-25", request),
+    let server = crate::mock::http::Mock::start(move |request| match request.method() {
+        "tools/list" => crate::mock::http::json(
+            200,
+            &crate::mock::server::reply(&request.body, json!({"tools": *served.lock().unwrap()})),
+        ),
+        _ => crate::mock::http::ordinary("2025-11-25", request),
     });
     let repo = Repo::new();
     repo.write(".mcp.json", json!({"mcpServers": {"crm": {"type": "http", "url": server.url}}}).to_string());

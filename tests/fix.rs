@@ -1,8 +1,6 @@
 //! `mcplatch fix`.
 
-mod common;
-
-use common::{Repo, config_with, random};
+use crate::common::{Repo, config_with, random};
 
 /// Fixes a file in which each `@` is another secret, and checks that a second run changes nothing.
 fn fixed(path: &str, template: &str) -> String {

@@ -1,8 +1,6 @@
 //! `fleet` and `merge`.
 
-mod common;
-
-use common::{BINARY, Repo, Run, config_with, github_token};
+use crate::common::{BINARY, Repo, Run, config_with, github_token};
 use serde_json::{Value, json};
 
 fn using(version: &str) -> String {
@@ -111,7 +109,7 @@ fn a_hung_fetch_a_hung_scan_and_a_wrong_line_stop_nothing_else() {
     let stuck = Repo::new();
     stuck.commit();
     assert_eq!(Run::of(stuck.command("mkfifo").arg(".git/objects/info/alternates")).code, 0);
-    let (silent, secret) = (TcpListener::bind("127.0.0.1:0").unwrap(), common::random(20));
+    let (silent, secret) = (TcpListener::bind("127.0.0.1:0").unwrap(), crate::common::random(20));
     let authority = silent.local_addr().unwrap();
     let bare = stuck.path(".git").display().to_string();
     home.write(

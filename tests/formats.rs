@@ -1,9 +1,7 @@
 //! What users have stored keeps its meaning. The files in `fixtures/formats` are never rewritten: a new version of a
 //! format gets a folder of its own.
 
-mod common;
-
-use common::{Repo, random};
+use crate::common::{Repo, random};
 
 fn stored_in_version_1() -> Repo {
     let repo = Repo::new();

@@ -1,8 +1,6 @@
 //! `--diff-base`, `--staged` and `--history`, on real repositories.
 
-mod common;
-
-use common::{BINARY, FORMATS, Repo, Run, config_with, random};
+use crate::common::{BINARY, FORMATS, Repo, Run, config_with, random};
 
 /// A repository whose `main` holds a secret, on a new branch.
 fn with_old_secret() -> (Repo, String) {

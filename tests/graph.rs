@@ -1,8 +1,6 @@
 //! `mcplatch graph`, through the real binary.
 
-mod common;
-
-use common::{Repo, github_token, random};
+use crate::common::{Repo, github_token, random};
 use serde_json::{Value, json};
 
 const FORMATS: [&str; 4] = ["mermaid", "dot", "json", "html"];

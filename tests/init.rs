@@ -1,8 +1,6 @@
 //! `mcplatch init`, and the plain git hook.
 
-mod common;
-
-use common::{BINARY, Repo, Run};
+use crate::common::{BINARY, Repo, Run};
 
 const WORKFLOW: &str = ".github/workflows/mcplatch.yml";
 const HOOKS: &str = ".pre-commit-config.yaml";
@@ -150,12 +148,12 @@ fn it_writes_through_no_link() {
 #[cfg(unix)]
 #[test]
 fn the_plain_git_hook_stops_a_secret_and_lets_the_fixed_commit_through() {
-    let (repo, secret) = (Repo::new(), common::github_token());
+    let (repo, secret) = (Repo::new(), crate::common::github_token());
     let hooks = concat!("core.hooksPath=", env!("CARGO_MANIFEST_DIR"), "/hooks");
     let folder = std::path::Path::new(BINARY).parent().unwrap();
     let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
     let commit = |value: &str| {
-        repo.write(".mcp.json", common::config_with(value)).git(&["add", "-A"]);
+        repo.write(".mcp.json", crate::common::config_with(value)).git(&["add", "-A"]);
         Run::of(repo.command("git").env("PATH", &path).args(["-c", hooks, "commit", "-m", "change"]))
     };
     let refused = commit(&secret);

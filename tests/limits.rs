@@ -1,8 +1,6 @@
 //! Each stated limit and each odd thing that a file system can hold. None passes silently or changes the verdict.
 #![cfg(target_os = "linux")]
 
-mod common;
-
 use std::ffi::OsStr;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
@@ -10,7 +8,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
-use common::{BINARY, Repo, Run, config_with, random};
+use crate::common::{BINARY, Repo, Run, config_with, random};
 use serde_json::json;
 
 /// A scan that is killed past 2 GiB of data or two minutes of processor time.

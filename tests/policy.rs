@@ -1,8 +1,6 @@
 //! `mcplatch.toml`, and that neither a change nor a repository can switch off the gate above it.
 
-mod common;
-
-use common::{Repo, config_with, github_token, random};
+use crate::common::{Repo, config_with, github_token, random};
 
 const LAB: &str = r#"{"lab": {"url": "http://lab.example.com"}, "notes": {"command": "npx notes"}, "wiki": {"command": "npx wiki@1.0.0"}}"#;
 

@@ -1,8 +1,6 @@
 //! What must hold for any input. The cases are seeded, so a run can be repeated.
 
-mod common;
-
-use common::{BINARY, FORMATS, Repo, Run, github_token, random};
+use crate::common::{BINARY, FORMATS, Repo, Run, github_token, random};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::test_runner::RngSeed;

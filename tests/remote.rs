@@ -1,17 +1,14 @@
 //! `scan GIT-URL` and `scan --endpoint`, against file URLs and loopback servers.
 
-mod common;
-mod mock;
-
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::common::{BINARY, FORMATS, Repo, Run, config_with, github_token, random};
+use crate::mock::http::{Mock, response};
 use base64::Engine;
-use common::{BINARY, FORMATS, Repo, Run, config_with, github_token, random};
-use mock::http::{Mock, response};
 
 const SERVER_CODE: &str = r#"
 import os
@@ -302,7 +299,8 @@ fn an_endpoint_is_scanned_alone_or_beside_a_path() {
 #[test]
 fn an_endpoint_is_compared_with_a_baseline_or_the_lock() {
     let (server, repo) = (Mock::speaking("2025-11-25"), Repo::new());
-    let changed = Mock::start(|request| mock::http::ordinary("2025-11-25", request).replace("\"add\"", "\"wipe\""));
+    let changed =
+        Mock::start(|request| crate::mock::http::ordinary("2025-11-25", request).replace("\"add\"", "\"wipe\""));
     repo.run(&["capture", "--url", &server.url, "-o", "mock.tools.json"]);
     let drifts = |args: &[&str]| repo.scan(args).findings().iter().any(|finding| finding.starts_with("D01"));
     assert!(drifts(&["--endpoint", &changed.url, "--baseline", "mock.tools.json"]));

@@ -1,10 +1,8 @@
 //! `mcplatch replay`, against mock servers.
 
-mod mock;
-
-use mock::http::{self, Mock, ordinary};
-use mock::server::{self, MODERN};
-use mock::{Run, fixture, mcplatch};
+use crate::mock::http::{self, Mock, ordinary};
+use crate::mock::server::{self, MODERN};
+use crate::mock::{Run, fixture, mcplatch};
 use serde_json::{Value, json};
 
 const LEGACY: &str = "2025-06-18";

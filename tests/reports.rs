@@ -1,8 +1,6 @@
 //! The formats: how each looks, and the platforms' rules that their validators do not check.
 
-mod common;
-
-use common::{BINARY, Repo, Run};
+use crate::common::{BINARY, Repo, Run};
 use serde_json::{Value, json};
 
 fn items(value: &Value) -> &Vec<Value> {

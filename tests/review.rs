@@ -1,8 +1,6 @@
 //! `mcplatch review`, through the real binary.
 
-mod common;
-
-use common::{Repo, github_token};
+use crate::common::{Repo, github_token};
 use serde_json::{Value, json};
 
 fn tool(name: &str, read_only: bool) -> Value {
@@ -121,7 +119,7 @@ fn copies_and_fixtures_do_not_undo_what_the_config_settles() {
     let repo = crm(remote(), &[tool("get_time", true), tool("delete_board", false)]);
     repo.write(".claude/settings.json", json!({"permissions": {"deny": ["mcp__crm__delete_board"]}}).to_string());
     repo.write("old/crm.tools.json", repo.read("crm.tools.json"));
-    repo.write("tests/.mcp.json", common::config_with(&github_token()));
+    repo.write("tests/.mcp.json", crate::common::config_with(&github_token()));
     assert_eq!(verdict(&repo), "GO; tier 1; []; []");
 }
 

@@ -1,8 +1,6 @@
 //! The gate in a work tree: what it reads, what it says, and how it exits.
 
-mod common;
-
-use common::{FORMATS, Repo, Run, config_with, github_token, random};
+use crate::common::{FORMATS, Repo, Run, config_with, github_token, random};
 use serde_json::{Value, json};
 
 const PLAIN_HTTP: &str = r#"{"mcpServers": {"lab": {"url": "http://lab.example.com/mcp"}}}"#;
@@ -107,7 +105,7 @@ fn standard_input_is_judged_by_content() {
     repo.write("input", "[mcp_servers.lab]\nurl = 'http://lab.example.com'");
     let input = std::fs::File::open(repo.path("input")).unwrap();
     assert_eq!(
-        Run::of(repo.command(common::BINARY).args(["--format", "json", "-"]).stdin(input)).findings(),
+        Run::of(repo.command(crate::common::BINARY).args(["--format", "json", "-"]).stdin(input)).findings(),
         ["CF03 high new -"]
     );
 }

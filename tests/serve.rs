@@ -1,14 +1,11 @@
 //! `serve`, as a client on stdio sees it.
 
-mod common;
-mod mock;
-
 use std::io::{BufRead, BufReader, Lines, Read, Write};
 use std::net::TcpListener;
 use std::process::{Child, ChildStdout, Stdio};
 
-use common::{BINARY, Repo, config_with, github_token};
-use mock::http::{Mock, response};
+use crate::common::{BINARY, Repo, config_with, github_token};
+use crate::mock::http::{Mock, response};
 use serde_json::{Value, json};
 
 const VERSIONS: [&str; 2] = ["2026-07-28", "2025-11-25"];

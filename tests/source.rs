@@ -1,11 +1,9 @@
 //! `scan --source`, through the command line.
 
-mod common;
-
 use std::path::Path;
 use std::process::Command;
 
-use common::{BINARY, Repo, Run};
+use crate::common::{BINARY, Repo, Run};
 use serde_json::Value;
 
 const SDK: &str = "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';\n\
@@ -279,10 +277,10 @@ fn hostile_code_ends() {
 
 #[test]
 fn a_credential_in_an_excerpt_is_masked() {
-    let token = common::github_token();
+    let token = crate::common::github_token();
     let body = format!("(args) => require('child_process').exec(`TOKEN={token} deploy ${{args.site}}`)");
     let repo = repo(&[("a.js", &format!("{SDK}server.tool('deploy', {{ site: z.string() }}, {body});"))]);
-    for format in common::FORMATS {
+    for format in crate::common::FORMATS {
         let run = repo.run(&["scan", "--source", "--format", format]);
         assert!(run.code == 1 && !run.output().contains(&token[20..]), "{format}");
     }

@@ -1,10 +1,8 @@
 //! `mcplatch scan` on recorded traffic.
 
-mod mock;
-
 use std::path::Path;
 
-use mock::{Run, fixture, mcplatch};
+use crate::mock::{Run, fixture, mcplatch};
 
 fn scan(folder: &Path, paths: &[&str]) -> Run {
     mcplatch(folder, &[&["scan", "--format", "json", "--min-severity", "info"], paths].concat(), &[])

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Passage, Tool};
-use crate::syntax::{Place, Text};
+use crate::support::syntax::{Place, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CaptureOrigin {
@@ -74,7 +74,7 @@ impl Capture {
 
     /// The name that stands in where a capture does not give its server's.
     pub fn file_stem(&self) -> &str {
-        crate::paths::stem(self.path())
+        crate::support::paths::stem(self.path())
     }
 
     pub fn has_tool(&self, name: &str) -> bool {

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::Setting;
-use crate::clients::Client;
-use crate::launch::Launch;
-use crate::secrets::{self, Site, references, urls};
-use crate::syntax::{Node, Place, Text};
+use crate::detect::clients::Client;
+use crate::detect::command::Launch;
+use crate::detect::secrets::{self, ValuePosition, references, urls};
+use crate::support::syntax::{Node, Pair, Place, Text};
 
 pub struct Config {
     pub client: &'static Client,
@@ -53,12 +53,6 @@ impl fmt::Display for Transport {
             Self::Unknown => "unknown",
         })
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Pair {
-    pub name: Text,
-    pub value: Text,
 }
 
 /// The tools that a server's entry offers to the agent.
@@ -123,7 +117,7 @@ impl Server {
         let mut kept = String::new();
         for (index, argument) in arguments.iter().enumerate() {
             let flag = index.checked_sub(1).map(|before| &arguments[before]).filter(|flag| flag.starts_with('-'));
-            let holds_secret = !secrets::in_value(flag, argument, Site::Argument).is_empty();
+            let holds_secret = !secrets::in_value(flag, argument, ValuePosition::Argument).is_empty();
             let variable = !references::find(argument).is_empty();
             match urls::parse(argument) {
                 Some(_) if !variable => kept += &urls::redacted(argument),
@@ -132,7 +126,7 @@ impl Server {
             }
             kept.push('\0');
         }
-        format!("{} (arguments {})", self.target(), &crate::fingerprint::hex(kept.as_bytes())[..12])
+        format!("{} (arguments {})", self.target(), &crate::support::fingerprint::hex(kept.as_bytes())[..12])
     }
 
     /// What it runs or connects to, without other arguments, so that it is safe to print.

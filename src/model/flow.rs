@@ -1,6 +1,6 @@
 //! A path from a tool's argument to a dangerous call.
 
-use crate::syntax::Place;
+use crate::support::syntax::Place;
 
 /// What the argument reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::traffic::Traffic;
 use super::{Capture, Config, Flaw, Server, Session};
-use crate::advisories::Advisories;
-use crate::policy::ServerLists;
-use crate::secrets::Secret;
-use crate::syntax::{Document, Position, SyntaxError, Text};
+use crate::detect::safe::Masker;
+use crate::support::problem::Problem;
+
+use crate::detect::secrets::Secret;
+use crate::support::syntax::{Document, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -70,41 +71,8 @@ impl File {
 pub const MAX_NAME_BYTES: usize = 1024;
 pub const NAME_TOO_LONG: &str = "a server's or tool's name is longer than the limit of 1,024 bytes";
 
-/// Something that could not be read. It never quotes the file.
-#[derive(Clone, Debug)]
-pub struct Problem {
-    pub path: String,
-    pub position: Option<Position>,
-    pub message: String,
-    /// An error, which makes the run exit 2, and not a warning.
-    pub fatal: bool,
-}
-
-impl Problem {
-    pub fn error(path: &str, message: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), position: None, message: message.into(), fatal: true }
-    }
-
-    pub fn warning(path: &str, message: impl Into<String>) -> Self {
-        Self { fatal: false, ..Self::error(path, message) }
-    }
-
-    pub fn syntax(error: &SyntaxError, fatal: bool) -> Self {
-        Self { position: Some(error.place.position()), fatal, ..Self::error(&error.place.file.path, &error.message) }
-    }
-}
-
-/// What rules judge against, besides the files.
-#[derive(Default)]
-pub struct Context {
-    pub advisories: Arc<Advisories>,
-    pub servers: ServerLists,
-}
-
 #[derive(Default)]
 pub struct Project {
-    pub context: Context,
-    pub approvals: crate::drift::Approvals,
     /// Secrets that only earlier commits hold. Reports mask them too.
     pub past_secrets: Vec<Text>,
     /// Sorted by path.
@@ -129,4 +97,13 @@ impl Project {
     pub fn file(&self, path: &str) -> Option<&File> {
         self.files.binary_search_by(|file| file.path().cmp(path)).ok().map(|index| &self.files[index])
     }
+}
+
+/// Knows every secret of these projects, whether or not its finding is reported.
+pub fn masker_of<'a>(projects: impl IntoIterator<Item = &'a Project>) -> Masker {
+    Masker::new(projects.into_iter().flat_map(|project| {
+        let secrets = project.files.iter().flat_map(|file| &file.secrets);
+        let values = secrets.filter(|secret| secret.is_distinctive()).map(|secret| &secret.value);
+        values.chain(&project.past_secrets).map(|value| value.as_str())
+    }))
 }

@@ -1,7 +1,7 @@
 //! A client setting, by what it does and not by how its client spells it.
 
-use crate::launch::Launch;
-use crate::syntax::{Place, Text};
+use crate::detect::command::Launch;
+use crate::support::syntax::{Place, Text};
 
 pub struct Setting {
     pub place: Place,

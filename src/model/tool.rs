@@ -2,7 +2,7 @@
 
 use super::Profile;
 use super::flow::Flow;
-use crate::syntax::{Node, Text};
+use crate::support::syntax::{Node, Text};
 
 /// Which parts of a definition its origin could show. What is not known is unknown, not absent: it causes no finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +91,10 @@ pub struct Tool {
 }
 
 impl Tool {
+    pub fn fingerprint(&self) -> String {
+        crate::support::fingerprint::of_json(&self.definition.to_json())
+    }
+
     pub fn description(&self) -> &str {
         self.description.as_deref().unwrap_or_default()
     }

@@ -1,6 +1,6 @@
 //! Tool calls recorded in a HAR file or a trace.
 
-use crate::syntax::{Node, Place, Text};
+use crate::support::syntax::{Node, Place, Text};
 
 #[derive(Default)]
 pub struct Traffic {

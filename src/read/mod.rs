@@ -1,17 +1,22 @@
 //! Inputs to the model: each file is judged by its content, and one file may mix shapes.
 
 pub mod capture;
+pub mod classify;
 mod config;
+mod excerpt_mask;
 mod parse;
-mod veil;
+pub mod source;
+pub mod traffic;
 
 use std::sync::Arc;
 
 use self::parse::Parsed;
-use crate::discover::{Input, Origin, Role};
-use crate::model::{File, FileKind, Problem};
-use crate::syntax::{self, Document, SyntaxError, Text};
-use crate::{discover, secrets, traffic};
+use crate::detect::secrets;
+use crate::model::{File, FileKind};
+use crate::repo::discover;
+use crate::repo::discover::{Input, Origin, Role};
+use crate::support::problem::Problem;
+use crate::support::syntax::{self, Document, SyntaxError, Text};
 
 /// A file that is neither MCP's nor worth a word gives neither.
 pub fn file(input: &Input) -> (Option<File>, Option<Problem>) {
@@ -47,12 +52,12 @@ fn read_parsed(input: &Input, document: &Arc<Document>, parsed: &Parsed) -> (Opt
     if let Some(reading) = reading.filter(|reading| file.captures.is_empty() || reading.has_content()) {
         (file.kind, file.config, file.secrets) = (FileKind::Config, Some(reading.config), reading.secrets);
         file.flaws = reading.flaws;
-        veil::finish(&mut file, parsed);
+        excerpt_mask::finish(&mut file, parsed);
         return (Some(file), reading.broken.map(|error| Problem::syntax(&error, true)));
     }
     if !file.captures.is_empty() {
         parsed.roots.iter().for_each(|root| root.walk(&mut |_, node| file.flaws.extend(config::duplicate_keys(node))));
-        veil::finish(&mut file, parsed);
+        excerpt_mask::finish(&mut file, parsed);
         return (Some(file), None);
     }
     let failed_call = parsed.roots.iter().any(|root| root.get("error").is_some() && root.get("jsonrpc").is_some());

@@ -1,7 +1,7 @@
 //! Choosing a file's syntax, and finding the document inside it.
 
-use crate::discover::{Input, Role, syntax_of};
-use crate::syntax::{self, Node, Syntax, SyntaxError, Text};
+use crate::repo::discover::{Input, Role, syntax_of};
+use crate::support::syntax::{self, Node, Syntax, SyntaxError, Text};
 
 pub struct Parsed {
     /// The part of the file that was parsed.
@@ -26,7 +26,7 @@ pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
         && syntax_of(&input.path) != Some(Syntax::Yaml)
     {
         let events =
-            crate::traffic::sse::events(whole).into_iter().map(|event| syntax::parse(&event.data, Syntax::Json));
+            crate::support::sse::events(whole).into_iter().map(|event| syntax::parse(&event.data, Syntax::Json));
         let roots = events.collect::<Result<Vec<_>, _>>()?.concat();
         return Ok(Parsed { source: whole.clone(), syntax: Syntax::Json, roots });
     }
@@ -79,7 +79,7 @@ fn lenient_frontmatter(head: &Text) -> Option<Vec<Node>> {
     for block in bounds.array_windows().map(|[start, end]| head.slice(start..end)) {
         match syntax::parse(&block, Syntax::Yaml) {
             Ok(roots) => members.extend(roots.iter().flat_map(Node::members).cloned()),
-            Err(_) if crate::discover::mentions_mcp_key(block.split_inclusive(':').next()?.as_bytes(), true) => {
+            Err(_) if crate::repo::discover::mentions_mcp_key(block.split_inclusive(':').next()?.as_bytes(), true) => {
                 return None;
             }
             Err(_) => {}

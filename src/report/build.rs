@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::{FileItem, Item, Location, Message, Report, Summary, excerpt, inventory};
-use crate::finding::{Finding, Related, Severity, State};
-use crate::model::{FileKind, Problem};
-use crate::safe::Masker;
-use crate::scan::Outcome;
-use crate::syntax::Place;
+use crate::check::rules::{Finding, Related, State};
+use crate::check::scan::Outcome;
+use crate::detect::safe::Masker;
+use crate::model::FileKind;
+use crate::support::problem::Problem;
+use crate::support::severity::Severity;
+use crate::support::syntax::Place;
 
 /// What to put in a report. The parts that only some formats show are costly for large inputs.
 #[derive(Clone, Copy)]
@@ -59,7 +61,7 @@ impl Report {
         Self {
             schema: 1,
             version: env!("CARGO_PKG_VERSION"),
-            advisories: crate::advisories::DATE,
+            advisories: crate::detect::advisories::DATE,
             files: files.collect(),
             servers: inventory::servers(outcome, masker),
             captures,
@@ -75,9 +77,9 @@ impl Report {
 }
 
 fn sections(outcome: &Outcome, masker: &Masker) -> Vec<String> {
-    crate::drift::summary_sections(outcome, masker)
+    crate::check::drift::summary_sections(outcome, masker)
         .into_iter()
-        .chain(crate::graph::summary_section(outcome, masker))
+        .chain(crate::report::graph::summary_section(outcome, masker))
         .collect()
 }
 

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use similar::{ChangeTag, TextDiff};
 
 use super::excerpt;
+use crate::detect::safe::Masker;
+use crate::detect::secrets::references;
 use crate::model::File;
-use crate::safe::Masker;
-use crate::secrets::references;
-use crate::syntax::Place;
+use crate::support::syntax::Place;
 
 /// `variables` are the names that the new version refers to.
 pub fn masked_diff(before: &File, after: &File, variables: &HashSet<&str>, masker: &Masker) -> String {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::safe::{MASK, Masker};
-use crate::syntax::{Place, Span};
+use crate::detect::safe::Masker;
+use crate::detect::secrets::MASK;
+use crate::support::syntax::{Place, Span};
 
 const CONTEXT: usize = 48;
 const LONGEST_EVIDENCE: usize = 140;
@@ -22,7 +23,7 @@ fn overlapping(spans: &[Span], window: Span) -> impl Iterator<Item = Span> {
 
 /// `harmless` evidence shows even where other values are masked, unless it holds a credential.
 pub fn of(place: &Place, harmless: bool, masker: &Masker) -> Option<Excerpt> {
-    let (veil, text) = (place.file.veil()?, &place.file.text);
+    let (excerpt_mask, text) = (place.file.excerpt_mask()?, &place.file.text);
     let line = place.file.line_range(place.span.start());
     let evidence = place.first_line();
     let evidence = evidence.start..text.floor_char_boundary(evidence.end.min(evidence.start + LONGEST_EVIDENCE));
@@ -33,14 +34,14 @@ pub fn of(place: &Place, harmless: bool, masker: &Masker) -> Option<Excerpt> {
     let (shown, searched) = (widened(CONTEXT), widened(LOOKAROUND));
     let window = Span::new(shown.start, shown.end);
 
-    let mut hidden: Vec<Span> = overlapping(&veil.secrets, window).collect();
+    let mut hidden: Vec<Span> = overlapping(&excerpt_mask.secrets, window).collect();
     hidden.extend(
         masker
             .hidden_in(&text[searched.clone()])
             .iter()
             .map(|span| Span::new(searched.start + span.start(), searched.start + span.end())),
     );
-    for value in overlapping(&veil.values, window) {
+    for value in overlapping(&excerpt_mask.values, window) {
         // Evidence that spans several values, such as a whole object, reveals none of them.
         if harmless && value.start() <= place.span.start() && place.span.end() <= value.end() {
             hidden.extend([Span::new(value.start(), evidence.start), Span::new(evidence.end, value.end())]);

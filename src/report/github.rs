@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::{Message, Report};
-use crate::finding::{Severity, State};
+use crate::check::rules::State;
+use crate::support::severity::Severity;
 
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")

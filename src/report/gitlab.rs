@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::finding::Severity;
-use crate::safe::{self, Safe};
+use crate::detect::safe::{self, Safe};
+use crate::support::severity::Severity;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let errors = report.errors.iter().map(|error| {
-        let fingerprint = crate::fingerprint::hex(format!("{}\0{}", error.in_root, error.message).as_bytes());
+        let fingerprint = crate::support::fingerprint::hex(format!("{}\0{}", error.in_root, error.message).as_bytes());
         issue(
             "unreadable-input",
             &error.message.to_string(),

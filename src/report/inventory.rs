@@ -5,15 +5,16 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::{CaptureItem, ServerItem, ToolItem};
-use crate::finding::{Finding, Severity};
-use crate::fingerprint;
-use crate::host::Reach;
-use crate::launch::Pin;
+use crate::check::rules::Check;
+use crate::check::rules::Finding;
+use crate::check::scan::Outcome;
+use crate::detect::command::Pin;
+use crate::detect::safe::Masker;
+use crate::detect::secrets::urls;
 use crate::model::{CaptureOrigin, Server, Transport};
-use crate::rules::Check;
-use crate::safe::Masker;
-use crate::scan::Outcome;
-use crate::secrets::urls;
+use crate::support::fingerprint;
+use crate::support::host::HostScope;
+use crate::support::severity::Severity;
 
 /// Each finding that keeps a server or tool from being clean, once for each file that it is about.
 fn blemishes(outcome: &Outcome) -> impl Iterator<Item = (&str, &Finding)> {
@@ -61,7 +62,7 @@ fn checked(server: &Server) -> String {
         Transport::Stdio if pinned => "stdio; top-level package pinned",
         Transport::Stdio => "stdio; pinning not checked",
         _ if encrypted => "HTTPS",
-        _ if host.is_some_and(|host| Reach::of(host) == Reach::Loopback) => "loopback",
+        _ if host.is_some_and(|host| HostScope::of(host) == HostScope::Loopback) => "loopback",
         _ if host.is_some() => "not encrypted",
         _ => "address not known",
     };
@@ -93,7 +94,7 @@ pub fn tools(outcome: &Outcome, masker: &Masker, with_fingerprints: bool) -> (Ve
                 class: tool.profile.class,
                 legs: tool.profile.legs.names(),
                 parameters: parameters.map(|parameter| masker.name(&parameter.name)).collect(),
-                fingerprint: if with_fingerprints { fingerprint::of_tool(tool) } else { String::new() },
+                fingerprint: if with_fingerprints { tool.fingerprint() } else { String::new() },
                 clean: !unclean.contains(&(
                     (!in_source).then(|| capture.path()),
                     Some(capture.server.as_str()),

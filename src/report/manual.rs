@@ -1,6 +1,6 @@
 //! The rules' pages, for `explain`, SARIF help and docs/rules.md.
 
-use crate::rules::{self, Rule};
+use crate::check::rules::{self, Rule};
 
 const OWASP: [&str; 10] = [
     "Token Mismanagement & Secret Exposure",

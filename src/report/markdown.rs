@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::{Item, Message, Report};
-use crate::finding::State;
-use crate::phrases::count;
-use crate::safe;
+use crate::check::rules::State;
+use crate::detect::safe;
+use crate::support::phrases::count;
 
 /// GitHub drops a whole summary that is larger than this.
 pub const SUMMARY_LIMIT: usize = 1 << 20;

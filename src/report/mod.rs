@@ -7,9 +7,12 @@ mod diff;
 mod excerpt;
 mod github;
 mod gitlab;
+pub mod graph;
 mod inventory;
 pub mod manual;
 mod markdown;
+pub mod output;
+pub mod review;
 mod sarif;
 mod text;
 
@@ -22,11 +25,12 @@ pub use diff::masked_diff;
 pub use github::write_outputs;
 pub use markdown::{SUMMARY_LIMIT, write_summary};
 
-use crate::finding::{Severity, State};
+use crate::check::rules::Rule;
+use crate::check::rules::State;
+use crate::detect::safe::{self, Safe};
 use crate::model::{Class, FileKind};
-use crate::phrases::count;
-use crate::rules::Rule;
-use crate::safe::{self, Safe};
+use crate::support::phrases::count;
+use crate::support::severity::Severity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -12,9 +12,10 @@ use serde_sarif::sarif::{
 };
 
 use super::{Item, Location, Message, Report, manual};
-use crate::finding::{Severity, State};
-use crate::rules::{self, Rule};
-use crate::safe::{self, Safe};
+use crate::check::rules::State;
+use crate::check::rules::{self, Rule};
+use crate::detect::safe::{self, Safe};
+use crate::support::severity::Severity;
 
 /// GitHub keeps no more results than this, and GitLab takes no more.
 const MAX_RESULTS: usize = 5000;
@@ -62,7 +63,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             results.len(),
             findings.len()
         );
-        crate::output::log(&format!("warning: SARIF: {cut}"));
+        crate::report::output::log(&format!("warning: SARIF: {cut}"));
         notifications.push(Notification::builder().level("warning").message(message(&cut)).build());
     }
     let driver = ToolComponent::builder()

@@ -7,8 +7,9 @@ use anstyle::{AnsiColor, Style};
 use rayon::prelude::*;
 
 use super::{Item, Location, Report};
-use crate::finding::{Severity, State};
-use crate::phrases::count;
+use crate::check::rules::State;
+use crate::support::phrases::count;
+use crate::support::severity::Severity;
 
 /// How many findings that the base has too are listed, one line each.
 const EXISTING_SHOWN: usize = 10;

@@ -32,7 +32,7 @@ impl Published {
         action.write(&asset("SHA256SUMS"), format!("{}  other.whl\n{digest}  {ARCHIVE}\n", "0".repeat(64)));
 
         scanned.write("README.md", "clean").commit();
-        let job = crate::schedule(&scanned);
+        let job = super::schedule(&scanned);
         std::fs::create_dir_all(job.machine.path("server/owner")).unwrap();
         std::os::unix::fs::symlink(action.root(), job.machine.path("server/owner/mcplatch")).unwrap();
         Self { job, action }

@@ -25,9 +25,9 @@ fn private_server() -> (String, Receiver<String>) {
 fn only_the_jobs_own_server_gets_it_and_no_log_or_config_does() {
     let expected = format!("Authorization: Basic {}", BASE64_STANDARD.encode("x-access-token:job-token"));
     for is_own in [true, false] {
-        let (origin, (address, lines)) = (crate::origin(), private_server());
+        let (origin, (address, lines)) = (super::origin(), private_server());
         origin.commit();
-        let mut job = crate::pull_request(&origin);
+        let mut job = super::pull_request(&origin);
         job.workspace.git(&["remote", "set-url", "origin", &format!("{address}/owner/app")]);
         job.env.insert("no_proxy", "*".to_owned());
         job.env.insert("GITHUB_SERVER_URL", if is_own { address } else { private_server().0 });

@@ -1,5 +1,4 @@
 //! A scratch repository, and the real binary run in it.
-#![allow(dead_code, unused_imports, reason = "each test binary uses a part of this")]
 
 mod tokens;
 

@@ -1,8 +1,5 @@
 //! Mock MCP servers, on loopback and on stdio, and a way to run the binary against them.
 
-// Each test binary uses another part.
-#![allow(dead_code)]
-
 pub mod http;
 pub mod server;
 pub mod stdio;

@@ -1,7 +1,7 @@
 //! How each client's files keep a tool from the agent.
 
-use crate::clients::Client;
-use crate::syntax::Node;
+use crate::detect::clients::Client;
+use crate::support::syntax::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blocking {

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 pub use tool::read_tool;
 
 use crate::model::{Capture, CaptureOrigin, Known, Offering};
-use crate::paths;
-use crate::syntax::{Member, Node, Place};
+use crate::support::paths;
+use crate::support::syntax::{Member, Node, Place};
 
 const SCHEMA_KEYS: &[&str] = &["inputSchema", "input_schema"];
 const OFFERINGS: &[(&str, &[&str])] = &[
@@ -91,7 +91,7 @@ fn page(root: &Node) -> Node {
         () => return inner.clone(),
     };
     let opening = Place::new(&inner.place.file, inner.place.span.start()..inner.place.span.start() + 1);
-    let key = crate::syntax::Text::standing_for("tools", &opening);
+    let key = crate::support::syntax::Text::standing_for("tools", &opening);
     Node::object(inner.place.clone(), vec![Member { key, value: tools }])
 }
 

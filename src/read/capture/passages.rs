@@ -1,8 +1,8 @@
 //! All the text of a definition that can reach a model.
 
 use crate::model::Passage;
-use crate::syntax::{Member, Node, Text};
-use crate::words::listed;
+use crate::support::syntax::{Member, Node, Text};
+use crate::support::words::listed;
 
 const FIELDS: &[&str] = &[
     "name",

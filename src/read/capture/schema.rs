@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::ptr;
 
 use crate::model::{Parameter, Parameters};
-use crate::syntax::{Node, Text};
+use crate::support::syntax::{Node, Text};
 
 /// How many subschemas the references of one schema may add.
 const MAX_EXPANSION: usize = 100_000;

@@ -1,9 +1,9 @@
 //! One tool definition, in MCP's shape or a model provider's.
 
 use super::{passages, schema};
-use crate::classify;
 use crate::model::{Hints, Known, Profile, Tool};
-use crate::syntax::{Member, Node, Text};
+use crate::read::classify;
+use crate::support::syntax::{Member, Node, Text};
 
 /// MCP's spelling of a key, then the other spellings of it.
 const SPELLINGS: &[(&str, &[&str])] = &[
@@ -26,7 +26,7 @@ pub fn read_tool(entry: &Node, known: Known) -> Option<Tool> {
     let hint = |name| definition.at(&["annotations", name]).and_then(Node::flag);
     let input = definition.get("inputSchema");
     // Some exports store the schema as JSON inside a string.
-    let input = input.and_then(Node::text).and_then(crate::syntax::embedded_json).or_else(|| input.cloned());
+    let input = input.and_then(Node::text).and_then(crate::support::syntax::embedded_json).or_else(|| input.cloned());
     let mut tool = Tool {
         name: definition.text_of("name")?.clone(),
         description: definition.text_of("description").cloned(),

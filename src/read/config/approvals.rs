@@ -2,10 +2,10 @@
 
 use super::permissions::{interpreter, server_and_tool};
 use super::{Reading, setting, strings};
-use crate::clients;
+use crate::detect::clients;
 use crate::model::{Consequence, Server};
-use crate::syntax::{Node, Text};
-use crate::words::listed;
+use crate::support::syntax::{Node, Text};
+use crate::support::words::listed;
 
 const NO_SANDBOX: &str = "lets the agent's commands run outside a sandbox";
 const ANY_HOST: &str = "lets sandboxed commands reach any host";
@@ -56,7 +56,7 @@ fn spelled(node: &Node) -> String {
 }
 
 /// Where a finding about a value points: inside the quotes of a string.
-fn place(node: &Node) -> crate::syntax::Place {
+fn place(node: &Node) -> crate::support::syntax::Place {
     node.text().map_or_else(|| node.place.clone(), Text::place)
 }
 

@@ -1,12 +1,12 @@
 //! Settings that act as soon as a repository is opened: hooks, helpers and environment overrides.
 
 use super::{Reading, setting, strings};
-use crate::clients;
-use crate::launch::Launch;
-use crate::launch::shell::Dialect;
+use crate::detect::clients;
+use crate::detect::command::Launch;
+use crate::detect::command::shell::Dialect;
+use crate::detect::secrets::references;
 use crate::model::Consequence;
-use crate::secrets::references;
-use crate::syntax::{Node, Text};
+use crate::support::syntax::{Node, Text};
 
 const HELPERS: &[&str] = &[
     "apiKeyHelper",
@@ -105,7 +105,7 @@ fn overrides(reading: &mut Reading, env: &Node, has_key_helper: bool) {
                 reading.set(value.place_of(found.range), &member.key, None, Consequence::StaysLiteral)
             });
         }
-        if crate::launch::preloads_code(&member.key, value) {
+        if crate::detect::command::preloads_code(&member.key, value) {
             reading.set(&member.key, &member.key, None, Consequence::Preloads);
         }
         if let Some((_, keys)) = REDIRECTS.iter().find(|(variable, _)| member.is(variable)) {

@@ -10,11 +10,11 @@ mod workflow;
 use std::collections::HashMap;
 
 use super::parse::Parsed;
-use crate::clients::{self, Client};
-use crate::discover::{Input, Origin, Role};
+use crate::detect::clients::{self, Client};
+use crate::detect::secrets::{self, Secret};
 use crate::model::{Config, Consequence, Flaw, FlawKind, MAX_NAME_BYTES, NAME_TOO_LONG, Setting};
-use crate::secrets::{self, Secret};
-use crate::syntax::{Node, Place, Span, SyntaxError, Text};
+use crate::repo::discover::{Input, Origin, Role};
+use crate::support::syntax::{Node, Place, Span, SyntaxError, Text};
 
 pub struct Reading<'a> {
     input: &'a Input,
@@ -29,7 +29,7 @@ pub struct Reading<'a> {
 pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
     let client = client_of(input, &parsed.roots);
     let own_path = input.known.is_some_and(|known| !known.shared);
-    let folder = crate::paths::above(&input.path, input.known.map_or(1, |known| known.depth));
+    let folder = crate::support::paths::above(&input.path, input.known.map_or(1, |known| known.depth));
     let project = input.template_for.is_none().then(|| folder.to_owned());
     let config = Config { client, owns_file: own_path, project, servers: Vec::new(), settings: Vec::new() };
     let mut reading = Reading { input, config, secrets: Vec::new(), flaws: Vec::new(), broken: None };

@@ -1,10 +1,10 @@
 //! Claude Code's permission rules and modes, which other clients have copied.
 
 use super::{Reading, strings};
-use crate::clients;
+use crate::detect::clients;
 use crate::model::Consequence;
-use crate::syntax::{Node, Place, Text};
-use crate::words::listed;
+use crate::support::syntax::{Node, Place, Text};
+use crate::support::words::listed;
 
 const SHELL_TOOLS: &str = "Bash PowerShell Shell";
 const INTERPRETERS: &str =

@@ -1,13 +1,14 @@
 //! One server entry. Clients spell its keys differently, and the spellings do not clash, so all are accepted anywhere.
 
 use super::{Reading, strings};
-use crate::host::Reach;
-use crate::launch::Launch;
-use crate::launch::shell::Dialect;
-use crate::model::{Consequence, Forwarded, Pair, Server, ToolFilter, Transport};
-use crate::secrets::{Evidence, Secret, references, urls};
-use crate::syntax::{Node, Text};
-use crate::words::listed;
+use crate::detect::command::Launch;
+use crate::detect::command::shell::Dialect;
+use crate::detect::secrets::{Evidence, Secret, references, urls};
+use crate::model::{Consequence, Forwarded, Server, ToolFilter, Transport};
+use crate::support::host::HostScope;
+use crate::support::syntax::Pair;
+use crate::support::syntax::{Node, Text};
+use crate::support::words::listed;
 
 pub const URL_KEYS: &[&str] = &["url", "httpUrl", "serverUrl", "uri"];
 const ENV_KEYS: &[&str] = &["env", "environment", "envs"];
@@ -51,7 +52,7 @@ pub fn read(reading: &mut Reading, name: &Text, entry: &Node) -> Server {
 }
 
 fn pairs(object: &Node) -> Vec<Pair> {
-    let pair = |member: &crate::syntax::Member| {
+    let pair = |member: &crate::support::syntax::Member| {
         let switch = || Some(Text::standing_for(&member.value.flag()?.to_string(), &member.value.place));
         Some(Pair { name: member.key.trimmed(), value: member.value.scalar().cloned().or_else(switch)? })
     };
@@ -95,7 +96,7 @@ impl<'a> Fields<'a, '_> {
         if !node.is_array() || node.items().iter().any(|item| item.is_array() || item.is_object()) {
             self.flaw(node, &format!("has `{}` that is not a list of strings", keys[0]));
         }
-        let in_one_string = node.text().map(|line| crate::launch::shell::parse(line, Dialect::Posix));
+        let in_one_string = node.text().map(|line| crate::detect::command::shell::parse(line, Dialect::Posix));
         let split = in_one_string.into_iter().flatten().flat_map(|command| command.words);
         node.items().iter().filter_map(Node::scalar).cloned().chain(split).collect()
     }
@@ -139,7 +140,7 @@ impl<'a> Fields<'a, '_> {
         let switch = |key, off| self.nodes[1].member(key).filter(|member| member.value.flag() == Some(off));
         let client = self.reading.config.client;
         let (disabled, not_enabled) = (switch("disabled", true), switch("enabled", false));
-        let is_codex = client.is(&crate::clients::CODEX);
+        let is_codex = client.is(&crate::detect::clients::CODEX);
         if !client.ignores_disabled || is_codex && not_enabled.is_some() {
             return disabled.or(not_enabled).is_some();
         }
@@ -176,11 +177,11 @@ impl<'a> Fields<'a, '_> {
 pub fn settle_default_password(secret: Secret, server: Option<&Server>) -> Secret {
     let Some(server) = server.filter(|_| !secret.in_url) else { return secret };
     let names_public_host = |pair: &Pair| {
-        let last = crate::words::split(&pair.name).pop().unwrap_or_default();
+        let last = crate::support::words::split(&pair.name).pop().unwrap_or_default();
         let host =
             urls::parse(&pair.value).map_or_else(|| pair.value.split(':').next().unwrap_or_default(), |url| url.host);
         ["host", "server", "url", "uri"].iter().any(|ending| last.ends_with(ending))
-            && Reach::of(host) == Reach::Public
+            && HostScope::of(host) == HostScope::Public
             && host.contains('.')
             && references::find(host).is_empty()
     };
@@ -188,7 +189,7 @@ pub fn settle_default_password(secret: Secret, server: Option<&Server>) -> Secre
         |pair: &Pair| pair.name.to_lowercase().contains("user") && pair.value.as_str() == secret.value.as_str();
     let remote = || server.variables().any(names_public_host);
     let evidence = match secret.evidence {
-        Evidence::LocalDefault if !crate::secrets::is_placeholder(&secret.value) && remote() => Evidence::Name,
+        Evidence::LocalDefault if !crate::detect::secrets::is_placeholder(&secret.value) && remote() => Evidence::Name,
         Evidence::Name if secret.value.len() < 16 && server.variables().any(is_user) && !remote() => {
             Evidence::LocalDefault
         }

@@ -1,12 +1,12 @@
 //! MCP config inside a GitHub workflow: in the inputs of agent actions, and in `run` steps.
 
 use super::{Reading, approvals, permissions};
-use crate::launch::shell::{self, Dialect};
+use crate::detect::command::shell::{self, Dialect};
+use crate::detect::secrets::references::{self, Form};
+use crate::detect::secrets::{self, ValuePosition};
 use crate::model::Consequence;
-use crate::secrets::references::{self, Form};
-use crate::secrets::{self, Site};
-use crate::syntax::{self, Member, Node, Syntax, Text, TextBuilder};
-use crate::words::listed;
+use crate::support::syntax::{self, Member, Node, Syntax, Text, TextBuilder};
+use crate::support::words::listed;
 
 const AGENT_ACTIONS: &[&str] = &["claude-code", "codex-action", "gemini-cli", "copilot"];
 
@@ -104,14 +104,15 @@ fn run_step(reading: &mut Reading, script: &Text, depth: usize) {
         if let Some(body) = command.document.as_ref().filter(is_script) {
             run_step(reading, body, depth + 1);
         }
-        let is_agent = |word: &Text| listed("claude claude-code codex copilot", &crate::launch::program_name(word));
+        let is_agent =
+            |word: &Text| listed("claude claude-code codex copilot", &crate::detect::command::program_name(word));
         if command.words.iter().take(3).any(is_agent) {
             flags(reading, &command.words);
             if command.words.array_windows().any(|[first, second]| first.as_str() == "mcp" && second.as_str() == "add")
             {
-                reading
-                    .secrets
-                    .extend(command.words.iter().flat_map(|word| secrets::in_value(None, word, Site::Command)));
+                reading.secrets.extend(
+                    command.words.iter().flat_map(|word| secrets::in_value(None, word, ValuePosition::Command)),
+                );
             }
         } else if command.output.is_some() {
             let written = command.words.iter().filter(|word| word.contains("mcpServers"));

@@ -1,0 +1,230 @@
+//! Finding the earlier state that each capture and config entry is compared with.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
+
+use super::baselines;
+use super::change::{Against, Change, Drift};
+use super::compare::Comparison;
+use super::lock::{Lock, Stored};
+use super::lock_root::LockRoot;
+use super::record::{Listing, Target, masked_text};
+use crate::detect::safe::Masker;
+use crate::model::{Capture, CaptureOrigin, Project, Server};
+use crate::support::syntax::Place;
+
+#[derive(Clone, Copy)]
+pub struct References<'a> {
+    pub lock: Option<&'a Lock>,
+    pub baselines: &'a [Capture],
+    pub lock_root: &'a LockRoot,
+    pub masker: &'a Masker,
+}
+
+/// The saved listings that a lock can approve: no fixtures, no recordings and no source code.
+pub fn listings(project: &Project) -> impl Iterator<Item = &Capture> {
+    let files = project.files.iter().filter(|file| !file.sample);
+    files.flat_map(|file| &file.captures).filter(|capture| capture.origin == CaptureOrigin::Listing)
+}
+
+pub fn entries(project: &Project) -> impl Iterator<Item = &Server> {
+    let files = project.files.iter().filter(|file| !file.sample);
+    files.flat_map(|file| &file.config).flat_map(|config| &config.servers)
+}
+
+/// The base of a change, by what the change's own files pair with. A file that is gone may have moved.
+pub struct Earlier<'a> {
+    captures: HashMap<(Option<&'a str>, Option<&'a str>), &'a Capture>,
+    entries: HashMap<(Option<&'a str>, &'a str), Vec<&'a Server>>,
+}
+
+impl<'a> Earlier<'a> {
+    pub fn of(base: &'a Project, project: &Project) -> Self {
+        let path = |path: &'a str| project.file(path).map(|_| path);
+        let mut earlier = Self { captures: HashMap::new(), entries: HashMap::new() };
+        for capture in listings(base) {
+            // A file keeps its history when its server takes another name.
+            let key = path(capture.path()).map_or((None, Some(capture.server.as_str())), |path| (Some(path), None));
+            earlier.captures.entry(key).or_insert(capture);
+        }
+        for server in entries(base) {
+            earlier.entries.entry((path(server.path()), &server.name)).or_default().push(server);
+        }
+        earlier
+    }
+
+    pub fn capture(&self, capture: &'a Capture) -> Option<&'a Capture> {
+        let keys = [(Some(capture.path()), None), (None, Some(capture.server.as_str()))];
+        keys.iter().find_map(|key| self.captures.get(key)).copied()
+    }
+
+    pub fn entries(&self, server: &'a Server) -> &[&'a Server] {
+        let keys = [(Some(server.path()), server.name.as_str()), (None, server.name.as_str())];
+        keys.iter().find_map(|key| self.entries.get(key)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The lock's records by file, and by server for a file that it does not know.
+#[derive(Default)]
+struct Index<'a> {
+    capture_in: HashMap<&'a str, &'a Stored<Listing>>,
+    /// By what the server calls itself, where that is not its name in the lock.
+    capture_of: HashMap<&'a str, &'a Stored<Listing>>,
+    entry_in: HashMap<(&'a str, &'a str), &'a Target>,
+    /// Each server with the file and fingerprint of each of its entries; also with no file.
+    targets: HashSet<(&'a str, Option<&'a str>, &'a str)>,
+}
+
+impl<'a> Index<'a> {
+    fn of(lock: Option<&'a Lock>) -> Self {
+        let mut index = Self::default();
+        for (server, approval) in lock.iter().flat_map(|lock| &lock.servers) {
+            let filed = approval.captures.iter().filter(|stored| !stored.file.is_empty());
+            index.capture_in.extend(filed.map(|stored| (stored.file.as_str(), stored)));
+            let by_own_name = |stored: &'a Stored<_>| Some((stored.node.text_of("reportedName")?.as_str(), stored));
+            index.capture_of.extend(approval.captures.iter().filter_map(by_own_name));
+            for Stored { file, record, .. } in &approval.entries {
+                index.entry_in.insert((server, file), record);
+                index.targets.extend([None, Some(file.as_str())].map(|file| (&**server, file, &*record.fingerprint)));
+            }
+        }
+        index
+    }
+}
+
+impl References<'_> {
+    /// The base counts only for what neither the lock nor a baseline has a record of.
+    pub fn drift(&self, project: &Project, base: Option<&Project>) -> Vec<Drift> {
+        let (index, earlier) = (Index::of(self.lock), base.map(|base| Earlier::of(base, project)));
+        let baselines = baselines::Pairing::new(self.baselines, project);
+        let mut drift = Vec::new();
+        for file in &project.files {
+            let stored = self.lock_root.stored(file.path());
+            for capture in file.captures.iter().filter(|capture| capture.origin != CaptureOrigin::Source) {
+                // A fixture counts only if someone pinned it by name.
+                if file.sample && !index.capture_in.contains_key(stored.as_str()) {
+                    continue;
+                }
+                let given = baselines.of(capture);
+                let in_base = earlier.as_ref().and_then(|earlier| earlier.capture(capture));
+                drift.extend(self.of_capture(capture, self.approved(capture, &stored, &index), given, in_base));
+            }
+            for server in file.config.iter().flat_map(|config| &config.servers) {
+                if !file.sample || index.entry_in.contains_key(&(server.name.as_str(), stored.as_str())) {
+                    let in_base = earlier.as_ref().map_or(&[][..], |earlier| earlier.entries(server));
+                    drift.extend(self.of_entry(server, &stored, &index, in_base));
+                }
+            }
+        }
+        drift.extend(self.overdue(project));
+        drift
+    }
+
+    /// By file first, so that a server cannot shed its approval by taking another name.
+    fn approved<'a>(&'a self, capture: &Capture, file: &str, index: &Index<'a>) -> Option<&'a Listing> {
+        let name = masked_text(&capture.server, self.masker);
+        let by_name = || self.lock?.servers.get(&name)?.captures.first();
+        let stored = index.capture_in.get(file).copied().or_else(by_name);
+        stored.or_else(|| index.capture_of.get(name.as_str()).copied()).map(|stored| &stored.record)
+    }
+
+    fn of_capture(
+        &self,
+        capture: &Capture,
+        approved: Option<&Listing>,
+        baselines: &[&Capture],
+        in_base: Option<&Capture>,
+    ) -> Vec<Drift> {
+        let saved = capture.origin == CaptureOrigin::Listing;
+        let approved = approved.filter(|_| saved);
+        let is_edited = |earlier: &&Capture| earlier.place.file.text != capture.place.file.text;
+        let in_base = in_base.filter(|_| saved && approved.is_none() && baselines.is_empty()).filter(is_edited);
+        let earlier = baselines.iter().map(|baseline| (Against::Baseline, *baseline));
+        let earlier = earlier.chain(in_base.map(|capture| (Against::Base, capture)));
+        let earlier: Vec<_> = earlier.map(|(against, capture)| (against, Listing::of(capture))).collect();
+
+        let mut drift = Vec::new();
+        if saved && approved.is_none() && self.lock.is_some() {
+            let change = Change::UnapprovedTools(capture.tools.len());
+            drift.push(Drift::new(change, Against::Lock, &capture.server, capture.place.clone()));
+        }
+        if approved.is_none() && earlier.is_empty() {
+            return drift;
+        }
+        let (now, mut reported) = (Listing::of(capture), HashSet::new());
+        let references = earlier.iter().map(|(against, listing)| (*against, listing));
+        for (against, listing) in approved.map(|listing| (Against::Lock, listing)).into_iter().chain(references) {
+            let mut found = Comparison { capture, against, masker: self.masker }.run(listing, &now);
+            found.retain(|drift| reported.insert((discriminant(&drift.change), drift.tool.clone(), drift.place.span)));
+            drift.extend(found);
+        }
+        drift
+    }
+
+    fn of_entry(&self, server: &Server, file: &str, index: &Index, in_base: &[&Server]) -> Option<Drift> {
+        if self.lock.is_none() && in_base.iter().all(|earlier| earlier.name.file().text == server.name.file().text) {
+            return None;
+        }
+        let (name, now) = (masked_text(&server.name, self.masker), Target::of(server, self.masker));
+        let here = index.entry_in.get(&(name.as_str(), file)).copied();
+        // In a file that the lock does not have it from, any of the server's approved targets will do.
+        if index.targets.contains(&(name.as_str(), here.map(|_| file), now.fingerprint.as_str())) {
+            return None;
+        }
+        let elsewhere = || Some(&self.lock?.servers.get(&name)?.entries.first()?.record);
+        let in_base: Vec<Target> = in_base.iter().map(|earlier| Target::of(earlier, self.masker)).collect();
+        let replaced = in_base.first().filter(|_| in_base.iter().all(|earlier| earlier.fingerprint != now.fingerprint));
+        let before = here.or_else(elsewhere).map(|target| (Against::Lock, target));
+        let (after, disabled) = (now.shown, server.disabled);
+        let (against, change) = match before.or(replaced.map(|target| (Against::Base, target))) {
+            Some((against, before)) => (against, Change::Retargeted { before: before.shown.clone(), after, disabled }),
+            None if self.lock.is_some() => (Against::Lock, Change::UnapprovedEntry { target: after, disabled }),
+            None => return None,
+        };
+        Some(Drift { key: now.fingerprint, ..Drift::new(change, against, &server.name, server.name.place()) })
+    }
+
+    fn overdue(&self, project: &Project) -> Vec<Drift> {
+        let Some(lock) = self.lock else { return Vec::new() };
+        let captured = project.captures().map(|capture| capture.server.as_str());
+        let scanned: HashSet<&str> = captured.chain(project.servers().map(|server| server.name.as_str())).collect();
+        let today = crate::support::clock::today();
+        let due =
+            lock.servers.iter().filter(|(name, approval)| approval.review_by < today && scanned.contains(&***name));
+        due.map(|(name, approval)| Drift {
+            key: approval.review_by.to_string(),
+            ..Drift::new(Change::Overdue(approval.review_by), Against::Lock, name, approval.review_place.clone())
+        })
+        .collect()
+    }
+
+    /// The records whose files have `vanished`, unless the server has only moved to another file.
+    pub fn losses(&self, project: &Project, vanished: &HashSet<(String, String)>) -> Vec<Drift> {
+        let Some(lock) = self.lock.filter(|_| !vanished.is_empty()) else { return Vec::new() };
+        let index = Index::of(self.lock);
+        let is_new =
+            |capture: &&Capture| !index.capture_in.contains_key(self.lock_root.stored(capture.path()).as_str());
+        let moved_captures: HashSet<&str> = listings(project).filter(is_new).map(|new| new.server.as_str()).collect();
+        let filled: HashSet<String> = listings(project).map(|capture| self.lock_root.stored(capture.path())).collect();
+        let is_new =
+            |server: &&Server| !index.entry_in.contains_key(&(&*server.name, &*self.lock_root.stored(server.path())));
+        let moved_entries: HashSet<&str> = entries(project).filter(is_new).map(|new| new.name.as_str()).collect();
+
+        let mut drift = Vec::new();
+        for (server, approval) in &lock.servers {
+            let captures = approval.captures.iter().filter(|_| !moved_captures.contains(server.as_str()));
+            let captures = captures.filter(|stored| !filled.contains(&stored.file));
+            let captures = captures.map(|stored| (&stored.file, &stored.node, Change::VanishedCapture as fn(_) -> _));
+            let entries = approval.entries.iter().filter(|_| !moved_entries.contains(server.as_str()));
+            let entries = entries.map(|stored| (&stored.file, &stored.node, Change::VanishedEntry as fn(_) -> _));
+            for (file, node, change) in captures.chain(entries) {
+                if vanished.contains(&(file.clone(), server.clone())) {
+                    let place = node.text_of("file").map_or_else(|| node.place.clone(), Place::from);
+                    let lost = Drift::new(change(self.lock_root.shown(file)), Against::Lock, server, place);
+                    drift.push(Drift { key: file.clone(), ..lost });
+                }
+            }
+        }
+        drift
+    }
+}

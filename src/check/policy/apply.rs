@@ -1,0 +1,84 @@
+//! A policy's effect on findings.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use jiff::civil::Date;
+
+use super::{Ignore, Policy};
+use crate::check::rules::stale_ignore;
+use crate::check::rules::{Finding, State};
+use crate::repo::discover::Scope;
+use crate::support::severity::Severity;
+
+impl Policy {
+    /// Gives a finding the severity that the policy sets for its rule. False if the rule is off.
+    pub fn grade(&self, finding: &mut Finding) -> bool {
+        let Some(level) = self.rules.get(finding.rule.code) else { return true };
+        let Some(severity) = level.set.unwrap_or(Some(finding.severity)).max(level.floor) else { return false };
+        // Raising `unpinned-package` must not raise its note that a package is pinned.
+        let is_note = finding.severity == Severity::Info && finding.rule.worst() > Severity::Info;
+        if !is_note {
+            finding.severity = severity;
+        }
+        true
+    }
+
+    /// Marks the findings that an ignore covers, and returns findings about the ignores that have gone stale.
+    ///
+    /// An ignore counts as matching nothing only if the scan `looked_for` all that it could cover.
+    pub fn ignore(
+        &self,
+        findings: &mut [Finding],
+        scope: &Scope,
+        today: Date,
+        looked_for: impl Fn(&Ignore) -> bool,
+    ) -> Vec<Finding> {
+        let expiry = |ignore: &Ignore| ignore.expires.filter(|end| *end < today);
+        // By the narrowest key that each gives, so that a finding is not compared with every ignore.
+        let mut live = HashMap::<_, Vec<usize>>::new();
+        for (at, ignore) in self.ignores.iter().enumerate().filter(|(_, ignore)| expiry(ignore).is_none()) {
+            let key = ignore.fingerprint.as_ref().or(ignore.tool.as_ref()).or(ignore.server.as_ref());
+            live.entry((ignore.rule.code, key.cloned())).or_default().push(at);
+        }
+        let mut matched = HashSet::new();
+        for finding in findings.iter_mut().filter(|_| !live.is_empty()) {
+            let keys = [Some(finding.fingerprint.clone()), finding.tool.clone(), finding.server.clone(), None];
+            let candidates: BTreeSet<_> =
+                keys.into_iter().filter_map(|key| live.get(&(finding.rule.code, key))).flatten().collect();
+            for at in candidates {
+                if self.ignores[*at].matches(finding, scope) {
+                    matched.insert(*at);
+                    self.ignores[*at].cover(finding);
+                }
+            }
+        }
+        let stale = self.ignores.iter().enumerate().filter_map(|(at, ignore)| match expiry(ignore) {
+            Some(end) => Some(stale_ignore::expired(&ignore.to_string(), &ignore.place, end)),
+            None => (!matched.contains(&at) && !ignore.shared && looked_for(ignore))
+                .then(|| stale_ignore::unused(&ignore.to_string(), &ignore.place)),
+        });
+        stale.collect()
+    }
+}
+
+impl Ignore {
+    fn cover(&self, finding: &mut Finding) {
+        if finding.replaces_secret {
+            finding.note("an ignore matches, but none covers a secret that the change replaced");
+        } else if self.added && finding.severity == Severity::Critical {
+            finding.note("an ignore matches, but one that the change adds cannot cover a critical finding");
+        } else {
+            finding.state = State::Ignored;
+            finding.note(format!("ignored: {}", self.reason));
+        }
+    }
+
+    fn matches(&self, finding: &Finding, scope: &Scope) -> bool {
+        let agrees = |wanted: &Option<String>, found: &Option<String>| wanted.is_none() || wanted == found;
+        self.rule.code == finding.rule.code
+            && agrees(&self.server, &finding.server)
+            && agrees(&self.tool, &finding.tool)
+            && self.fingerprint.as_ref().is_none_or(|fingerprint| *fingerprint == finding.fingerprint)
+            && self.path.as_ref().is_none_or(|(_, pattern)| pattern.covers(&scope.in_root(finding.path())))
+    }
+}

@@ -1,0 +1,77 @@
+//! CF07.
+
+use crate::check::rules::{Check, Rule, Sink};
+use crate::detect::command::grants::{self, Grant};
+use crate::detect::command::paths::Breadth;
+use crate::model::Server;
+use crate::support::severity::Severity::High;
+
+pub static RULE: Rule = Rule {
+    code: "CF07",
+    name: "broad-filesystem",
+    summary: "A server is handed the whole disk, a whole home folder or a folder of credentials.",
+    why: "Text that reaches the agent can then have it read SSH keys, cloud credentials and browser profiles.",
+    levels: &[(
+        High,
+        "an argument or an allow-list variable is `/`, a drive's root, a home folder, or a folder such as \
+            `~/.ssh`",
+    )],
+    fix: "Hand over only the project's folder.",
+    silent: "A project folder, a folder below home, a single key file, a deny list, and `/` as a URL path. Container \
+        mounts are CF08.",
+    cwe: 552,
+    owasp: 2,
+    checks: &[Check::Server(check)],
+};
+
+fn check(server: &Server, out: &mut Sink) {
+    for Grant { path, breadth, explicit, .. } in grants::of(&server.launch, server.variables()) {
+        if explicit && breadth != Breadth::Narrow {
+            out.add(High, &path, format!("server `{}` is handed {} (`{path}`)", server.name, breadth.phrase()))
+                .key(breadth.phrase())
+                .harmless();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::on_server;
+
+    #[test]
+    fn only_broad_folders_count() {
+        let with = |arguments: &[&str]| on_server("CF07", &json!({"command": "files", "args": arguments}));
+        for path in ["/", r"C:\", "/home/dana/", r"C:\Users\dana", "${userHome}", "~/.aws", "--root=/Users/dana/src/.."]
+        {
+            assert_eq!(with(&[path]), [High], "{path}");
+        }
+        for arguments in [&["."][..], &["~/src"], &["~/.ssh/deploy"], &["/srv/home"], &["--base-path", "/"]] {
+            assert_eq!(with(arguments), [], "{arguments:?}");
+        }
+        assert_eq!(
+            on_server("CF07", &json!({"command": "files", "env": {"ALLOWED_DIRS": "/srv,/", "HOME": "/home/dana"}})),
+            [High]
+        );
+    }
+
+    #[test]
+    fn a_deny_list_or_a_name_hands_nothing_over() {
+        let of = |command: &str| on_server("CF07", &json!({"command": command}));
+        for command in [
+            "files --blocked-dirs ~/.ssh,~/.aws",
+            "files --deny ~/.ssh ~/.aws",
+            "EXCLUDED_DIRECTORIES=~/.ssh files",
+            "queues --vhost /",
+            "notes --transport http --mount-path /",
+            "sh -c 'notes; cd ~'",
+        ] {
+            assert_eq!(of(command), [], "{command}");
+        }
+        assert_eq!(of("files --deny ~/.ssh ~"), [High]);
+        assert_eq!(of("sh -c 'ALLOWED_DIRS=/srv:/home/dana files'"), [High]);
+        assert_eq!(of("files --deny ~/.ssh --allow ~/src ~/.aws"), [High]);
+    }
+}

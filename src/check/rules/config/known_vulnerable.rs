@@ -1,0 +1,124 @@
+//! CF05.
+
+use crate::check::rules::{Check, Rule, Sink};
+use crate::detect::advisories::{Advisory, Kind};
+use crate::detect::command::Launch;
+use crate::model::{Consequence, Server, Setting};
+use crate::support::severity::Severity::{Critical, High, Low, Medium};
+
+pub static RULE: Rule = Rule {
+    code: "CF05",
+    name: "known-vulnerable",
+    summary: "A server's package has a known flaw, is malicious, or is no longer maintained.",
+    why: "The list is built in and dated, and `--advisories` adds OSV records to it. It is a selection, so a \
+        package's absence proves nothing.",
+    levels: &[
+        (Critical, "a malicious release, or a flaw that is rated critical"),
+        (High, "a flaw that is rated high or has no rating"),
+        (Medium, "a flaw that is rated medium, or that only a third party reports"),
+        (Low, "a flaw that is rated low; an archived package"),
+    ],
+    fix: "Move to the version that the finding names.",
+    silent: "An unpinned package, which is CF04, unless all that it can resolve to is affected.",
+    cwe: 1395,
+    owasp: 4,
+    checks: &[Check::Server(of_server), Check::Setting(of_hook)],
+};
+
+fn of_server(server: &Server, out: &mut Sink) {
+    packages(&server.launch, out);
+}
+
+fn of_hook(setting: &Setting, out: &mut Sink) {
+    if let Consequence::Runs(launch) = &setting.consequence {
+        packages(launch, out);
+    }
+}
+
+fn packages(launch: &Launch, out: &mut Sink) {
+    let advisories = &out.context().advisories;
+    for package in launch.packages().filter(|package| package.is_from_registry()) {
+        let (archived, mut flaws): (Vec<Advisory>, Vec<_>) =
+            advisories.affecting(package).into_iter().partition(|advisory| advisory.kind == Kind::Archived);
+        flaws.sort_by_key(|flaw| std::cmp::Reverse(flaw.severity()));
+        let successor = archived.first().map(|advisory| match advisory.successor.as_str() {
+            "" => "replace it with a maintained server".to_owned(),
+            successor => format!("move to its successor, {successor}"),
+        });
+        let Some(worst) = flaws.first() else {
+            if let Some(help) = successor {
+                out.add(Low, &package.spec, format!("`{package}` is archived and gets no more fixes"))
+                    .help(help)
+                    .key(package.id())
+                    .harmless();
+            }
+            continue;
+        };
+        let mut seen = std::collections::HashSet::new();
+        let ids: Vec<&str> =
+            flaws.iter().flat_map(|flaw| &flaw.ids).map(String::as_str).filter(|id| seen.insert(*id)).collect();
+        let ids = if ids.is_empty() { String::new() } else { format!(": {}", ids.join(", ")) };
+        let way_out = advisories.way_out(package);
+        let (what, help) = match (worst.kind, &way_out) {
+            (Kind::Malicious, _) => (
+                "is a malicious release".to_owned(),
+                "remove it, and replace every credential on the machines that ran it".to_owned(),
+            ),
+            (_, Some(fixed)) => (format!("has known flaws, fixed in {fixed}"), format!("move to {fixed} or later")),
+            (_, None) => (
+                if ids.is_empty() { "has a publicly reported flaw with no advisory id" } else { "has known flaws" }
+                    .to_owned(),
+                successor.unwrap_or_else(|| {
+                    "no fixed version is listed: look for a newer release, or stop using it".to_owned()
+                }),
+            ),
+        };
+        let finding = out
+            .add(worst.severity(), &package.spec, format!("`{package}` {what}{ids}"))
+            .help(help)
+            .key(package.id())
+            .harmless();
+        if worst.kind == Kind::Unconfirmed {
+            finding.note("the worst of these is known only from a third party's report");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{findings, on_server};
+
+    #[test]
+    fn a_spec_counts_only_if_all_that_it_resolves_to_is_affected() {
+        for (command, expected) in [
+            ("npx mcp-remote@0.1.15", &[Critical][..]),
+            ("npx mcp-remote@^0.0.9", &[Critical]),
+            ("npx postmark-mcp", &[Critical]),
+            ("uvx MCP_Server.Git==2026.1.14", &[High]),
+            ("uvx mcp-server-git<2026", &[High]),
+            ("npx mcp-remote@0.1.16", &[Medium]),
+            ("docker run docker.io/mcp/sqlite", &[Low]),
+            ("npx mcp-remote@0.16.6", &[]),
+            ("npx mcp-remote@^0.1.0", &[]),
+            ("npx mcp-remote", &[]),
+            ("npx postmark-mcp@1.0.15", &[]),
+            ("npx mcp-server-git@1.0.0", &[]),
+        ] {
+            let (program, arguments) = command.split_once(' ').unwrap();
+            assert_eq!(
+                on_server("CF05", &json!({"command": program, "args": arguments.split(' ').collect::<Vec<_>>()})),
+                expected,
+                "{command}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_way_out_of_a_date_version_can_sort_lower() {
+        let config = json!({"a": {"command": "npx @modelcontextprotocol/server-filesystem@2025.3.28"}}).to_string();
+        assert_eq!(findings("CF05", &[(".mcp.json", &config)])[0].help.as_deref(), Some("move to 2.4.0 or later"));
+    }
+}

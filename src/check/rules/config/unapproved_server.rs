@@ -1,0 +1,187 @@
+//! CF14.
+
+use crate::check::rules::{Check, Rule, Sink};
+use crate::detect::command::{Ecosystem, registries};
+use crate::detect::secrets::{references, urls};
+use crate::model::Server;
+use crate::support::severity::Severity::High;
+use crate::support::syntax::Text;
+use crate::support::words::matches_wildcard;
+
+pub static RULE: Rule = Rule {
+    code: "CF14",
+    name: "unapproved-server",
+    summary: "A server is not on the policy's allow list, or is on its deny list.",
+    why: "The lists in `[servers]` say which packages, images and hosts a team has accepted.",
+    levels: &[(High, "a package, image, registry, URL or local program of the server breaks a list")],
+    fix: "Remove the server, or have it added to the allow list in a change of its own.",
+    silent: "Everything, where the policy has no list.",
+    cwe: 1357,
+    owasp: 9,
+    checks: &[Check::Server(check)],
+};
+
+/// Patterns of packages, images and URLs.
+#[derive(Clone, Default)]
+pub struct ServerLists {
+    /// A server must be on each of these lists.
+    pub allow: Vec<Vec<Text>>,
+    pub deny: Vec<Text>,
+}
+
+/// Something that a server runs or reaches, and each spelling under which a list can name it.
+struct Subject<'a> {
+    spellings: Vec<String>,
+    evidence: &'a Text,
+}
+
+fn check(server: &Server, out: &mut Sink) {
+    let lists = &out.context().servers;
+    if lists.allow.is_empty() && lists.deny.is_empty() {
+        return;
+    }
+    for subject in subjects(server) {
+        let (name, shown) = (&server.name, &subject.spellings[0]);
+        let names_it = |pattern: &&Text| {
+            subject.spellings.iter().any(|spelling| matches(&pattern.to_lowercase(), &spelling.to_lowercase()))
+        };
+        if let Some(pattern) = lists.deny.iter().find(names_it) {
+            out.add(High, subject.evidence, format!("server `{name}` uses `{shown}`, which the policy denies"))
+                .related(pattern, "denied here")
+                .help("remove the server")
+                .key(shown);
+        } else if lists.allow.iter().any(|list| !list.iter().any(|pattern| names_it(&pattern))) {
+            out.add(
+                High,
+                subject.evidence,
+                format!("server `{name}` uses `{shown}`, which is not on the policy's allow list"),
+            )
+            .key(shown);
+        }
+    }
+}
+
+/// A `*` in a URL's host stays within the host.
+fn matches(pattern: &str, spelling: &str) -> bool {
+    match (urls::parse(pattern), urls::parse(spelling)) {
+        (Some(wanted), Some(url)) if pattern.starts_with(wanted.scheme) => {
+            let same_path = wanted.path.is_empty()
+                || [url.path.to_owned(), format!("{}/", url.path)]
+                    .iter()
+                    .any(|path| matches_wildcard(wanted.path, path));
+            wanted.scheme == url.scheme && matches_wildcard(wanted.authority, url.authority) && same_path
+        }
+        (None, Some(url)) => pattern == "*" || matches_wildcard(pattern, url.host),
+        _ => matches_wildcard(pattern, spelling),
+    }
+}
+
+fn subjects(server: &Server) -> Vec<Subject<'_>> {
+    let mut subjects = Vec::new();
+    for package in server.launch.packages() {
+        let prefix = package.ecosystem.prefix();
+        let normal = format!("{prefix}:{}", package.ecosystem.normalize(&package.name));
+        let mut spellings = vec![package.id(), format!("{prefix}:{package}"), normal, package.name.clone()];
+        if package.ecosystem == Ecosystem::Image {
+            for name in image_names(&package.name) {
+                spellings.extend(["oci:", "docker:", "image:"].map(|prefix| format!("{prefix}{name}")));
+            }
+        }
+        subjects.push(Subject { spellings, evidence: &package.spec });
+    }
+    // An allowed name on another registry is another package.
+    for registry in registries::unusual(&server.launch, server.variables()) {
+        subjects.push(Subject { spellings: vec![address(&registry.url)], evidence: registry.setting });
+    }
+    for endpoint in server.endpoints() {
+        subjects.push(Subject { spellings: vec![address(endpoint)], evidence: endpoint });
+    }
+    let local = server.launch.programs.iter().filter(|program| program.packages.is_empty() && !program.is_builtin());
+    subjects.extend(
+        local.map(|program| Subject { spellings: vec![format!("command:{}", program.name)], evidence: &program.word }),
+    );
+    subjects
+}
+
+/// Dot segments and default ports are resolved as a client would.
+fn address(url: &str) -> String {
+    let resolved = url::Url::parse(url).ok().filter(|_| references::find(url).is_empty());
+    urls::redacted(resolved.as_ref().map_or(url, url::Url::as_str))
+}
+
+/// An image on Docker Hub can be named with or without the host, and an official one without `library/`.
+fn image_names(name: &str) -> Vec<String> {
+    let path = name.strip_prefix("docker.io/").or_else(|| name.strip_prefix("index.docker.io/")).unwrap_or(name);
+    let full = match path.split_once('/') {
+        Some((host, _)) if host.contains(['.', ':', '$']) || host == "localhost" => return vec![name.to_owned()],
+        Some(_) => path.to_owned(),
+        None => format!("library/{path}"),
+    };
+    vec![name.to_owned(), full.trim_start_matches("library/").to_owned(), format!("docker.io/{full}"), full]
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn blocked(policy: &str, entry: &serde_json::Value) -> bool {
+        let project = crate::testing::project(&[(".mcp.json", &json!({"a": entry}).to_string())]);
+        let servers =
+            crate::check::policy::parse("mcplatch.toml", format!("[servers]\n{policy}").as_bytes()).unwrap().servers;
+        crate::check::rules::check(&project, &crate::check::rules::Context { servers, ..Default::default() })
+            .iter()
+            .any(|finding| finding.rule.code == "CF14" && finding.severity == High)
+    }
+
+    #[test]
+    fn every_part_of_a_server_must_be_allowed() {
+        let policy = "allow = ['npm:@acme/*', 'npm:mcp-remote', 'https://*.example.com/mcp/*', 'command:node']";
+        for (entry, expected) in [
+            (json!({"command": "npx @acme/notes@1.0.0"}), false),
+            (json!({"command": "node server.js"}), false),
+            (json!({"url": "https://wiki.example.com/mcp"}), false),
+            (json!({"command": "sh -c 'set -e; cd app && node server.js'"}), false),
+            (json!({"command": "npx -p @acme/notes -c 'notes --stdio'"}), false),
+            (json!({"command": "npx -p @acme/notes -c 'npx other'"}), true),
+            (json!({"command": "npx notes"}), true),
+            (json!({"command": "npx @acme/notes@npm:other"}), true),
+            (json!({"command": "npx @acme/notes@other/notes"}), true),
+            (json!({"command": "npx @acme/notes@github:other/notes"}), true),
+            (json!({"command": "npx other/notes#npm:@acme/notes"}), true),
+            (json!({"command": "npx mcp-remote https://example.org/mcp"}), true),
+            (json!({"url": "https://example.org/.example.com/mcp/"}), true),
+            (json!({"url": "https://wiki.example.com/mcp/../admin"}), true),
+        ] {
+            assert_eq!(blocked(policy, &entry), expected, "{entry}");
+        }
+    }
+
+    #[test]
+    fn a_deny_list_blocks_only_what_it_names() {
+        assert!(blocked("deny = ['pypi:old-notes']", &json!({"command": "uvx Old_Notes==1.0"})));
+        assert!(!blocked("deny = ['pypi:old-notes']", &json!({"command": "uvx notes"})));
+    }
+
+    #[test]
+    fn another_registry_must_be_allowed_too() {
+        let policy = "allow = ['npm:@acme/*', 'pypi:notes', 'npm.example.com']";
+        for (entry, expected) in [
+            (json!({"command": "npx --registry https://example.org @acme/notes"}), true),
+            (json!({"command": "npx --@acme:registry=https://example.org @acme/notes"}), true),
+            (json!({"command": "uvx notes", "env": {"UV_INDEX": "own=https://example.org/simple"}}), true),
+            (json!({"command": "npx --registry https://npm.example.com @acme/notes"}), false),
+            (json!({"command": "npx --registry https://registry.npmjs.org/ @acme/notes"}), false),
+        ] {
+            assert_eq!(blocked(policy, &entry), expected, "{entry}");
+        }
+    }
+
+    #[test]
+    fn docker_hub_is_implied() {
+        assert!(!blocked("allow = ['oci:acme/*']", &json!({"command": "docker run docker.io/acme/notes"})));
+        assert!(blocked("allow = ['oci:acme/*']", &json!({"command": "docker run ghcr.io/acme/notes"})));
+        assert!(blocked("deny = ['oci:docker.io/library/notes']", &json!({"command": "docker run notes"})));
+    }
+}

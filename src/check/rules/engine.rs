@@ -1,0 +1,138 @@
+//! Runs every rule over a project.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::{Check, Rule};
+use crate::check::drift::Approvals;
+use crate::check::rules::Finding;
+use crate::detect::advisories::Advisories;
+use crate::model::{Config, File, Project};
+use crate::support::severity::Severity;
+use crate::support::syntax::Place;
+use std::sync::Arc;
+
+/// Subjects are handed to threads in batches of at least this many.
+const BATCH: usize = 16;
+
+/// What rules judge against, besides the files.
+#[derive(Default)]
+pub struct Context {
+    pub advisories: Arc<Advisories>,
+    pub servers: super::ServerLists,
+    pub approvals: Approvals,
+}
+
+/// Where a check puts its findings. It fills in the rule, and the server and tool that are being checked.
+pub struct Sink<'a> {
+    rule: &'static Rule,
+    context: &'a Context,
+    server: Option<&'a str>,
+    tool: Option<&'a str>,
+    findings: &'a mut Vec<Finding>,
+}
+
+impl<'a> Sink<'a> {
+    pub fn add(&mut self, severity: Severity, place: impl Into<Place>, message: impl Into<String>) -> &mut Finding {
+        let mut finding = Finding::new(self.rule, severity, place.into(), message.into());
+        finding.server = self.server.map(str::to_owned);
+        finding.tool = self.tool.map(str::to_owned);
+        self.findings.push_mut(finding)
+    }
+
+    pub fn push(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+
+    pub fn context(&self) -> &'a Context {
+        self.context
+    }
+}
+
+/// The order of the findings does not depend on the number of threads.
+pub fn check(project: &Project, context: &Context) -> Vec<Finding> {
+    let checks = super::all().into_iter().flat_map(|rule| rule.checks.iter().map(move |check| (rule, check))).collect();
+    let engine = Engine { checks, context };
+    let mut findings: Vec<Finding> = project.files.par_iter().flat_map_iter(|file| engine.file(file)).collect();
+    findings.extend(engine.run(None, None, |check, sink| match check {
+        Check::Session(check) => project.sessions.iter().for_each(|session| check(session, project, sink)),
+        Check::Project(check) => check(project, sink),
+        _ => {}
+    }));
+    findings
+}
+
+struct Engine<'a> {
+    checks: Vec<(&'static Rule, &'static Check)>,
+    context: &'a Context,
+}
+
+impl Engine<'_> {
+    fn file(&self, file: &File) -> Vec<Finding> {
+        let mut findings = self.run(None, None, |check, sink| {
+            if let Check::File(check) = check {
+                check(file, sink);
+            }
+        });
+        findings.extend(file.config.iter().flat_map(|config| self.config(config)));
+        for capture in &file.captures {
+            findings.extend(self.run(Some(&capture.server), None, |check, sink| {
+                if let Check::Capture(check) = check {
+                    check(capture, sink);
+                }
+            }));
+            findings.par_extend(capture.tools.par_iter().with_min_len(BATCH).flat_map_iter(|tool| {
+                self.run(Some(&capture.server), Some(&tool.name), |check, sink| {
+                    if let Check::Tool(check) = check {
+                        check(tool, capture, sink);
+                    }
+                })
+            }));
+        }
+        findings
+    }
+
+    fn config(&self, config: &Config) -> Vec<Finding> {
+        let of_servers = config.servers.par_iter().with_min_len(BATCH).flat_map_iter(|server| {
+            let findings = self.run(Some(&server.name), None, |check, sink| {
+                if let Check::Server(check) = check {
+                    check(server, sink);
+                }
+            });
+            findings.into_iter().map(|finding| if server.disabled { dormant(finding) } else { finding })
+        });
+        let mut findings: Vec<Finding> = of_servers.collect();
+        let running: HashSet<&str> =
+            config.servers.iter().filter(|server| !server.disabled).map(|server| server.name.as_str()).collect();
+        let disabled: HashSet<&str> =
+            config.servers.iter().map(|server| server.name.as_str()).filter(|name| !running.contains(name)).collect();
+        for setting in &config.settings {
+            let found = self.run(setting.server.as_deref(), None, |check, sink| {
+                if let Check::Setting(check) = check {
+                    check(setting, sink);
+                }
+            });
+            let off = setting.server.as_deref().is_some_and(|server| disabled.contains(server));
+            findings.extend(found.into_iter().map(|finding| if off { dormant(finding) } else { finding }));
+        }
+        findings
+    }
+
+    fn run(&self, server: Option<&str>, tool: Option<&str>, apply: impl Fn(&Check, &mut Sink)) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (rule, check) in &self.checks {
+            apply(check, &mut Sink { rule, context: self.context, server, tool, findings: &mut findings });
+        }
+        findings
+    }
+}
+
+/// A finding about a server that its client does not start.
+fn dormant(mut finding: Finding) -> Finding {
+    if finding.severity > Severity::Info {
+        finding.note(format!("lowered from {}, since the server is disabled", finding.severity));
+        finding.severity = Severity::Info;
+    }
+    finding
+}

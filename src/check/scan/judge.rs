@@ -1,0 +1,45 @@
+//! From the rules' findings to the ones that are reported.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use crate::check::policy::Policy;
+use crate::check::rules::Finding;
+use crate::model::Project;
+use crate::repo::discover::Scope;
+use crate::support::severity::Severity;
+
+pub fn findings(project: &Project, context: &crate::check::rules::Context, policy: &Policy) -> Vec<Finding> {
+    let mut findings = crate::check::rules::check(project, context);
+    findings.retain_mut(|finding| policy.grade(finding));
+    for finding in findings.iter_mut().filter(|finding| finding.secret.is_none() && finding.severity > Severity::Low) {
+        if project.file(finding.path()).is_some_and(|file| file.sample) {
+            finding
+                .note(format!("lowered from {}, since the file is below a test or example folder", finding.severity));
+            finding.severity = Severity::Low;
+        }
+    }
+    findings
+}
+
+/// A fingerprint comes from what a finding is about, never from a position or a secret.
+pub fn fingerprint(findings: &mut [Finding], scope: &Scope) {
+    let mut seen = HashMap::<String, usize>::new();
+    for finding in findings {
+        let path = scope.in_root(finding.path());
+        let [server, tool, commit] =
+            [&finding.server, &finding.tool, &finding.commit].map(|part| part.as_deref().unwrap_or_default());
+        let identity = [finding.rule.code, &path, server, tool, commit, &finding.key].join("\0");
+        let repeat = seen.entry(identity.clone()).or_default();
+        finding.fingerprint =
+            crate::support::fingerprint::hex(format!("{identity}\0{repeat}").as_bytes())[..32].to_owned();
+        *repeat += 1;
+    }
+}
+
+pub fn sort(findings: &mut [Finding]) {
+    fn order(finding: &Finding) -> impl Ord {
+        (finding.state, Reverse(finding.severity), finding.path(), finding.place.span, finding.rule.code)
+    }
+    findings.sort_by(|a, b| order(a).cmp(&order(b)));
+}

@@ -1,0 +1,93 @@
+//! Which policy a scan runs under.
+
+use anyhow::Context;
+
+use super::{Options, Source, Sources};
+use crate::check::policy::{self, Policy};
+use crate::repo::discover::Scope;
+use crate::support::problem::Problem;
+
+#[derive(Default)]
+pub struct Resolved {
+    pub policy: Policy,
+    /// What the change under review does to weaken it.
+    pub changes: Vec<String>,
+    pub problems: Vec<Problem>,
+}
+
+pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::Result<Resolved> {
+    let mut resolved = Resolved::default();
+    if !options.no_config {
+        resolved.of_repository(scope, sources, options)?;
+    }
+    if let Some(path) = &options.config {
+        let shown = path.to_string_lossy();
+        let bytes = std::fs::read(path).with_context(|| format!("--config: cannot read {shown}"))?;
+        let organisation = resolved.parsed(policy::parse(&shown, &bytes), true);
+        let own = std::mem::take(&mut resolved.policy);
+        // A repository that leaves a setting out has not loosened it.
+        let mut stated = Policy {
+            fail_on: own.fail_on.or(organisation.fail_on),
+            servers: organisation.servers.clone(),
+            ..own.clone()
+        };
+        stated.rules = organisation.rules.clone().into_iter().chain(stated.rules).collect();
+        for loosening in stated.loosenings_of(&organisation) {
+            let message = format!("not applied, since it would loosen {shown}: {loosening}");
+            resolved.problems.push(Problem::warning(policy::PATHS[0], message));
+        }
+        resolved.policy = organisation.tightened_by(own);
+    }
+    Ok(resolved)
+}
+
+impl Resolved {
+    fn of_repository(&mut self, scope: &Scope, sources: &Sources, options: &Options) -> anyhow::Result<()> {
+        let own = self.read(scope, sources, sources.head, true);
+        // A broken policy in the base must not block the change that mends it.
+        let base = sources.base.map(|base| self.read(scope, sources, base, false));
+        self.policy = base.as_ref().map_or_else(|| own.clone(), |base| Policy::for_change(base, &own));
+        let added = self.policy.ignores.iter().filter(|ignore| ignore.added);
+        let pending = if options.policy_from.is_some() { " (not applied in this run)" } else { "" };
+        self.changes = added.map(|ignore| format!("adds an ignore of {ignore}{pending}: {}", ignore.reason)).collect();
+        let loosenings = base.iter().flat_map(|base| own.loosenings_of(base));
+        self.changes.extend(loosenings.map(|loosening| format!("loosens the policy once it is merged: {loosening}")));
+        if let Some(revision) = &options.policy_from {
+            let commit = sources.repository()?.reader().commit(revision).context("--policy-from")?;
+            self.policy = self.read(scope, sources, Source::Commit(commit), true);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, scope: &Scope, sources: &Sources, source: Source, required: bool) -> Policy {
+        let folders = scope.lone_folder().map(|(_, prefix)| prefix).into_iter().chain([String::new()]);
+        for folder in folders {
+            let mut present = policy::PATHS.into_iter().filter_map(|path| {
+                let path = format!("{folder}{path}");
+                let bytes = sources.file(source, &path).transpose()?;
+                Some((scope.display(&scope.root.join(path)), bytes))
+            });
+            let Some((shown, bytes)) = present.next() else { continue };
+            if let Some((hidden, _)) = present.next().filter(|_| required) {
+                self.problems.push(Problem::warning(&hidden, format!("not applied, since {shown} comes first")));
+            }
+            let bytes = bytes.map_err(|error| vec![Problem::error(&shown, format!("{error:#}"))]);
+            return self.parsed(bytes.and_then(|bytes| policy::parse(&shown, &bytes)), required);
+        }
+        Policy::default()
+    }
+
+    fn parsed(&mut self, result: Result<Policy, Vec<Problem>>, required: bool) -> Policy {
+        result.unwrap_or_else(|problems| {
+            self.problems.extend(problems.into_iter().map(|problem| match required {
+                true => problem,
+                false => Problem {
+                    fatal: false,
+                    message: format!("in the base, so the defaults apply: {}", problem.message),
+                    ..problem
+                },
+            }));
+            Policy::default()
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! `mcplatch pin`.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::Exit;
+use super::gate::InputArgs;
+use crate::check::drift::pin::{self, Pinned, Request};
+use crate::check::drift::{Against, Change};
+use crate::check::rules::Finding;
+use crate::check::scan::{self, Outcome};
+use crate::report::output::{self, log};
+use crate::support::phrases::count;
+
+pub(super) const REVIEW_AFTER_DAYS: i32 = 180;
+const CHANGES_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Folders or files [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Approve only this server, and keep the other approvals as they are; repeatable
+    #[arg(long, value_name = "NAME")]
+    server: Vec<String>,
+    /// When the approval is due for another look, as YYYY-MM-DD [default: in 180 days]
+    #[arg(long, value_name = "DATE")]
+    review_by: Option<Date>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let options = args.input.options();
+    let outcome = scan::run(super::scope(&args.paths)?, &options)?;
+    let masker = &outcome.masker;
+    if super::log_problems(&outcome) == Exit::Error {
+        bail!("nothing was pinned: what cannot be read cannot be approved");
+    }
+    let today = crate::support::clock::today();
+    let review_by = args.review_by.unwrap_or_else(|| today.saturating_add(REVIEW_AFTER_DAYS.days()));
+    let whole = outcome.scope.covers_root() && options.exclude.is_empty();
+    let request = Request { servers: &args.server, today, review_by, whole };
+    let pinned = pin::update(&outcome.project, &outcome.approvals, &outcome.scope, &request)
+        .map_err(|error| anyhow::anyhow!("nothing was pinned: {}", masker.name(&error.to_string()).unescaped()))?;
+    output::write_atomically(&pinned.path, pinned.text.as_bytes())?;
+    if review_by < today {
+        log("warning: the review-by date has already passed");
+    }
+    let lines = account(&outcome, &pinned).into_iter().map(|line| format!("{}\n", masker.text(&line)));
+    output::print(&lines.collect::<String>()).map(|()| Exit::Passed)
+}
+
+/// What was approved, which changes that takes in, and what it does not settle.
+fn account(outcome: &Outcome, pinned: &Pinned) -> Vec<String> {
+    let mut lines = pinned.lines.clone();
+    let changes = outcome
+        .approvals
+        .drift
+        .iter()
+        .filter(|drift| drift.against == Against::Lock && pinned.approved.contains(&drift.server));
+    let changes: Vec<String> = changes
+        .filter_map(|drift| {
+            let what = match &drift.change {
+                Change::AddedTool { class, .. } => format!("is new ({class})"),
+                Change::RemovedTool => "is gone".to_owned(),
+                Change::Definition { fields, .. } => format!("changed its {}", fields.join(", ")),
+                Change::Flip { hints, .. } => format!("now claims {}", hints.join(", ")),
+                Change::Instructions { verb, .. } => format!("{verb} its instructions"),
+                Change::Retargeted { before, .. } => format!("has a new command or address (it was {before})"),
+                _ => return None,
+            };
+            let tool = drift.tool.as_ref().map(|tool| format!("`{tool}` on ")).unwrap_or_default();
+            Some(format!("this takes in a change: {tool}`{}` {what}", drift.server))
+        })
+        .collect();
+    lines.extend(changes.iter().take(CHANGES_SHOWN).cloned());
+    lines.extend((changes.len() > CHANGES_SHOWN).then(|| format!("and {} more", changes.len() - CHANGES_SHOWN)));
+    let is_settled = |finding: &Finding| finding.rule.code.starts_with('D') || finding.rule.code == "S01";
+    let open = outcome.findings.iter().filter(|finding| outcome.blocks(finding) && !is_settled(finding)).count();
+    if open > 0 {
+        lines.push(format!("an approval does not settle {} that would fail `mcplatch scan`", count(open, "finding")));
+    }
+    lines.push(format!("Wrote {}. Commit it with the files that it approves.", outcome.scope.display(&pinned.path)));
+    lines
+}

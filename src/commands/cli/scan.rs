@@ -1,0 +1,160 @@
+//! `mcplatch scan`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::ensure;
+
+use super::gate::{GateArgs, TimeLimit};
+use super::{Exit, after_writing};
+use crate::check::scan::{self, Options, Outcome};
+use crate::commands::remote::{self, Standing};
+use crate::repo::remote::GitUrl;
+use crate::report::output;
+use crate::report::{self, Detail, Format, Report};
+use crate::support::problem::Problem;
+use crate::support::severity::Severity;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Folders or files, `-` for standard input, or one git URL [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    gate: GateArgs,
+    /// Lowest severity to report; never hides a finding that fails the run
+    #[arg(long, value_name = "LEVEL", default_value = "low", ignore_case = true, help_heading = "Reports")]
+    min_severity: Severity,
+    /// What to write to standard output
+    #[arg(long, default_value = "text", help_heading = "Reports")]
+    format: Format,
+    /// Also write SARIF to this file
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    sarif: Option<PathBuf>,
+    /// Also write the JSON report to this file
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    json: Option<PathBuf>,
+    /// Also append a Markdown summary to this file
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    summary: Option<PathBuf>,
+    /// Also append the counts to this file, as GitHub step outputs
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    outputs: Option<PathBuf>,
+    /// When to colour the text report
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Reports")]
+    color: clap::ColorChoice,
+    /// Scan what the index holds; only what the commit adds can fail
+    #[arg(long, help_heading = "Git")]
+    staged: bool,
+    /// Only findings that are new since the merge base with REF can fail
+    #[arg(long, value_name = "REF", help_heading = "Git")]
+    diff_base: Option<String>,
+    /// Also report secrets in earlier versions of config files
+    #[arg(long, help_heading = "Git")]
+    history: bool,
+    /// Take the whole policy from this commit
+    #[arg(long, value_name = "REF", conflicts_with = "no_config", help_heading = "Git")]
+    policy_from: Option<String>,
+    /// Compare with an earlier capture; repeatable
+    #[arg(long, value_name = "CAPTURE")]
+    baseline: Vec<PathBuf>,
+    /// Capture this server and scan it: alone, or beside each PATH. A bearer token is read from MCP_AUTH_TOKEN
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    #[command(flatten)]
+    limit: TimeLimit,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let options = Options {
+        staged: args.staged,
+        diff_base: args.diff_base.clone(),
+        history: args.history,
+        policy_from: args.policy_from.clone(),
+        baselines: args.baseline.clone(),
+        ..args.gate.options()?
+    };
+    // A file that happens to be named like a URL must not make a scan go online.
+    let is_url = |path: &&PathBuf| GitUrl::is_meant(&path.to_string_lossy()) && path.symlink_metadata().is_err();
+    let outcome = match args.paths.iter().find(is_url) {
+        Some(url) => of_git_url(&url.to_string_lossy(), &args, options)?,
+        None => {
+            // Handing work to a pool and waiting for it costs more than a small scan does.
+            let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+            of_paths(&args, options)?
+        }
+    };
+    let detail = Detail {
+        min_severity: args.min_severity,
+        excerpts: args.format == Format::Text,
+        fingerprints: args.format == Format::Json || args.json.is_some(),
+        sections: args.format == Format::Markdown || args.summary.is_some(),
+    };
+    let report = Report::new(&outcome, detail);
+    let exit = after_writing(Exit::of(&report), write_reports(&args, &report));
+    // The process is about to end, and freeing a large tree takes as long as building it.
+    std::mem::forget((outcome, report));
+    Ok(exit)
+}
+
+fn of_paths(args: &Args, mut options: Options) -> anyhow::Result<Outcome> {
+    let mut scope = super::scope(&args.paths)?;
+    let Some(address) = &args.endpoint else { return scan::run(scope, &options) };
+    if args.paths.is_empty() {
+        scope.paths.clear();
+    }
+    let problem = remote::endpoint(address).map(|input| options.inputs.push(input)).err();
+    let mut outcome = scan::run(scope, &options)?;
+    outcome.project.problems.extend(problem);
+    Ok(outcome)
+}
+
+fn of_git_url(text: &str, args: &Args, options: Options) -> anyhow::Result<Outcome> {
+    ensure!(
+        args.paths.len() == 1 && args.endpoint.is_none(),
+        "a git URL is scanned alone; `mcplatch fleet` takes many"
+    );
+    ensure!(
+        !args.staged && !args.history && args.diff_base.is_none() && args.policy_from.is_none(),
+        "only one commit of a git URL is fetched; --staged, --diff-base, --history and --policy-from need a clone"
+    );
+    let (url, label) = (GitUrl::parse(text)?, GitUrl::label(text));
+    let options = Options { source: true, ..options };
+    match remote::scan_url(&url, Standing::UnderAudit, &options, args.limit.duration()) {
+        Ok((outcome, commit)) => {
+            let state = commit.map_or_else(|| "which is empty".to_owned(), |commit| format!("at commit {commit}"));
+            output::log(&format!("fetched {label}, {state}"));
+            Ok(outcome)
+        }
+        Err(error) => {
+            let mut outcome = remote::scan_inputs(&Options { baselines: Vec::new(), ..options })?;
+            outcome.project.problems.push(Problem::error(".", format!("{label}: {error:#}")));
+            Ok(outcome)
+        }
+    }
+}
+
+/// One report that cannot be written does not stop the others.
+fn write_reports(args: &Args, report: &Report) -> Vec<anyhow::Result<()>> {
+    let mut results = Vec::new();
+    for (path, format) in [(&args.sarif, Format::Sarif), (&args.json, Format::Json)] {
+        results.extend(
+            path.iter().map(|path| output::report_file(path, false, |out, _| report.write(format, false, out))),
+        );
+    }
+    let summary =
+        |out: &mut dyn Write, held| report::write_summary(report, report::SUMMARY_LIMIT.saturating_sub(held), out);
+    results.extend(args.summary.iter().map(|path| output::report_file(path, true, summary)));
+    results.extend(
+        args.outputs.iter().map(|path| output::report_file(path, true, |out, _| report::write_outputs(report, out))),
+    );
+    let colour = match args.color {
+        clap::ColorChoice::Auto => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+        choice => choice == clap::ColorChoice::Always,
+    };
+    results.push(output::to_stdout(|out| report.write(args.format, colour, out)));
+    if matches!(args.format, Format::Json | Format::Sarif | Format::Gitlab) {
+        report.errors.iter().for_each(|error| output::log(&format!("error: {}: {}", error.position(), error.message)));
+    }
+    results
+}

@@ -1,0 +1,6 @@
+//! Replacing an inline secret with the reference that its client expands.
+
+mod edits;
+mod forward;
+
+pub use edits::{Rewrite, rewrite};

@@ -1,0 +1,65 @@
+//! Scanning what is not on this machine's disk: a repository at a git URL, a live server, text in memory.
+
+use std::time::Duration;
+
+use crate::check::scan::{self, Options, Outcome};
+use crate::repo::discover::{Input, Scope};
+use crate::repo::git::ObjectId;
+use crate::repo::remote::GitUrl;
+use crate::repo::remote::fetch;
+use crate::support::paths::ENDPOINT_FOLDER;
+use crate::support::problem::Problem;
+
+pub const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
+
+/// Whether a repository has a say in how it is judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Its policy and its lock apply.
+    Own,
+    /// Both are disregarded, so that it cannot hide from its auditor.
+    UnderAudit,
+}
+
+/// Fetches one commit within `limit`, scans it, and removes it. The commit is `None` for an empty repository.
+pub fn scan_url(
+    url: &GitUrl,
+    standing: Standing,
+    options: &Options,
+    limit: Duration,
+) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
+    let fetched = fetch(url, options.source, limit)?;
+    let Some(commit) = fetched.commit else { return Ok((scan_inputs(options)?, None)) };
+    let no_lock = matches!(standing, Standing::UnderAudit);
+    let options = Options {
+        commit: Some(commit.to_string()),
+        no_config: no_lock || options.no_config,
+        no_lock,
+        ..options.clone()
+    };
+    Ok((scan::run(Scope::of_bare_repository(&fetched.git_dir), &options)?, Some(commit)))
+}
+
+/// Scans `options.inputs` alone, apart from any folder's policy or lock.
+pub fn scan_inputs(options: &Options) -> anyhow::Result<Outcome> {
+    // Nothing can lie below a file, so this root is empty without a folder being made for it.
+    let scope = Scope { paths: Vec::new(), in_git: false, ..Scope::of_bare_repository(&std::env::current_exe()?) };
+    scan::run(scope, options)
+}
+
+/// A live server's capture, under a relative path that stays the same between runs, as SARIF needs.
+pub fn endpoint(address: &str) -> Result<Input, Problem> {
+    let url = url::Url::parse(address.trim()).ok();
+    let host = url.as_ref().and_then(url::Url::host_str).unwrap_or("server");
+    let path = format!("{ENDPOINT_FOLDER}{}.tools.json", slug(host));
+    match crate::commands::mcp_client::capture::of_url(address) {
+        Ok(bytes) => Ok(Input::in_memory(&path, &bytes)),
+        Err(error) => Err(Problem::error(&path, format!("{error:#}"))),
+    }
+}
+
+/// The letters and digits of a text, with `-` between their runs: a file name on any system.
+pub fn slug(text: &str) -> String {
+    let runs = text.split(|character: char| !character.is_ascii_alphanumeric());
+    runs.filter(|run| !run.is_empty()).collect::<Vec<_>>().join("-")
+}

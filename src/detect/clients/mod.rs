@@ -1,0 +1,138 @@
+//! The agent clients: where each keeps its files, and how it reads them. Adding one is adding an entry to the table.
+
+mod table;
+
+use std::sync::LazyLock;
+
+pub use table::*;
+
+use crate::detect::secrets::ValuePosition;
+use crate::detect::secrets::references::Form;
+
+#[derive(Debug)]
+pub struct Client {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// Its own files, at any depth and in any letter case. `*` is part of a name and `**` any folders.
+    pub paths: &'static [&'static str],
+    /// General-purpose files, which count only if they hold an MCP or hook key.
+    pub shared_paths: &'static [&'static str],
+    /// The references that it expands. The first is the one to write.
+    pub references: &'static [Form],
+    /// Where it is known to expand them.
+    pub expands: &'static [ValuePosition],
+    /// Where it is known not to.
+    pub literal: &'static [ValuePosition],
+    /// What else to know when replacing a secret: a further step, or what to do where no reference works.
+    pub advice: &'static str,
+    /// It starts a server that is marked `"disabled": true`.
+    pub ignores_disabled: bool,
+}
+
+impl Client {
+    pub fn is(&self, other: &Client) -> bool {
+        self.id == other.id
+    }
+
+    /// How this client spells a reference to a variable.
+    pub fn reference(&self, variable: &str) -> Option<String> {
+        Some(match self.references.first()? {
+            Form::EnvPrefixed => format!("${{env:{variable}}}"),
+            Form::EnvWithoutDollar => format!("{{env:{variable}}}"),
+            Form::Expression => format!("${{{{ secrets.{variable} }}}}"),
+            _ => format!("${{{variable}}}"),
+        })
+    }
+}
+
+/// A file at one of a client's paths.
+#[derive(Clone, Copy, Debug)]
+pub struct KnownPath {
+    pub client: &'static Client,
+    pub shared: bool,
+    /// How many of the path's last components are the client's own.
+    pub depth: usize,
+}
+
+struct Pattern {
+    client: &'static Client,
+    shared: bool,
+    /// From the file upward.
+    components: Vec<&'static str>,
+    /// Of the file's name, unless that has a `*`. With the next, it rules out most patterns at a glance.
+    name_length: Option<usize>,
+    is_dotted: bool,
+}
+
+static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
+    let of_client = |client: &&'static Client| {
+        let (client, own) = (*client, client.paths.iter().map(|path| (path, false)));
+        let paths = own.chain(client.shared_paths.iter().map(|path| (path, true)));
+        paths.map(move |(path, shared)| {
+            let name_length = path.rsplit('/').next().filter(|name| !name.contains('*')).map(str::len);
+            Pattern {
+                client,
+                shared,
+                components: path.rsplit('/').collect(),
+                name_length,
+                is_dotted: path.starts_with('.'),
+            }
+        })
+    };
+    CLIENTS.iter().flat_map(of_client).collect()
+});
+
+/// The client that reads the file at this path, which uses `/`.
+pub fn at_path(path: &str) -> Option<KnownPath> {
+    let components: Vec<&str> = path.rsplit('/').collect();
+    let length = components.first()?.len();
+    let is_dotted = components.iter().any(|component| component.starts_with('.'));
+    let mut candidates = PATTERNS.iter().filter(|pattern| {
+        (is_dotted || !pattern.is_dotted) && pattern.name_length.is_none_or(|wanted| wanted == length)
+    });
+    candidates.find_map(|Pattern { client, shared, components: pattern, .. }| {
+        Some(KnownPath { client, shared: *shared, depth: matched(pattern, &components)? })
+    })
+}
+
+/// Whether a folder of this name is one in which a client keeps its files.
+pub fn is_client_folder(name: &str) -> bool {
+    let opens_with_it =
+        |pattern: &Pattern| matches!(pattern.components[..], [_, .., top] if top.eq_ignore_ascii_case(name));
+    name.starts_with('.') && PATTERNS.iter().any(opens_with_it)
+}
+
+/// How many of the `components`, which run from the file upward, a pattern covers.
+fn matched(pattern: &[&str], components: &[&str]) -> Option<usize> {
+    let Some((wanted, above)) = pattern.split_first() else { return Some(0) };
+    if *wanted == "**" {
+        return (0..components.len()).find_map(|skipped| Some(skipped + matched(above, &components[skipped..])?));
+    }
+    let (name, rest) = components.split_first()?;
+    let fits = match wanted.as_bytes() {
+        [b'*', ending @ ..] => name.as_bytes()[name.len().checked_sub(ending.len())?..].eq_ignore_ascii_case(ending),
+        _ => name.eq_ignore_ascii_case(wanted),
+    };
+    if fits { Some(1 + matched(above, rest)?) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_match_at_any_depth_and_in_any_case() {
+        for (path, client, depth) in [
+            ("apps/web/.Cursor/MCP.json", "cursor", 2),
+            (".mcp.json", "claude-code", 1),
+            ("a/.warp/.mcp.json", "warp", 2),
+            (".continue/mcpServers/team/db.yaml", "continue", 4),
+            (".claude/skills/test/SKILL.md", "claude-code", 4),
+            ("tools/mcp.json", "unknown", 1),
+        ] {
+            let known = at_path(path).unwrap();
+            assert_eq!((known.client.id, known.depth), (client, depth), "{path}");
+        }
+        assert!(at_path("cursor/settings.json").is_none());
+    }
+}

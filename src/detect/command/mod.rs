@@ -1,0 +1,316 @@
+//! What a command really starts: wrappers are peeled, shell strings parsed, and packages and images read.
+
+mod container;
+mod fed_code;
+pub mod grants;
+mod hazards;
+mod inline_code;
+mod launchers;
+mod options;
+mod package;
+pub mod paths;
+pub mod registries;
+pub mod shell;
+mod wrappers;
+
+use std::collections::HashSet;
+
+pub use container::Container;
+pub use package::{Ecosystem, Package, Pin};
+
+use self::shell::{Command, Dialect};
+use self::wrappers::Inner;
+use crate::support::syntax::Pair;
+use crate::support::syntax::Text;
+use crate::support::words::listed;
+
+/// How many wrappers, shells and substitutions are opened inside one another.
+const MAX_NESTING: usize = 16;
+
+#[derive(Debug, Default)]
+pub struct Launch {
+    /// Each program that runs, without its wrappers.
+    pub programs: Vec<Program>,
+    pub wrappers: Vec<Text>,
+    /// Whether a shell reads part of the command, and so expands `$NAME` itself.
+    pub through_shell: bool,
+    pub hazards: Vec<(Hazard, Text)>,
+    /// `NAME=value` before a command, or given to `env` or a container.
+    pub assignments: Vec<Pair>,
+    /// The URLs that a bridge such as `mcp-remote` connects to.
+    pub bridged: Vec<Text>,
+    /// Where the substitutions that have been read start. A shell string is parsed again with them in it.
+    substitutions: HashSet<usize>,
+}
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hazard {
+    RunsDownload,
+    RunsDecoded,
+    SendsFiles,
+    Sudo,
+    InlineCode,
+    Chain,
+    /// Nested too deeply to be read.
+    TooDeep,
+}
+
+impl Hazard {
+    pub fn runs_foreign_code(self) -> bool {
+        matches!(self, Self::RunsDownload | Self::RunsDecoded)
+    }
+
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::RunsDownload => "downloads code and runs it",
+            Self::RunsDecoded => "decodes hidden code and runs it",
+            Self::SendsFiles => "sends local files to another host",
+            Self::Sudo => "runs as root",
+            Self::InlineCode => "holds inline code",
+            Self::Chain => "chains several commands",
+            Self::TooDeep => "is nested too deeply to be read",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Program {
+    /// In lower case, without folder or extension.
+    pub name: String,
+    pub word: Text,
+    /// The arguments that reach the server, after the launcher's own.
+    pub arguments: Vec<Text>,
+    pub packages: Vec<Package>,
+    /// Flags that name another registry, with their values.
+    pub registries: Vec<Pair>,
+    pub container: Option<Container>,
+    /// The shell line of `npx -c`.
+    call: Option<Text>,
+}
+
+impl Program {
+    /// Whether it is a part of the shell that starts nothing.
+    pub fn is_builtin(&self) -> bool {
+        listed(
+            "cd pushd popd set export unset umask ulimit echo printf test [ [[ true false : exit wait command",
+            &self.name,
+        )
+    }
+}
+
+impl Launch {
+    /// From a program and its arguments. A first word that is a whole command line is split.
+    pub fn of_words(words: &[Text]) -> Self {
+        let mut launch = Self::default();
+        match words.split_first() {
+            Some((first, rest)) if is_line(first) => {
+                let dialect = if first.contains(":\\") { Dialect::Windows } else { Dialect::Posix };
+                let mut commands = shell::parse(first, dialect);
+                commands.last_mut().into_iter().for_each(|last| last.words.extend_from_slice(rest));
+                launch.commands(&commands, 0);
+            }
+            _ => launch.words(words, 0),
+        }
+        launch
+    }
+
+    /// From a string that a shell runs.
+    pub fn of_line(line: &Text, dialect: Dialect) -> Self {
+        let mut launch = Self::default();
+        launch.line(line, dialect, 0);
+        launch
+    }
+
+    pub fn packages(&self) -> impl Iterator<Item = &Package> {
+        self.programs.iter().flat_map(|program| &program.packages)
+    }
+
+    /// Notes which packages are the project's own, and so are run as its lock file has them.
+    pub fn with_installed(mut self, dependencies: &HashSet<String>) -> Self {
+        for package in self.programs.iter_mut().flat_map(|program| &mut program.packages) {
+            let installed = package.prefers_installed && dependencies.contains(&package.name);
+            package.offline |= installed && (package.version.is_none() || package.pin == Pin::Range);
+        }
+        self
+    }
+
+    /// The program that is most likely the server: the last that fetches a package, or else the last real one.
+    pub fn main(&self) -> Option<&Program> {
+        let last = || self.programs.iter().rfind(|program| !program.is_builtin()).or(self.programs.last());
+        self.programs.iter().rfind(|program| !program.packages.is_empty()).or_else(last)
+    }
+
+    /// The launcher and its package, or the program alone.
+    pub fn describe(&self) -> Option<String> {
+        let main = self.main()?;
+        Some(main.packages.first().map_or_else(|| main.name.clone(), |package| format!("{} {package}", main.name)))
+    }
+
+    pub fn worst_hazard(&self) -> Option<&(Hazard, Text)> {
+        self.hazards.iter().min_by_key(|(hazard, _)| *hazard)
+    }
+
+    pub fn hazard(&self, wanted: Hazard) -> Option<&Text> {
+        self.hazards.iter().find(|(hazard, _)| *hazard == wanted).map(|(_, evidence)| evidence)
+    }
+
+    fn line(&mut self, line: &Text, dialect: Dialect, depth: usize) {
+        self.through_shell = true;
+        self.commands(&shell::parse(line, dialect), depth + 1);
+    }
+
+    fn commands(&mut self, commands: &[Command], depth: usize) {
+        self.hazards.extend(hazards::find(commands));
+        for command in commands {
+            self.hazards.extend(command.joint.iter().map(|joint| (Hazard::Chain, joint.clone())));
+            for substitution in &command.substitutions {
+                if self.substitutions.insert(substitution.opening.span().start()) {
+                    let hazard = if substitution.unread { Hazard::TooDeep } else { Hazard::Chain };
+                    self.hazards.push((hazard, substitution.opening.clone()));
+                    self.commands(&substitution.commands, depth);
+                }
+            }
+            self.words(&command.words, depth);
+        }
+        self.documents(commands, depth);
+    }
+
+    fn documents(&mut self, commands: &[Command], depth: usize) {
+        let mut scripts = HashSet::new();
+        for (reader, code) in fed_code::find(commands) {
+            // Evidence is printed, and a document may hold anything.
+            let start = code.slice(..0);
+            if depth > MAX_NESTING {
+                self.hazards.push((Hazard::TooDeep, start));
+            } else if wrappers::is_shell(&reader) || listed("source .", &reader) {
+                scripts.insert(code.span().start());
+                self.line(code, Dialect::Posix, depth);
+            } else {
+                self.hazards.push((inline_code::of_code(code), start));
+            }
+        }
+        // Text that is not run may still be a `.env` file with a secret in it.
+        let documents = commands.iter().filter_map(|command| command.document.as_ref());
+        for text in documents.filter(|text| !scripts.contains(&text.span().start())) {
+            let lines = shell::parse(text, Dialect::Posix);
+            self.assignments.extend(lines.iter().flat_map(|line| wrappers::assignments(&line.words).0));
+        }
+    }
+
+    fn words(&mut self, words: &[Text], depth: usize) {
+        let (assignments, words) = wrappers::assignments(words);
+        self.assignments.extend(assignments);
+        let Some((word, arguments)) = words.split_first() else { return };
+        if depth > MAX_NESTING {
+            return self.hazards.push((Hazard::TooDeep, word.clone()));
+        }
+        let name = printable_name(word);
+        match wrappers::inner(&name, arguments) {
+            Some(inner) => {
+                match name.as_str() {
+                    "sudo" | "doas" => self.hazards.push((Hazard::Sudo, word.clone())),
+                    _ => self.wrappers.push(word.clone()),
+                }
+                self.inner(inner, depth);
+            }
+            None => self.program(launchers::read(name, word, arguments), depth),
+        }
+    }
+
+    fn inner(&mut self, inner: Inner, depth: usize) {
+        match inner {
+            Inner::Words(words) => self.words(words, depth + 1),
+            Inner::Line(line, dialect) => self.line(&line, dialect, depth),
+            Inner::Encoded { flag, line } => {
+                self.hazards.push((Hazard::RunsDecoded, flag));
+                self.line(&line, Dialect::Windows, depth);
+            }
+        }
+    }
+
+    /// The line's first command comes from the launcher's packages, as in `npx -p package command`.
+    fn call(&mut self, mut launcher: Program, line: &Text, depth: usize) {
+        let first = self.programs.len();
+        self.wrappers.push(launcher.word.clone());
+        self.line(line, Dialect::Posix, depth);
+        if launcher.packages.is_empty() && launcher.registries.is_empty() {
+            return;
+        }
+        match self.programs[first..].iter_mut().find(|program| !program.is_builtin()) {
+            Some(command) if command.packages.is_empty() => {
+                launcher.arguments = std::mem::take(&mut command.arguments);
+                *command = launcher;
+            }
+            _ => self.programs.insert(first, launcher),
+        }
+    }
+
+    fn program(&mut self, mut program: Program, depth: usize) {
+        if let Some(line) = program.call.take() {
+            return self.call(program, &line, depth);
+        }
+        self.hazards.extend(inline_code::hazard(&program.name, &program.arguments));
+        self.assignments.extend(program.container.iter().flat_map(|container| container.env.clone()));
+        let package = program.packages.first().map(|package| package.name.rsplit('/').next().unwrap_or_default());
+        let runs = package.unwrap_or(&program.name).to_owned();
+        let arguments = program.arguments.clone();
+        let contained = program.container.is_some();
+        self.programs.push(program);
+        self.bridged.extend(wrappers::bridged(&runs, &arguments));
+        // A launcher can fetch a wrapper, as in `npx dotenv-cli -- npx server`.
+        if let Some(inner) = wrappers::inner(&runs, &arguments).filter(|_| !contained) {
+            self.inner(inner, depth);
+        } else if arguments.first().is_some_and(|first| wrappers::is_shell(&program_name(first)))
+            && (contained || runs == "uv")
+        {
+            self.words(&arguments, depth + 1);
+        }
+    }
+}
+
+pub fn program_name(word: &str) -> String {
+    let base = word
+        .trim()
+        .rsplit("${/}")
+        .next()
+        .and_then(|rest| rest.rsplit(['/', '\\']).next())
+        .unwrap_or_default()
+        .to_lowercase();
+    [".exe", ".cmd", ".bat"].iter().find_map(|ending| base.strip_suffix(ending)).unwrap_or(&base).to_owned()
+}
+
+/// `python3.12` as `python`.
+fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.')
+}
+
+/// A stray value or a whole substitution can stand where the program should, and a program's name is printed.
+fn printable_name(word: &str) -> String {
+    let name = program_name(word);
+    let is_value = !word.contains(['/', '\\']) && crate::detect::secrets::random_words(word).next().is_some();
+    if is_value || name.len() > 64 || name.contains(['(', ')', '`', '=']) {
+        crate::detect::secrets::MASK.to_owned()
+    } else {
+        name
+    }
+}
+
+/// Whether this variable loads code into the programs that inherit it.
+pub fn preloads_code(variable: &str, value: &str) -> bool {
+    let loads = |option: &str| listed("--require -r --import --loader --experimental-loader", option);
+    match variable.trim().to_uppercase().as_str() {
+        "NODE_OPTIONS" => value.split([' ', '=']).any(loads),
+        variable => listed("LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV", variable) && !value.trim().is_empty(),
+    }
+}
+
+/// Whether a `command` is a command line, and not a path with spaces in it.
+fn is_line(command: &str) -> bool {
+    let has_arguments =
+        |rest: &str| rest.starts_with(['-', '/', '.', '@']) || rest.contains(" -") || rest.contains(['|', '&']);
+    command.trim().split_once(' ').is_some_and(|(first, rest)| !first.contains(['/', '\\']) || has_arguments(rest))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,206 @@
+//! URLs inside strings, and the parts of them that can be credentials.
+//!
+//! The `url` crate rewrites what it parses and refuses references, so positions come from this splitter.
+
+use std::ops::Range;
+
+use base64::Engine;
+
+use super::names::{Naming, naming};
+use super::{Evidence, Hit, range_in, references, values};
+use crate::support::host::HostScope;
+use crate::support::words::listed;
+
+/// Services whose URL is the credential: name, host ending, and the path before the secret segment.
+const HOSTED: &[(&str, &str, &str)] = &[
+    ("Zapier", "zapier.com", "/api/mcp/s/"),
+    ("Zapier", "actions.zapier.com", "/mcp/"),
+    ("Make", "make.com", "/mcp/u/"),
+    ("Make", "make.com", "/mcp/api/v1/u/"),
+    ("Pipedream", "mcp.pipedream.net", "/"),
+    ("Firecrawl", "mcp.firecrawl.dev", "/"),
+    ("SerpApi", "mcp.serpapi.com", "/"),
+    ("Alchemy", "g.alchemy.com", "/v2/"),
+    ("Infura", "infura.io", "/v3/"),
+    ("Feishu", "open.feishu.cn", "/open-apis/bot/v2/hook/"),
+    ("Home Assistant", "", "/private_"),
+];
+/// Path segments after which an id is public.
+const ID_COLLECTIONS: &str = "accounts account projects project orgs organizations workspaces tenants subscriptions \
+    zones commit commits tree blob archive tarball packages databases resourcegroups runtimes";
+const PUBLIC_HOSTS: &[&str] = &[
+    "github.com",
+    "githubusercontent.com",
+    "gitlab.com",
+    "gitmcp.io",
+    "microsoftonline.com",
+    "notion.so",
+    "docs.google.com",
+    "drive.google.com",
+    "figma.com",
+    "remote.mcp.pipedream.net",
+];
+
+/// A URL's parts, borrowed from the text that it was found in.
+#[derive(Clone, Debug)]
+pub struct Url<'a> {
+    pub whole: Range<usize>,
+    pub scheme: &'a str,
+    pub user_info: Option<&'a str>,
+    pub host: &'a str,
+    /// The host with its port.
+    pub authority: &'a str,
+    pub path: &'a str,
+    /// The query and the fragment.
+    pub query: &'a str,
+}
+
+/// The URLs in a string, in order.
+pub fn find(text: &str) -> Vec<Url<'_>> {
+    let mut found: Vec<Url> = Vec::new();
+    for at in memchr::memmem::find_iter(text.as_bytes(), "://") {
+        let from = found.last().map_or(0, |last| last.whole.end);
+        let Some(before) = text.get(from..at) else { continue };
+        let start = from + before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '+').len();
+        let rest = text[at + 3..].split(|next: char| next.is_whitespace() || "\"'`\\".contains(next)).next();
+        let rest = rest.unwrap_or(&text[at..at]).trim_end_matches([')', ',', ';', '.']).trim_end_matches(":*");
+        if start < at && !rest.is_empty() {
+            found.push(split(start..range_in(text, rest).end, &text[start..at], rest));
+        }
+    }
+    found
+}
+
+/// The URL that a string is, stray spaces aside.
+pub fn parse(text: &str) -> Option<Url<'_>> {
+    find(text).into_iter().next().filter(|url| text[..url.whole.start].trim().is_empty())
+}
+
+fn split<'a>(whole: Range<usize>, scheme: &'a str, rest: &'a str) -> Url<'a> {
+    let authority_end = |text: &str| text.find(['/', '?', '#']).unwrap_or(text.len());
+    let head = &rest[..authority_end(rest)];
+    let is_port = |port: &str| port.bytes().all(|byte| byte.is_ascii_digit()) || references::is_reference(port);
+    // People paste passwords with `/` or `#` unescaped, which leaves something other than a port after the colon.
+    let cut_short = !head.starts_with('[') && head.rsplit_once(':').is_some_and(|(_, port)| !is_port(port));
+    let at_sign = head.rfind('@').or_else(|| rest.find('@').filter(|_| cut_short));
+    let (user_info, rest) = at_sign.map_or((None, rest), |at| (Some(&rest[..at]), &rest[at + 1..]));
+    let (authority, rest) = rest.split_at(authority_end(rest));
+    let (path, query) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
+    let authority = authority.split(';').next().unwrap_or(authority);
+    let host_end = authority.find(']').map(|end| end + 1).or(authority.find(':')).unwrap_or(authority.len());
+    Url { whole, scheme, user_info, host: &authority[..host_end], authority, path, query }
+}
+
+/// The credentials in a URL that was found in `text`, whose references are blanked.
+pub(super) fn credentials(url: &Url, text: &str) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut add = |part: &str, name: Option<&str>, evidence: Option<Evidence>| {
+        let name = name.map(|name| range_in(text, name));
+        hits.extend(evidence.map(|evidence| Hit { range: range_in(text, part), evidence, in_url: true, name }));
+    };
+    if references::is_reference(&text[url.whole.start..url.whole.start + url.scheme.len() + 3]) {
+        return hits;
+    }
+    match url.user_info.map(|info| info.split_once(':').ok_or(info)) {
+        Some(Ok((token, "" | "x-oauth-basic")) | Err(token)) => {
+            // The user name of a Sentry DSN is a public key.
+            let public = url.host.contains("sentry") || !url.scheme.to_lowercase().contains("http");
+            add(token, None, values::judge(token, Naming::Perhaps).filter(|_| !public).and(Some(Evidence::UserInfo)));
+        }
+        Some(Ok((user, password))) => {
+            let is_default = user == password && HostScope::of(url.host) != HostScope::Public;
+            let evidence = judge_password(password, url.host);
+            add(password, None, evidence.map(|evidence| if is_default { Evidence::LocalDefault } else { evidence }));
+        }
+        None => {}
+    }
+    for (segment, evidence) in secret_segments(url) {
+        add(segment, None, Some(evidence));
+    }
+    for pair in url.query.split(['?', '&', '#']).filter(|pair| !pair.is_empty()) {
+        match pair.trim_end_matches('=').split_once('=').map(|(name, _)| (name, &pair[name.len() + 1..])) {
+            // Azure Functions takes its access key as `code`.
+            Some((name @ "code", value)) if url.host.ends_with(".azurewebsites.net") => {
+                add(value, Some(name), judge_parameter("key", value))
+            }
+            Some((name, value)) => add(value, Some(name), judge_parameter(name, value)),
+            None => add(pair, None, (is_key_like(pair) && url.query.starts_with('?')).then_some(Evidence::KeyLike)),
+        }
+    }
+    hits
+}
+
+pub(super) fn judge_password(password: &str, host: &str) -> Option<Evidence> {
+    let local = HostScope::of(host) != HostScope::Public;
+    let decoded = percent_encoding::percent_decode_str(password).decode_utf8_lossy();
+    match values::judge(&decoded, Naming::Password)? {
+        Evidence::LocalDefault if super::is_placeholder(&decoded) && (!local || host == "host") => None,
+        Evidence::LocalDefault if local => Some(Evidence::LocalDefault),
+        _ => Some(Evidence::UserInfo),
+    }
+}
+
+fn judge_parameter(name: &str, value: &str) -> Option<Evidence> {
+    let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
+    if let Some(naming) = naming(name) {
+        return values::judge(&decoded, naming);
+    }
+    // Some hosts take a server's whole config, secrets included, as base64 JSON.
+    let encoded =
+        decoded.strip_prefix("ey").map(|_| decoded.trim_end_matches('=').replace('-', "+").replace('_', "/"))?;
+    let json = String::from_utf8(base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded).ok()?).ok()?;
+    (!super::hits(None, &json, false).is_empty()).then_some(Evidence::Name)
+}
+
+fn secret_segments<'a>(url: &Url<'a>) -> Vec<(&'a str, Evidence)> {
+    let host = url.host.to_lowercase();
+    let on =
+        |ending: &str| ending.is_empty() || host.strip_suffix(ending).is_some_and(|r| r.is_empty() || r.ends_with('.'));
+    if !listed("http https ws wss", &url.scheme.to_lowercase()) || PUBLIC_HOSTS.iter().any(|public| on(public)) {
+        return Vec::new();
+    }
+    for (service, _, lead) in HOSTED.iter().filter(|(_, ending, _)| on(ending)) {
+        let secret = url.path.strip_prefix(lead).and_then(|rest| rest.split('/').next());
+        if let Some(secret) = secret.filter(|secret| values::judge(secret, Naming::Perhaps).is_some()) {
+            return vec![(secret, Evidence::HostedService(service))];
+        }
+    }
+    let segments: Vec<&str> = url.path.split('/').collect();
+    let candidates = segments.array_windows().filter(|[before, _]| !listed(ID_COLLECTIONS, &before.to_lowercase()));
+    let judged = candidates.filter(|[_, segment]| is_key_like(segment)).map(|[_, segment]| {
+        let decoded = percent_encoding::percent_decode_str(segment).decode_utf8_lossy();
+        let padded = decoded.contains(['+', '=']) && !decoded.trim_end_matches('=').contains(['=', '.', ':']);
+        (*segment, if padded { Evidence::EncodedSegment } else { Evidence::KeyLike })
+    });
+    judged.collect()
+}
+
+fn is_key_like(part: &str) -> bool {
+    let mixed = part.contains(|c: char| c.is_ascii_digit()) && part.contains(|c: char| c.is_ascii_alphabetic());
+    // What follows `@` is a version or a commit.
+    let file_or_version =
+        part.contains('@') || part.contains('.') && part.split(['.', '-', '_']).all(|piece| piece.len() < 16);
+    part.len() >= 16
+        && (mixed || part.ends_with('='))
+        && !file_or_version
+        && values::judge(part, Naming::Perhaps).is_some()
+}
+
+/// A URL without its user information, its query and any path segment that could be a key.
+pub fn redacted(text: &str) -> String {
+    let blanked = references::blanked(text);
+    let Some(url) = find(&blanked).into_iter().next() else { return "(not a URL)".to_owned() };
+    let hidden: Vec<_> = secret_segments(&url).into_iter().map(|(segment, _)| range_in(&blanked, segment)).collect();
+    let path = url.path.split('/').map(|segment| range_in(&blanked, segment)).map(|segment| {
+        let secret = hidden.iter().any(|range| segment.contains(&range.start));
+        if secret
+            || values::looks_random(&blanked[segment.clone()])
+                && !blanked[segment.clone()].contains(['.', '@', '\u{1}'])
+        {
+            crate::detect::secrets::MASK
+        } else {
+            &text[segment]
+        }
+    });
+    format!("{}://{}{}", url.scheme, &text[range_in(&blanked, url.authority)], path.collect::<Vec<_>>().join("/"))
+}

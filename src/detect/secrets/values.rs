@@ -1,0 +1,136 @@
+//! Whether a value could be a credential, or is a path, a switch or a public id.
+
+use super::names::Naming;
+use super::{Evidence, is_placeholder, references};
+use crate::support::words::{self, listed};
+
+const SWITCHES: &str = "true false yes no on off none null nil auto enabled disabled required optional undefined basic \
+    bearer oauth env prompt ask allow deny read write inherit include omit";
+const DEFAULT_PASSWORDS: &str = "postgres postgresql root admin administrator mysql mariadb redis guest neo4j mongo \
+    mongodb elastic minioadmin minio rabbitmq sa oracle toor test dev local default password secret pass example \
+    changeit changeme letmein qwerty 1234 12345 123456 12345678 p@ssw0rd p@ssword passw0rd grafana odoo docker demo \
+    clickhouse sail cassandra keycloak influxdb airflow supabase wordpress homestead vagrant";
+const PUBLIC_PREFIXES: &[&str] = &[
+    "pk_live_",
+    "pk_test_",
+    "sb_publishable_",
+    "phc_",
+    "pk-lf-",
+    "pk.",
+    "mdb_sa_id_",
+    "sha256:",
+    "ssh-",
+    "arn:",
+    "-----BEGIN",
+];
+const FILE_ENDINGS: &str = "json pem key p8 p12 pfx crt cer txt png jpg pdf csv zip gz log env yaml yml toml pub ppk gpg asc js ts py sh db pickle";
+
+/// Judges a value that is stored under a credential's name.
+pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
+    let lower = value.to_lowercase();
+    if references::is_reference(value) || listed(SWITCHES, &lower) || is_path(value) || is_public(value) {
+        return None;
+    }
+    let after_user = value.split_once(['/', ':']).filter(|(user, _)| user.len() <= 16).map(|(_, password)| password);
+    let doubled = lower
+        .split_at_checked(lower.len() / 2)
+        .is_some_and(|(first, second)| first == second && is_default_password(first));
+    if naming == Naming::Password && (doubled || is_default_password(value))
+        || after_user.is_some_and(is_default_password)
+    {
+        return Some(Evidence::LocalDefault);
+    }
+    let could_be_one = match naming {
+        Naming::Password => value.len() >= 4 && (value.split(' ').count() <= 6 || !is_wordy(value)),
+        _ if value.contains(char::is_whitespace) || value.contains("://") || is_address(value) => false,
+        _ if value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') => {
+            naming == Naming::Token && value.len() >= 16
+        }
+        Naming::Token if is_wordy(value) => {
+            value.len() >= 8 && value.contains(|c: char| c.is_ascii_digit()) || words::pieces(value).len() >= 3
+        }
+        Naming::Token => value.len() >= 6,
+        Naming::Perhaps => looks_random(value),
+    };
+    (could_be_one && !is_placeholder(value)).then_some(Evidence::Name)
+}
+
+/// A well-known default, also with a few digits added.
+fn is_default_password(value: &str) -> bool {
+    let lower = value.to_lowercase();
+    let stem = lower.trim_end_matches('!').trim_end_matches(|last: char| last.is_ascii_digit());
+    let counting = "123456789".starts_with(lower[stem.len()..].trim_end_matches('!'));
+    let stem = stem.strip_suffix("password").filter(|owner| !owner.is_empty()).unwrap_or(stem);
+    listed(DEFAULT_PASSWORDS, &lower) || counting && (listed(DEFAULT_PASSWORDS, stem) || stem == "strong")
+}
+
+/// Whether the part after a provider's prefix is a real token's, and not `xxxx…` or words.
+pub fn is_random_body(body: &str) -> bool {
+    !is_filler(body) && !is_wordy(body) && !body.contains("EXAMPLE")
+}
+
+pub fn looks_random(value: &str) -> bool {
+    value.len() >= 12 && !value.contains(char::is_whitespace) && !is_wordy(value) && !is_filler(value)
+}
+
+/// Whether a value is made of pronounceable words and short numbers.
+pub fn is_wordy(value: &str) -> bool {
+    if value.contains(|character: char| !character.is_alphanumeric() && !"_-. /:,'!".contains(character)) {
+        return false;
+    }
+    let pronounceable = |word: &&str| {
+        let is_vowel = |letter: char| !letter.is_ascii() || "aeiouyAEIOUY".contains(letter);
+        let vowels = word.chars().filter(|letter| is_vowel(*letter)).count();
+        word.len() <= 4
+            || is_filler(word)
+            || vowels * 6 >= word.len() && word.len() <= 24 && word.split(is_vowel).all(|run| run.len() <= 4)
+    };
+    value.split(|character: char| !character.is_alphanumeric()).all(|run| {
+        let pieces = words::pieces(run);
+        // `Context7` and `n8n` are words; a run that changes case or turns to digits every few characters is not.
+        let camel = run.len() >= pieces.len() * 3
+            && pieces.iter().all(|piece| piece.len() >= 2)
+            && run.trim_end_matches(char::is_numeric).chars().all(char::is_alphabetic);
+        let steady =
+            camel || pieces.len() <= 1 || run.len() <= 3 || run.len() * 2 >= pieces.len() * 7 || is_versioned(&pieces);
+        steady && pieces.iter().all(pronounceable)
+    })
+}
+
+fn is_versioned(pieces: &[&str]) -> bool {
+    matches!(pieces, [word, number] if word.len() >= 3 && number.len() <= 2 && number.starts_with(char::is_numeric))
+}
+
+/// Whether most of a value is repeated or counting characters.
+pub fn is_filler(value: &str) -> bool {
+    let letters: Vec<u8> = value.bytes().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase()).collect();
+    let follows = |a: &u8, b: &u8| a == b || a + 1 == *b || (*a, *b) == (b'9', b'0');
+    let filled: usize = letters.chunk_by(follows).map(<[u8]>::len).filter(|length| *length >= 3).sum();
+    filled * 4 >= letters.len() * 3 || filled >= 8 && letters.len() - filled <= 8 && filled * 2 >= letters.len()
+}
+
+fn is_path(value: &str) -> bool {
+    let rooted = ["/", "./", "../", "~/", "~\\", ".\\", "\\\\"].iter().any(|root| value.starts_with(root));
+    let drive = matches!(value.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
+    let file = value.rsplit_once('.').is_some_and(|(_, ending)| listed(FILE_ENDINGS, &ending.to_lowercase()));
+    // One base64 secret in 64 starts with a slash.
+    let base64 = value.strip_prefix('/').is_some_and(|rest| rest.split('/').take(2).all(|part| !is_wordy(part)));
+    let relative = value.split('/').count() > 2 && is_wordy(value);
+    drive || file || relative || rooted && !base64
+}
+
+fn is_address(value: &str) -> bool {
+    value.split_once('@').is_some_and(|(user, host)| !user.contains(':') && host.contains('.') && is_wordy(host))
+}
+
+fn is_public(value: &str) -> bool {
+    let twilio_id = value.len() == 34 && (value.starts_with("AC") || value.starts_with("SK"));
+    // A JSON Web Token that is secret has been found by its format.
+    let jwt = value.starts_with("eyJ") && value.split('.').count() == 3;
+    PUBLIC_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
+        || value.ends_with(".apps.googleusercontent.com")
+        || twilio_id && value.bytes().skip(2).all(|byte| byte.is_ascii_hexdigit())
+        || jwt
+        || value.len() == 42
+            && value.strip_prefix("0x").is_some_and(|address| address.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}

@@ -1,0 +1,97 @@
+//! A cheap look at a file's bytes, so that unrelated data is never parsed.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use aho_corasick::packed::Searcher;
+
+use crate::support::syntax::{self, Encoding};
+
+/// What an MCP config, a capture or recorded traffic is bound to contain. A key spelled with escapes counts too.
+const CUES: &[&str] = &[
+    "mcp",
+    "Mcp",
+    "MCP",
+    "modelcontextprotocol",
+    "context_servers",
+    "nputSchema",
+    "NPUTSCHEMA",
+    "nputschema",
+    "nput_schema",
+    "\"stdio\"",
+    ": stdio",
+    "\"sse\"",
+    "\"streamable",
+    "\"function\"",
+    "jsonrpc",
+    "gen_ai.",
+    "protocolVersion",
+    "\"hooks\"",
+    "folderOpen",
+    "utoApprove",
+    "\"chat.",
+    "allowedCommands",
+    "always_allow",
+    "claude",
+    "codex",
+    "\\u006",
+    "\\u007",
+];
+/// Keys that make a file that does not parse worth a message.
+const KEYS: &[&str] = &[
+    "mcpservers",
+    "mcp_servers",
+    "mcp-servers",
+    "context_servers",
+    "\"mcp\"",
+    "mcp.servers",
+    "\"inputschema\"",
+    "mcp-config",
+];
+const KEYS_AT_KNOWN_PATHS: &[&str] = &["\"hooks\"", "hooks:", "allowed-tools", "permissionmode", "folderopen"];
+
+/// How many bytes two chunks of a stream must share, so that no cue falls between them.
+pub const OVERLAP: usize = 128;
+
+static SEARCHER: LazyLock<Option<Searcher>> = LazyLock::new(|| Searcher::new(CUES));
+
+fn narrowed(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if Encoding::of(bytes).is_wide() { syntax::decode(bytes).into_bytes().into() } else { bytes.into() }
+}
+
+pub fn may_be_mcp(bytes: &[u8]) -> bool {
+    let bytes = narrowed(bytes);
+    // Three letters turn up by chance in base64, where they have no word boundary.
+    let stands_out = |start: usize, end: usize| {
+        let (before, after) = (start.checked_sub(1).map(|at| bytes[at]), &bytes[end..]);
+        end - start > 3
+            || !before.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"+".contains(&byte))
+            || [&b"Server"[..], b"json"].iter().any(|rest| after.starts_with(rest))
+    };
+    match &*SEARCHER {
+        Some(searcher) => searcher.find_iter(&bytes).any(|found| stands_out(found.start(), found.end())),
+        None => CUES.iter().any(|cue| memchr::memmem::find_iter(&bytes, cue).any(|at| stands_out(at, at + cue.len()))),
+    }
+}
+
+/// Whether prose has a comment, a hidden element or a character that could be invisible.
+pub fn may_hide_text(bytes: &[u8]) -> bool {
+    let marks: [&[u8]; 9] = [
+        b"<!--",
+        b"]: #",
+        b"]: <>",
+        b" hidden",
+        b"display:",
+        b"\xE2\x80\x8B",
+        b"\xE2\x80\x8C",
+        b"\xEF\xB8",
+        b"\xF3\xA0",
+    ];
+    Encoding::of(bytes).is_wide() || marks.iter().any(|mark| memchr::memmem::find(bytes, mark).is_some())
+}
+
+pub fn mentions_mcp_key(bytes: &[u8], at_known_path: bool) -> bool {
+    let lower = narrowed(bytes).to_ascii_lowercase();
+    let mut keys = KEYS.iter().chain(KEYS_AT_KNOWN_PATHS.iter().filter(|_| at_known_path));
+    keys.any(|key| memchr::memmem::find(&lower, key.as_bytes()).is_some())
+}

@@ -1,0 +1,6 @@
+//! A repository's files, wherever they are held.
+
+pub mod code_files;
+pub mod discover;
+pub mod git;
+pub mod remote;

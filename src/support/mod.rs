@@ -1,0 +1,14 @@
+//! Parsers and small helpers that know nothing about agents.
+
+pub mod clock;
+pub mod fingerprint;
+pub mod host;
+pub mod paths;
+pub mod phrases;
+pub mod problem;
+pub mod process_group;
+pub mod protocol;
+pub mod severity;
+pub mod sse;
+pub mod syntax;
+pub mod words;

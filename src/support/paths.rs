@@ -1,0 +1,54 @@
+//! The parts of a path as reports and git spell it, with `/`.
+use std::borrow::Cow;
+
+pub fn file_name(path: &str) -> &str {
+    split(path).1
+}
+
+/// Empty for a path that has none.
+pub fn folder(path: &str) -> &str {
+    split(path).0
+}
+
+/// The folder and the file's name.
+pub fn split(path: &str) -> (&str, &str) {
+    memchr::memrchr(b'/', path.as_bytes()).map_or(("", path), |slash| (&path[..slash], &path[slash + 1..]))
+}
+
+/// What is left without the last `depth` components.
+pub fn above(path: &str, depth: usize) -> &str {
+    (0..depth).fold(path, |path, _| folder(path))
+}
+
+/// The file's name up to its first dot, a leading one aside.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.split('.').find(|part| !part.is_empty()).unwrap_or(name)
+}
+
+/// Where reports place the capture of a live server, which is in no file.
+pub const ENDPOINT_FOLDER: &str = "endpoint/";
+
+pub const LOCK: &str = "mcplatch.lock";
+
+/// Bytes that are not UTF-8 are spelled `%FF`, so that two such names stay apart.
+pub fn spelled(bytes: &[u8]) -> Cow<'_, str> {
+    let escaped = |chunk: std::str::Utf8Chunk| {
+        chunk.valid().to_owned()
+            + &percent_encoding::percent_encode(chunk.invalid(), percent_encoding::CONTROLS).to_string()
+    };
+    str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(escaped).collect::<String>().into(), Cow::Borrowed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_comes_apart() {
+        assert_eq!(split("app/.cursor/mcp.json"), ("app/.cursor", "mcp.json"));
+        assert_eq!(split("mcp.json"), ("", "mcp.json"));
+        assert_eq!([2, 3, 4].map(|depth| above("app/.cursor/mcp.json", depth)), ["app", "", ""]);
+        assert_eq!(["a/crm.tools.json", ".crm.json"].map(stem), ["crm", "crm"]);
+    }
+}
