@@ -1,10 +1,14 @@
 //! Writing to the terminal and to files.
 
+mod replace;
+
 use std::fs::OpenOptions;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Context;
+
+pub use replace::{write_atomically, write_in_place};
 
 /// Prints one masked, escaped line to standard error.
 pub fn log(message: &str) {
@@ -23,26 +27,6 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow
 
 pub fn print(text: &str) -> anyhow::Result<()> {
     to_stdout(|out| out.write_all(text.as_bytes()))
-}
-
-/// Replaces a file in one step, so that a failure leaves the old one whole. It keeps the file's permissions.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let write = || -> io::Result<()> {
-        let existing = std::fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|found| !found.is_file()) {
-            return std::fs::write(path, bytes);
-        }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().prefix(".mcplatch-").make_in(folder, create)?;
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Writes a file that the user named, or to standard output for `-`.
