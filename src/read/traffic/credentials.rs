@@ -1,4 +1,4 @@
-//! Credentials in recorded MCP requests.
+//! Credentials in recorded MCP traffic.
 
 use std::collections::HashSet;
 
@@ -10,6 +10,8 @@ use crate::support::words::{self, listed};
 
 /// Headers that hold no credential of the request, or repeat what is read elsewhere.
 const SKIPPED_HEADERS: &str = ":path :authority cookie mcp-session-id origin referer";
+/// Where a request that AWS signed gives the id of its key.
+const SIGNER_FIELDS: [&str; 2] = ["credential", "awsaccesskeyid"];
 const LOGIN_COOKIE_WORDS: &str = "session sessionid sid jsessionid phpsessid auth";
 
 /// Each distinct value once, where it first appears.
@@ -46,7 +48,33 @@ pub fn in_har(entries: &[Entry], exchanges: &[Exchange]) -> Vec<Secret> {
     // A listing is a capture, where known formats count too.
     let listings = exchanges.iter().filter(|exchange| exchange.opens() || exchange.method.ends_with("/list"));
     found.extend(listings.filter_map(Exchange::result).flat_map(secrets::known_in_tree));
+    for entry in entries {
+        let unparsed = entry.unparsed.iter().flat_map(secrets::known_in).filter(is_providers_token);
+        let in_replies = entry.received.iter().flat_map(in_reply).chain(unparsed);
+        found.extend(in_replies.map(|secret| Secret { server: Some(entry.host().to_owned()), ..secret }));
+    }
     distinct(found)
+}
+
+/// A reply is data of any kind, so no key's name counts there, and only a provider's own token format does.
+pub fn in_reply(reply: &Node) -> impl Iterator<Item = Secret> + use<> {
+    secrets::known_in_tree(reply).into_iter().filter(is_providers_token)
+}
+
+/// Replies carry signed statements and signed links as a matter of course. Neither holds the key that signed it.
+fn is_providers_token(secret: &Secret) -> bool {
+    let is_signed_statement = secret.value.starts_with("eyJ") && secret.value.contains(".eyJ");
+    let names_signer = || {
+        let holder = secret.holder.as_str();
+        let start = secret.value.as_ptr().addr().wrapping_sub(holder.as_ptr().addr());
+        let before = holder.get(..start).unwrap_or_default().trim_end_matches(['"', '\\', ':', '=', ' ']);
+        let before = before.strip_suffix("%3D").unwrap_or(before);
+        let name = if start == 0 { secret.name.as_deref().unwrap_or_default() } else { before };
+        let ending = name[name.floor_char_boundary(name.len().saturating_sub(16))..].to_lowercase();
+        let is_signing_field = SIGNER_FIELDS.iter().any(|field| ending.ends_with(field));
+        is_signing_field && ["AKIA", "ASIA"].iter().any(|prefix| secret.value.starts_with(prefix))
+    };
+    !is_signed_statement && !names_signer()
 }
 
 /// Arguments are full of ids and links, so a path segment that only looks like a key does not count.

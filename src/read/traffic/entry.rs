@@ -31,6 +31,8 @@ pub struct Entry<'a> {
     /// The JSON-RPC messages of the request's body, and of the response's.
     pub sent: Vec<Node>,
     pub received: Vec<Node>,
+    /// The response's bodies or events that hold no whole message.
+    pub unparsed: Vec<Text>,
     /// 0 where no response came.
     pub status: u16,
     /// Where an HTTP+SSE stream tells its client to post.
@@ -66,8 +68,8 @@ impl<'a> Entry<'a> {
         let says_post = request.text_of("method").is_some_and(|method| method.trim().eq_ignore_ascii_case("POST"));
         let is_post = says_post || posted.is_some();
         let status = response.and_then(|response| response.get("status")?.scalar()?.trim().parse().ok()).unwrap_or(0);
-        let (sent, received) = (Vec::new(), Vec::new());
-        let mut entry = Self { request, url, is_post, sent, received, status, posts_to: None, response };
+        let (sent, received, unparsed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut entry = Self { request, url, is_post, sent, received, unparsed, status, posts_to: None, response };
         let logged = node.get("_eventSourceMessages").map(Node::items).unwrap_or_default();
         let kind = content.and_then(|content| content.text_of("mimeType"));
         let streams = kind.is_some_and(|kind| kind.contains("event-stream")) || !logged.is_empty();
@@ -78,7 +80,9 @@ impl<'a> Entry<'a> {
         let events: Vec<(Option<Text>, Text)> = match content.and_then(body) {
             Some(body) if body.trim_start().starts_with(['{', '[']) => vec![(None, body)],
             Some(body) => {
-                sse::events(&misdecoded::repaired(body)).into_iter().map(|event| (event.name, event.data)).collect()
+                let events = sse::events(&misdecoded::repaired(body.clone()));
+                entry.unparsed.extend(events.is_empty().then_some(body));
+                events.into_iter().map(|event| (event.name, event.data)).collect()
             }
             None => {
                 let event = |e: &Node| Some((e.text_of("eventName").cloned(), e.text_of("data")?.clone()));
@@ -89,7 +93,9 @@ impl<'a> Entry<'a> {
             if name.as_deref() == Some("endpoint") && entry.posts_to.is_none() {
                 entry.posts_to = Url::parse(url).and_then(|url| url.join(data.trim())).ok().map(String::from);
             }
-            entry.received.extend(messages(&data));
+            let received = messages(&data);
+            entry.unparsed.extend(received.is_empty().then_some(data));
+            entry.received.extend(received);
         }
         Some(entry)
     }

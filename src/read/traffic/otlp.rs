@@ -38,7 +38,10 @@ pub fn read(document: &Arc<Document>, lists: &[&Node]) -> Option<File> {
     }
     let arguments = spans.iter().filter_map(|span| span.attribute("gen_ai.tool.call.arguments"));
     let mut file = File::new(Arc::clone(document), FileKind::Trace);
-    file.secrets = credentials::distinct(arguments.flat_map(credentials::in_arguments).collect());
+    // A result, an error's text or an event can stand anywhere in a call's span.
+    let calls = spans.iter().filter(|span| span.is_mcp() || span.tool().is_some());
+    let elsewhere = calls.flat_map(|span| credentials::in_reply(span.0));
+    file.secrets = credentials::distinct(arguments.flat_map(credentials::in_arguments).chain(elsewhere).collect());
     file.traffic = Some(Traffic { calls: innermost_calls(&links), gaps: Vec::new() });
     Some(file)
 }

@@ -187,6 +187,33 @@ fn credentials_count_once_and_only_in_mcp_requests() {
     assert_eq!(found.iter().map(|secret| secret.value.as_str()).collect::<Vec<_>>(), [&token, &cookie, &password]);
 }
 
+/// The secrets of a reply with this text: in a whole HAR, in one that is cut short, and in a trace.
+fn in_replies(text: &str) -> [Vec<String>; 3] {
+    let result = json!({"content": [{"type": "text", "text": text}]});
+    let whole = answered("add", json!({}), json!({"result": result}));
+    let mut cut = whole.clone();
+    cut["response"]["content"]["text"] = reply_of(&whole).trim_end_matches('}').into();
+    let attributes = [("gen_ai.tool.name", "add"), ("gen_ai.tool.call.result", &result.to_string())];
+    [har(&[whole]), har(&[cut]), trace(&[span("a", "", &attributes)])].map(|recording| {
+        try_read(&recording).unwrap().unwrap().secrets.iter().map(|secret| secret.value.to_string()).collect()
+    })
+}
+
+#[test]
+fn a_reply_counts_for_a_providers_token_and_not_for_what_is_only_signed() {
+    let key_id = format!("AKIA{}", random(16).to_uppercase().replace('9', "4"));
+    for token in [github_token(), key_id.clone()] {
+        assert_eq!(in_replies(&format!("Created:\n{token}")), [[token.as_str()]; 3]);
+    }
+    for signed in [
+        format!("id: eyJ{}.eyJ{}.{}", random(20), random(40), random(43)),
+        format!("https://files.example.com/a?X-Amz-Credential={key_id}%2F20300101&X-Amz-Signature={}", random(64)),
+        json!({"fields": {"AWSAccessKeyId": key_id, "signature": random(80)}, "nextToken": random(32)}).to_string(),
+    ] {
+        assert!(in_replies(&signed).iter().all(Vec::is_empty), "{signed}");
+    }
+}
+
 #[test]
 fn the_spans_of_one_call_count_once_across_lines() {
     let mcp = [("mcp.method.name", "tools/call"), ("gen_ai.tool.name", "add")];
