@@ -1,6 +1,6 @@
 //! `mcplatch fix`.
 
-use crate::common::{Repo, config_with, random};
+use crate::common::{BINARY, Repo, Run, config_with, random};
 
 /// Fixes a file in which each `@` is another secret, and checks that a second run changes nothing.
 fn fixed(path: &str, template: &str) -> String {
@@ -105,4 +105,93 @@ fn permissions_and_links_survive() {
     assert_eq!(repo.read(".mcp.json"), config_with("${CRM_MCP_TOKEN}"), "{}", run.output());
     assert!(repo.path(".mcp.json").is_symlink());
     assert_eq!(repo.path("shared/servers.txt").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+fn server_with(name: &str, value: &str) -> String {
+    serde_json::json!({"mcpServers": {name: {"command": "hub", "env": {"HUB_TOKEN": value}}}}).to_string()
+}
+
+#[test]
+fn one_plan_covers_the_project_and_the_help_lines_follow_it() {
+    let (repo, shared) = (Repo::new(), random(24));
+    let files = [".cursor/mcp.json", ".mcp.json", ".roo/mcp.json"];
+    repo.write(files[0], server_with("home", &shared)).write(files[2], server_with("home", &shared));
+    let report = repo.write(files[1], server_with("work", &random(24))).scan(&[]).json();
+    let help = |index: usize| report["findings"][index]["help"].as_str().unwrap();
+    assert!(help(0).contains("${env:HUB_TOKEN}") && help(1).contains("${WORK_MCP_TOKEN}"), "{report}");
+    assert_eq!(repo.run(&["fix", files[1]]).code, 0);
+    assert_eq!(repo.read(files[1]), server_with("work", "${WORK_MCP_TOKEN}"));
+    assert_eq!(repo.read(files[0]), server_with("home", &shared));
+    assert_eq!(repo.run(&["fix"]).code, 0);
+    assert_eq!([repo.read(files[0]), repo.read(files[2])], [server_with("home", "${env:HUB_TOKEN}").as_str(); 2]);
+}
+
+#[test]
+fn a_variable_that_is_read_already_gets_no_other_value() {
+    for (path, reader) in [
+        (".cursor/mcp.json", server_with("home", "${env:HUB_TOKEN}")),
+        (".codex/config.toml", "[mcp_servers.home]\ncommand = 'hub'\nenv_vars = ['HUB_TOKEN']".to_owned()),
+        ("app/.mcp.json", r#"{"home": {"command": "docker", "args": ["run", "-e", "HUB_TOKEN", "hub"]}}"#.to_owned()),
+        (".claude/settings.json", r#"{"apiKeyHelper": "echo $HUB_TOKEN"}"#.to_owned()),
+    ] {
+        let repo = Repo::plain();
+        repo.write(path, reader).write(".mcp.json", server_with("work", &random(24))).run(&["fix"]);
+        assert_eq!(repo.read(".mcp.json"), server_with("work", "${WORK_MCP_TOKEN}"), "{path}");
+    }
+    let own = r#"{"a": {"command": "docker", "args": ["run", "-e", "HUB_TOKEN", "hub"], "env": {"HUB_TOKEN": "@"}}}"#;
+    assert_eq!(fixed(".mcp.json", own), own.replace('@', "${HUB_TOKEN}"));
+}
+
+#[test]
+fn two_defaults_of_one_variable_part_ways() {
+    let config = |a: &str, b: &str| {
+        format!(r#"{{"a": {{"command": "a", "env": {{"K": "{a}"}}}}, "b": {{"command": "b", "env": {{"K": "{b}"}}}}}}"#)
+    };
+    assert_eq!(
+        fixed(".mcp.json", &config("${HUB_TOKEN:-@}", "${HUB_TOKEN:-@}")),
+        config("${HUB_TOKEN}", "${B_MCP_TOKEN}")
+    );
+}
+
+#[test]
+fn a_variable_that_cannot_be_renamed_chooses_first() {
+    let repo = Repo::plain();
+    let codex = || format!("[mcp_servers.a]\ncommand = 'a'\nenv = {{ HUB_TOKEN = '{}' }}\n", random(24));
+    repo.write(".claude.json", server_with("work", &random(24)));
+    let run = repo.write(".codex/config.toml", codex()).write("b/.codex/config.toml", codex()).run(&["fix"]);
+    assert!(run.code == 1 && run.stdout.contains("b/.codex/config.toml:3: not changed"), "{}", run.output());
+    assert!(repo.read(".codex/config.toml").contains("env_vars") && repo.read(".claude.json").contains("WORK_MCP"));
+}
+
+#[test]
+fn a_file_that_cannot_be_written_back_exactly_is_left_alone() {
+    let (repo, latin) = (Repo::plain(), [b"// caf\xE9\n", config_with(&random(24)).as_bytes()].concat());
+    let run = repo.write(".mcp.json", &latin).run(&["fix"]);
+    assert!(run.code == 2 && run.stderr.contains("UTF-8") && run.stdout.contains("1 left"), "{}", run.output());
+    assert_eq!(std::fs::read(repo.path(".mcp.json")).unwrap(), latin);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_or_is_killed_leaves_the_file_whole_and_no_copy() {
+    for (limit, code) in [("trap '' XFSZ; ulimit -f 0", 2), ("ulimit -c 0; ulimit -f 1", -1)] {
+        let (repo, config) = (Repo::plain(), config_with(&random(24)) + &" ".repeat(4000));
+        let script = format!("{limit}; exec \"$0\" fix");
+        let run = Run::of(repo.write(".mcp.json", &config).command("sh").args(["-c", &script, BINARY]));
+        assert!(run.code == code && !run.stdout.contains("No inline secret"), "{}", run.output());
+        assert_eq!((repo.read(".mcp.json"), repo.root().read_dir().unwrap().count()), (config, 1));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_with_two_names_is_changed_once_unless_its_readers_disagree() {
+    for (other, code) in [("app/.mcp.json", 0), (".cursor/mcp.json", 1)] {
+        let (repo, before) = (Repo::plain(), config_with(&random(24)));
+        std::fs::create_dir(repo.write(".mcp.json", &before).path(other).parent().unwrap()).unwrap();
+        std::fs::hard_link(repo.path(".mcp.json"), repo.path(other)).unwrap();
+        assert_eq!(repo.run(&["fix"]).code, code);
+        let after = if code == 0 { config_with("${CRM_MCP_TOKEN}") } else { before };
+        assert_eq!([repo.read(".mcp.json"), repo.read(other)], [after.as_str(); 2]);
+    }
 }

@@ -1,25 +1,21 @@
 //! What to do about each secret. A finding's help line and `mcplatch fix` both come from here.
 
-use std::collections::HashMap;
+mod names;
+
 use std::fmt;
 
+use self::names::Names;
 use crate::detect::clients::{self, Client};
-use crate::detect::safe::Masker;
 use crate::detect::secrets::references::{self, Form, Reference};
 use crate::detect::secrets::{Evidence, Secret, ValuePosition};
 use crate::model::{File, FileKind};
 use crate::support::syntax::Span;
-use crate::support::words::{self, listed};
-
-const GENERIC_WORDS: &str = "api key token secret password pass auth access bearer x client authorization";
-/// Claude Code reads this as empty even in `env`.
-const RESERVED: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 
 #[derive(Clone, Debug)]
 pub enum Remedy {
     /// Write `reference` in the secret's place.
     Replace { variable: String, reference: String, advice: &'static str },
-    /// Cut the `:-default` at this span from a reference.
+    /// Write `variable` in place of the `NAME:-default` at this span.
     DropDefault { variable: String, span: Span },
     /// Remove the pair, and name the variable under `key`.
     Forward { variable: String, key: &'static str },
@@ -48,7 +44,7 @@ impl fmt::Display for Remedy {
                 write!(f, "write `{reference}` here and {advice}")
             }
             Self::DropDefault { variable, .. } => {
-                write!(f, "remove the default and set {variable}")
+                write!(f, "write `${{{variable}}}` without a default and set {variable}")
             }
             Self::Forward { variable, key } => {
                 write!(f, "name {variable} in `{key}` instead and set it")
@@ -58,26 +54,61 @@ impl fmt::Display for Remedy {
     }
 }
 
-/// One remedy for each of the file's secrets, in their order.
-pub fn remedies(file: &File) -> Vec<Remedy> {
-    let Some(config) = &file.config else {
-        let advice = match file.kind {
-            FileKind::Har => "remove the recording from the repository, or strip its credentials",
-            _ => "remove it from the file",
-        };
-        return vec![Remedy::Manual(advice.to_owned()); file.secrets.len()];
-    };
-    let (mut names, mut remedies) = (Names::default(), Vec::new());
-    for secrets in file.secrets.chunk_by(|a, b| a.holder.span() == b.holder.span()) {
-        let references = references::find(&secrets[0].holder);
-        remedies.extend(secrets.iter().map(|secret| remedy(secret, &references, config.client, &mut names)));
+/// For each file, one remedy for each of its secrets, in their order.
+///
+/// No variable stands for two values, and none that one of the files reads already is given a new one.
+pub fn plan(files: &[&File]) -> Vec<Vec<Remedy>> {
+    let mut steps = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        let client = file.config.as_ref().map_or(&clients::UNKNOWN, |config| config.client);
+        for secrets in file.secrets.chunk_by(|a, b| a.holder.span() == b.holder.span()) {
+            let references = file.config.as_ref().map(|_| references::find(&secrets[0].holder)).unwrap_or_default();
+            steps.extend(secrets.iter().map(|secret| (index, secret, client, way(secret, &references, file))));
+        }
     }
-    remedies
+    let mut names = if steps.is_empty() { Names::default() } else { Names::around(files) };
+    // The secrets that `fix` rewrites choose first, and of those the ones that are bound to a name.
+    let mut steps: Vec<_> = steps.into_iter().enumerate().collect();
+    steps.sort_by_key(|(_, (_, secret, _, way))| {
+        let is_minor = matches!(secret.evidence, Evidence::KeyLike | Evidence::LocalDefault);
+        (is_minor, !matches!(way, Way::ForwardEnv { .. }), !matches!(way, Way::DropDefault { .. }))
+    });
+    let with_variable = |(order, (file, secret, client, way))| (order, file, remedy(way, secret, client, &mut names));
+    let mut remedies: Vec<(usize, usize, Remedy)> = steps.into_iter().map(with_variable).collect();
+    remedies.sort_by_key(|(order, ..)| *order);
+    let mut plan = vec![Vec::new(); files.len()];
+    remedies.into_iter().for_each(|(_, file, remedy)| plan[file].push(remedy));
+    plan
+}
+
+/// A remedy whose variable is still to be chosen.
+enum Way<'a> {
+    Replace,
+    DropDefault {
+        name: &'a str,
+        span: Span,
+    },
+    /// The variable reaches the server under its own name, so it can have no other.
+    ForwardEnv {
+        name: &'a str,
+        key: &'static str,
+    },
+    /// `value` is what the variable will hold.
+    Forward {
+        value: &'a str,
+        key: &'static str,
+    },
+    Manual(String),
 }
 
 /// `references` are those of the string that holds the secret.
-fn remedy<'a>(secret: &'a Secret, references: &[Reference], client: &'static Client, names: &mut Names<'a>) -> Remedy {
-    let manual = |advice: &str| Remedy::Manual(advice.to_owned());
+fn way<'a>(secret: &'a Secret, references: &[Reference], file: &File) -> Way<'a> {
+    let manual = |advice: &str| Way::Manual(advice.to_owned());
+    let client = match (&file.config, file.kind) {
+        (Some(config), _) => config.client,
+        (None, FileKind::Har) => return manual("remove the recording from the repository, or strip its credentials"),
+        (None, _) => return manual("remove it from the file"),
+    };
     let everywhere = client.expands.contains(&ValuePosition::Field);
     match secret.site {
         ValuePosition::Comment => return manual("delete the comment"),
@@ -92,36 +123,24 @@ fn remedy<'a>(secret: &'a Secret, references: &[Reference], client: &'static Cli
         }
         _ => {}
     }
+    let expands = client.expands.contains(&secret.site);
     let span_of = |reference: &Reference| secret.holder.span_of(reference.range.clone());
     let next = references.partition_point(|reference| span_of(reference).end() <= secret.value.span().start());
     let around = references.get(next).filter(|reference| span_of(reference).overlaps(secret.value.span()));
     if let Some(reference) = around {
-        let span = secret.holder.span_of(reference.name.end..reference.range.end - 1);
-        let droppable = reference.default.is_some()
-            && client.references.contains(&Form::Braced)
-            && client.expands.contains(&secret.site);
-        let variable = secret.holder[reference.name.clone()].to_owned();
-        return if droppable {
-            Remedy::DropDefault { variable, span }
-        } else {
-            manual("remove the default from this reference")
-        };
-    }
-    if let Some(remedy) = forwarded(secret, client, names) {
-        return remedy;
-    }
-    let prefix = if client.is(&clients::COPILOT_AGENT) { "COPILOT_MCP_" } else { "" };
-    let variable = names.unique(format!("{prefix}{}", variable_for(secret)), secret);
-    match client.reference(&variable).filter(|_| client.expands.contains(&secret.site)) {
-        Some(reference) => Remedy::Replace {
-            variable,
-            reference,
-            advice: if client.is(&clients::VS_CODE) { "" } else { client.advice },
-        },
-        None if !client.advice.is_empty() => {
-            Remedy::Manual(format!("{}; {} is not known to expand a reference here", client.advice, client.name))
+        if reference.default.is_none() || !client.references.contains(&Form::Braced) || !expands {
+            return manual("remove the default from this reference");
         }
-        None if !client.expands.is_empty() => Remedy::Manual(format!(
+        let span = secret.holder.span_of(reference.name.start..reference.range.end - 1);
+        return Way::DropDefault { name: &secret.holder.as_str()[reference.name.clone()], span };
+    }
+    match forwarded(secret, client) {
+        Some(way) => way,
+        None if expands => Way::Replace,
+        None if !client.advice.is_empty() => {
+            Way::Manual(format!("{}; {} is not known to expand a reference here", client.advice, client.name))
+        }
+        None if !client.expands.is_empty() => Way::Manual(format!(
             "move it to `env` or a header; {} is not known to expand a reference here",
             client.name
         )),
@@ -130,72 +149,54 @@ fn remedy<'a>(secret: &'a Secret, references: &[Reference], client: &'static Cli
 }
 
 /// Codex and Goose have keys that name a variable, and no references.
-fn forwarded<'a>(secret: &'a Secret, client: &Client, names: &mut Names<'a>) -> Option<Remedy> {
-    let name = secret.name.as_ref().filter(|name| !name.span().overlaps(secret.holder.span()))?;
-    let is_codex = client.is(&clients::CODEX);
-    let bearer = name.eq_ignore_ascii_case("authorization") && secret.holder.starts_with("Bearer ");
-    let key = match secret.site {
-        ValuePosition::Env if is_codex || client.is(&clients::GOOSE) => {
-            let key = if is_codex { "env_vars" } else { "env_keys" };
-            // The name cannot change on its way to the server, so two values cannot share it.
-            return Some(match names.unique(name.to_string(), secret) {
-                variable if variable == name.as_str() => Remedy::Forward { variable, key },
-                _ => {
-                    Remedy::Manual(format!("set it in a wrapper script, since another server needs a different {name}"))
-                }
-            });
+fn forwarded<'a>(secret: &'a Secret, client: &Client) -> Option<Way<'a>> {
+    let name = secret.name.as_ref().filter(|name| !name.span().overlaps(secret.holder.span()))?.as_str();
+    let (is_codex, whole) = (client.is(&clients::CODEX), secret.holder.as_str());
+    let bearer = whole.strip_prefix("Bearer ").filter(|_| name.eq_ignore_ascii_case("authorization"));
+    Some(match secret.site {
+        ValuePosition::Env if is_codex => Way::ForwardEnv { name, key: "env_vars" },
+        ValuePosition::Env if client.is(&clients::GOOSE) => Way::ForwardEnv { name, key: "env_keys" },
+        ValuePosition::Header if is_codex => match bearer {
+            Some(value) => Way::Forward { value, key: "bearer_token_env_var" },
+            None => Way::Forward { value: whole, key: "env_http_headers" },
+        },
+        ValuePosition::Field if is_codex && name == "bearer_token" => {
+            Way::Forward { value: whole, key: "bearer_token_env_var" }
         }
-        ValuePosition::Header if is_codex && !bearer => "env_http_headers",
-        ValuePosition::Header if is_codex => "bearer_token_env_var",
-        ValuePosition::Field if is_codex && name.as_str() == "bearer_token" => "bearer_token_env_var",
         _ => return None,
-    };
-    Some(Remedy::Forward { variable: names.unique(variable_for(secret), secret), key })
+    })
 }
 
-fn shouted(name: &str) -> String {
-    let ascii = name.split(|character: char| !character.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
-    ascii.collect::<Vec<_>>().join("_").to_uppercase()
-}
-
-/// An `env` key keeps its name if that says whose it is. Other names are coined, so that none is reserved or shared.
-fn variable_for(secret: &Secret) -> String {
-    let name = secret.name.as_deref().unwrap_or_default();
-    let specific = words::split(name).iter().any(|word| !listed(GENERIC_WORDS, word));
-    if secret.site == ValuePosition::Env
-        && secret.value.len() == secret.holder.trim().len()
-        && specific
-        && shouted(name) == name
-        && name != RESERVED
-    {
-        return name.to_owned();
+fn remedy<'a>(way: Way<'a>, secret: &'a Secret, client: &'static Client, names: &mut Names<'a>) -> Remedy {
+    let value = secret.value.as_str();
+    match way {
+        Way::Manual(advice) => Remedy::Manual(advice),
+        Way::ForwardEnv { name, key } if names.claim(name, &secret.holder) => {
+            Remedy::Forward { variable: name.to_owned(), key }
+        }
+        Way::ForwardEnv { name, key } => Remedy::Manual(format!(
+            "name {name} in `{key}` if its other use in this project needs the same value, \
+            or else set it in a wrapper script"
+        )),
+        Way::Forward { value, key } => Remedy::Forward { variable: variable_for(secret, value, client, names), key },
+        Way::DropDefault { name, span } if names.claim_own(name, value) => {
+            Remedy::DropDefault { variable: name.to_owned(), span }
+        }
+        Way::DropDefault { span, .. } => {
+            Remedy::DropDefault { variable: variable_for(secret, value, client, names), span }
+        }
+        Way::Replace => {
+            let variable = variable_for(secret, value, client, names);
+            let advice = if client.is(&clients::VS_CODE) { "" } else { client.advice };
+            Remedy::Replace { reference: client.reference(&variable).unwrap_or_default(), variable, advice }
+        }
     }
-    // A name that is itself a secret must not be respelled, which would get it past the masking.
-    let printable = |server: &&str| Masker::default().hidden_in(server).is_empty();
-    let owner = shouted(secret.server.as_deref().filter(printable).unwrap_or_default());
-    let owner = if owner.starts_with(char::is_alphabetic) { owner } else { format!("MCP_{owner}") };
-    let what = match secret.evidence {
-        Evidence::UserInfo | Evidence::LocalDefault => "PASSWORD",
-        _ if name.to_lowercase().contains("pass") => "PASSWORD",
-        _ => "TOKEN",
-    };
-    format!("{}_MCP_{what}", owner.trim_end_matches('_').trim_end_matches("_MCP")).replace("MCP_MCP", "MCP")
 }
 
-/// Gives different secrets different variables.
-#[derive(Default)]
-struct Names<'a> {
-    given: HashMap<(String, &'a str), String>,
-    uses: HashMap<String, usize>,
-}
-
-impl<'a> Names<'a> {
-    fn unique(&mut self, wanted: String, secret: &'a Secret) -> String {
-        let name = self.given.entry((wanted.clone(), secret.value.as_str())).or_insert_with(|| {
-            let uses = self.uses.entry(wanted.clone()).or_default();
-            *uses += 1;
-            if *uses == 1 { wanted } else { format!("{wanted}_{uses}") }
-        });
-        name.clone()
-    }
+/// An `env` key keeps its name where that is free. Other names are coined.
+fn variable_for<'a>(secret: &Secret, value: &'a str, client: &Client, names: &mut Names<'a>) -> String {
+    let prefix = if client.is(&clients::COPILOT_AGENT) { "COPILOT_MCP_" } else { "" };
+    let own = names::env_key(secret).map(|key| format!("{prefix}{}", key.trim_start_matches(prefix)));
+    own.filter(|own| names.claim(own, value))
+        .unwrap_or_else(|| names.coin(format!("{prefix}{}", names::after_server(secret)), value))
 }

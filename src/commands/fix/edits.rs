@@ -1,48 +1,37 @@
 //! Turning remedies into a file's new bytes. Every byte outside the edits stays as it was.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::forward;
 use crate::check::remedy::Remedy;
-use crate::check::remedy::remedies;
 use crate::detect::secrets::Secret;
 use crate::model::File;
-use crate::support::syntax::{self, Encoding, Span, Syntax};
+use crate::support::syntax::{self, EncodingFlaw, Syntax};
 
 pub struct Edit {
     pub range: Range<usize>,
     pub text: String,
 }
 
-pub struct Rewrite<'a> {
-    pub bytes: Vec<u8>,
-    pub steps: Vec<(&'a Secret, Remedy)>,
-}
-
-/// Applies the remedies for the `wanted` secrets to `bytes`, which `file` was read from.
-pub fn rewrite<'a>(file: &'a File, bytes: &[u8], wanted: &HashSet<Span>) -> Rewrite<'a> {
-    let mut steps: Vec<_> =
-        file.secrets.iter().zip(remedies(file)).filter(|(secret, _)| wanted.contains(&secret.value.span())).collect();
-    let mut edits = forward::edits(file, &mut steps);
-    for (secret, remedy) in &steps {
+/// Applies the `steps` to `bytes`, which `file` was read from. A step that cannot be carried out becomes manual.
+pub fn rewrite(file: &File, bytes: &[u8], steps: &mut [(&Secret, Remedy)]) -> Result<Vec<u8>, EncodingFlaw> {
+    let mut edits = forward::edits(file, steps);
+    for (secret, remedy) in steps {
         edits.extend(match remedy {
             Remedy::Replace { reference, .. } => Some(replacement(file, secret, reference)),
-            Remedy::DropDefault { span, .. } => Some(Edit { range: span.range(), text: String::new() }),
+            Remedy::DropDefault { variable, span } => Some(Edit { range: span.range(), text: variable.clone() }),
             Remedy::Forward { .. } | Remedy::Manual(_) => None,
         });
     }
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
-    let encoding = Encoding::of(bytes);
-    let offsets = encoding.byte_offsets(bytes, edits.iter().flat_map(|edit| [edit.range.start, edit.range.end]));
-    let (mut rewritten, mut from) = (Vec::new(), 0);
-    for (edit, [start, end]) in edits.iter().zip(offsets.as_chunks().0) {
-        rewritten.extend(bytes.get(from..*start).unwrap_or_default());
-        rewritten.extend(encoding.encode(&edit.text));
-        from = from.max(*end);
-    }
-    rewritten.extend(bytes.get(from..).unwrap_or_default());
-    Rewrite { bytes: rewritten, steps }
+    syntax::edited(bytes, |text| {
+        let (mut rewritten, mut from) = (String::new(), 0);
+        for edit in &edits {
+            rewritten.extend([text.get(from..edit.range.start).unwrap_or_default(), &edit.text]);
+            from = from.max(edit.range.end);
+        }
+        rewritten + text.get(from..).unwrap_or_default()
+    })
 }
 
 /// A number, or a plain YAML value inside braces, needs quotes to hold a reference.

@@ -3,4 +3,4 @@
 mod edits;
 mod forward;
 
-pub use edits::{Rewrite, rewrite};
+pub use edits::rewrite;

@@ -6,7 +6,7 @@ use super::options::{Options, after};
 use super::shell::Dialect;
 use crate::detect::secrets::urls;
 use crate::support::syntax::Pair;
-use crate::support::syntax::{self, Text, TextBuilder};
+use crate::support::syntax::{Text, TextBuilder};
 use crate::support::words::listed;
 
 pub enum Inner<'a> {
@@ -82,7 +82,8 @@ pub fn inner<'a>(name: &str, arguments: &'a [Text]) -> Option<Inner<'a>> {
             if let Some([blob, ..]) = past(&encoded) {
                 let bytes = base64::engine::general_purpose::STANDARD.decode(blob.trim()).unwrap_or_default();
                 let flag = arguments.iter().find(|word| encoded(&word.trim().to_lowercase()))?.clone();
-                return Some(Inner::Encoded { line: Text::standing_for(&syntax::decode(&bytes), &flag.place()), flag });
+                let line = encoding_rs::UTF_16LE.decode(&bytes).0.replace('\r', "\n");
+                return Some(Inner::Encoded { line: Text::standing_for(&line, &flag.place()), flag });
             }
             let bare = || Some(std::slice::from_ref(arguments.last()?)).filter(|last| last[0].contains(['|', '(']));
             let line = past(&|flag| flag.len() >= 2 && "-command".starts_with(flag)).or_else(bare)?;

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use crate::support::syntax::{self, Text, TextBuilder};
+use crate::support::syntax::{Text, TextBuilder};
 
 /// The text as the server sent it. Text that is not such a misreading stays as it is.
 pub fn repaired(text: Text) -> Text {
@@ -31,7 +31,7 @@ pub fn repaired(text: Text) -> Text {
 
 fn byte_of(character: char) -> Option<u8> {
     static BEYOND_LATIN_1: LazyLock<Vec<char>> =
-        LazyLock::new(|| syntax::decode(&Vec::from_iter(0x80..=0x9F)).chars().collect());
+        LazyLock::new(|| encoding_rs::WINDOWS_1252.decode(&Vec::from_iter(0x80..=0x9F)).0.chars().collect());
     let special = || BEYOND_LATIN_1.iter().zip(0x80..=0x9F).find(|(known, _)| **known == character);
     u8::try_from(character).ok().or_else(|| special().map(|(_, byte)| byte))
 }

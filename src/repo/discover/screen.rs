@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::packed::Searcher;
 
-use crate::support::syntax::{self, Encoding};
+use crate::support::syntax;
 
 /// What an MCP config, a capture or recorded traffic is bound to contain. A key spelled with escapes counts too.
 const CUES: &[&str] = &[
@@ -56,7 +56,7 @@ pub const OVERLAP: usize = 128;
 static SEARCHER: LazyLock<Option<Searcher>> = LazyLock::new(|| Searcher::new(CUES));
 
 fn narrowed(bytes: &[u8]) -> Cow<'_, [u8]> {
-    if Encoding::of(bytes).is_wide() { syntax::decode(bytes).into_bytes().into() } else { bytes.into() }
+    if syntax::is_utf16(bytes) { syntax::decode(bytes).into_bytes().into() } else { bytes.into() }
 }
 
 pub fn may_be_mcp(bytes: &[u8]) -> bool {
@@ -87,7 +87,7 @@ pub fn may_hide_text(bytes: &[u8]) -> bool {
         b"\xEF\xB8",
         b"\xF3\xA0",
     ];
-    Encoding::of(bytes).is_wide() || marks.iter().any(|mark| memchr::memmem::find(bytes, mark).is_some())
+    syntax::is_utf16(bytes) || marks.iter().any(|mark| memchr::memmem::find(bytes, mark).is_some())
 }
 
 pub fn mentions_mcp_key(bytes: &[u8], at_known_path: bool) -> bool {

@@ -9,7 +9,9 @@ mod text;
 mod toml;
 mod yaml;
 
-pub use decode::{Encoding, decode};
+#[allow(unused_imports, reason = "no report names a flaw in an encoding yet")]
+pub use decode::flaw_in_encoding;
+pub use decode::{EncodingFlaw, decode, edited, is_utf16};
 pub use document::{Document, Place, Span};
 pub use lines::Position;
 pub use node::{Member, Node, Pair, Value};

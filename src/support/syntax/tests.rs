@@ -87,15 +87,30 @@ fn pasted_text_is_named_as_the_cause() {
 }
 
 #[test]
-fn every_encoding_decodes_and_maps_back() {
-    let text = "{\"é😀\": 1}";
-    for bom in [&[0xFF, 0xFE][..], &[0xFE, 0xFF], &[0xEF, 0xBB, 0xBF], &[0xFF, 0xFE, 0, 0]] {
-        let encoding = Encoding::of(bom);
-        let bytes = [bom, &encoding.encode(text)].concat();
-        assert_eq!(decode(&bytes), text);
-        assert_eq!(bytes[encoding.byte_offsets(&bytes, text.find('1').into_iter())[0]..], encoding.encode("1}"));
+fn a_byte_order_mark_chooses_the_encoding_and_an_edit_keeps_it() {
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        let bytes = encode("\u{FEFF}é😀\r1\r\n");
+        assert_eq!((decode(&bytes).as_str(), flaw_in_encoding(&bytes)), ("é😀\n1\r\n", None));
+        assert_eq!(edited(&bytes, |text| text.replace('1', "2")), Ok(encode("\u{FEFF}é😀\r2\r\n")));
     }
-    assert_eq!(decode(b"caf\xE9 \x93a\x94\rb\r\n"), "café “a”\nb\r\n");
+}
+
+#[test]
+fn no_encoding_is_guessed() {
+    for (bytes, text, flaw) in [
+        (&b"caf\xE9"[..], "caf\u{FFFD}", EncodingFlaw::NotUtf8),
+        (b"#\0 Rules", "#\0 Rules", EncodingFlaw::Nul),
+        (b"\xE9\0a\0", "\u{FFFD}\0a\0", EncodingFlaw::Nul),
+        (b"\xFF\xFE\0\0a\0\0\0", "\0a\0", EncodingFlaw::Nul),
+    ] {
+        assert_eq!((decode(bytes).as_str(), flaw_in_encoding(bytes)), (text, Some(flaw)));
+        assert_eq!(edited(bytes, str::to_owned), Err(flaw));
+    }
 }
 
 #[test]

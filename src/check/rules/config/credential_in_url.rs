@@ -1,7 +1,7 @@
 //! CF02.
 
 use crate::check::rules::{Check, Rule, Sink};
-use crate::model::File;
+use crate::model::Project;
 use crate::support::severity::Severity::{Critical, High, Low, Medium};
 
 pub static RULE: Rule = Rule {
@@ -24,11 +24,11 @@ pub static RULE: Rule = Rule {
     silent: "`git@host`, references, placeholders, and ids that are known to be harmless.",
     cwe: 598,
     owasp: 1,
-    checks: &[Check::File(check)],
+    checks: &[Check::Project(check)],
 };
 
-fn check(file: &File, out: &mut Sink) {
-    super::secret_findings::of(file, true).into_iter().for_each(|finding| out.push(finding));
+fn check(project: &Project, out: &mut Sink) {
+    super::secret_findings::of(project, true).into_iter().for_each(|finding| out.push(finding));
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! CF01.
 
 use crate::check::rules::{Check, Rule, Sink};
-use crate::model::{File, Server};
+use crate::model::{Project, Server};
 use crate::support::severity::Severity::{Critical, High, Info, Low};
 
 pub static RULE: Rule = Rule {
@@ -22,11 +22,11 @@ pub static RULE: Rule = Rule {
         a placeholder as a whole, paths, numbers, switches and identifiers that are public by design.",
     cwe: 798,
     owasp: 1,
-    checks: &[Check::File(secrets), Check::Server(env_file)],
+    checks: &[Check::Project(secrets), Check::Server(env_file)],
 };
 
-fn secrets(file: &File, out: &mut Sink) {
-    super::secret_findings::of(file, false).into_iter().for_each(|finding| out.push(finding));
+fn secrets(project: &Project, out: &mut Sink) {
+    super::secret_findings::of(project, false).into_iter().for_each(|finding| out.push(finding));
 }
 
 fn env_file(server: &Server, out: &mut Sink) {

@@ -4,14 +4,16 @@ use super::{credential_in_url, inline_secret};
 use crate::check::remedy;
 use crate::check::rules::Finding;
 use crate::detect::secrets::{Evidence, Secret, ValuePosition};
-use crate::model::File;
+use crate::model::{File, Project};
 use crate::support::severity::Severity;
 
-pub fn of(file: &File, in_url: bool) -> Vec<Finding> {
-    if file.secrets.iter().all(|secret| secret.in_url != in_url) {
+pub fn of(project: &Project, in_url: bool) -> Vec<Finding> {
+    let secrets = project.files.iter().flat_map(|file| &file.secrets);
+    if secrets.clone().all(|secret| secret.in_url != in_url) {
         return Vec::new();
     }
-    let secrets = file.secrets.iter().zip(remedy::remedies(file)).filter(|(secret, _)| secret.in_url == in_url);
+    let remedies = remedy::plan(&Vec::from_iter(&project.files)).into_iter().flatten();
+    let secrets = secrets.zip(remedies).filter(|(secret, _)| secret.in_url == in_url);
     let with_help = |(secret, remedy): (&Secret, remedy::Remedy)| {
         let first = match secret.evidence {
             Evidence::LocalDefault => "if this service can be reached from anywhere else, change the password; then",
