@@ -146,6 +146,11 @@ pub fn blanked(text: &str) -> Cow<'_, str> {
     result
 }
 
+/// What lies between the references in a part of [`blanked`] text.
+pub fn literals(blanked: &str) -> impl Iterator<Item = &str> {
+    blanked.split(BLANK).filter(|literal| !literal.is_empty())
+}
+
 /// Whether a part of [`blanked`] text holds a reference, or points into a secret manager.
 pub fn is_reference(value: &str) -> bool {
     let command = value.starts_with(['!', '`']) && value.contains(' ');

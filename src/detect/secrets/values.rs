@@ -27,8 +27,13 @@ const FILE_ENDINGS: &str = "json pem key p8 p12 pfx crt cer txt png jpg pdf csv 
 
 /// Judges a value that is stored under a credential's name.
 pub fn judge(value: &str, naming: Naming) -> Option<Evidence> {
+    judge_literal(value, naming).filter(|_| !is_path(value))
+}
+
+/// Judges a value in a place that takes no path to a key file, such as a URL's password.
+pub fn judge_literal(value: &str, naming: Naming) -> Option<Evidence> {
     let lower = value.to_lowercase();
-    if references::is_reference(value) || listed(SWITCHES, &lower) || is_path(value) || is_public(value) {
+    if references::is_reference(value) || listed(SWITCHES, &lower) || is_public(value) {
         return None;
     }
     let after_user = value.split_once(['/', ':']).filter(|(user, _)| user.len() <= 16).map(|(_, password)| password);

@@ -1,13 +1,10 @@
-//! URLs inside strings, and the parts of them that can be credentials.
-//!
-//! The `url` crate rewrites what it parses and refuses references, so positions come from this splitter.
-
-use std::ops::Range;
+//! The parts of a URL that can be credentials.
 
 use base64::Engine;
 
-use super::names::{Naming, naming};
-use super::{Evidence, Hit, range_in, references, values};
+use super::Url;
+use crate::detect::secrets::names::{Naming, naming};
+use crate::detect::secrets::{self, Evidence, Hit, is_placeholder, range_in, references, values};
 use crate::support::host::HostScope;
 use crate::support::words::listed;
 
@@ -41,58 +38,8 @@ const PUBLIC_HOSTS: &[&str] = &[
     "remote.mcp.pipedream.net",
 ];
 
-/// A URL's parts, borrowed from the text that it was found in.
-#[derive(Clone, Debug)]
-pub struct Url<'a> {
-    pub whole: Range<usize>,
-    pub scheme: &'a str,
-    pub user_info: Option<&'a str>,
-    pub host: &'a str,
-    /// The host with its port.
-    pub authority: &'a str,
-    pub path: &'a str,
-    /// The query and the fragment.
-    pub query: &'a str,
-}
-
-/// The URLs in a string, in order.
-pub fn find(text: &str) -> Vec<Url<'_>> {
-    let mut found: Vec<Url> = Vec::new();
-    for at in memchr::memmem::find_iter(text.as_bytes(), "://") {
-        let from = found.last().map_or(0, |last| last.whole.end);
-        let Some(before) = text.get(from..at) else { continue };
-        let start = from + before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '+').len();
-        let rest = text[at + 3..].split(|next: char| next.is_whitespace() || "\"'`\\".contains(next)).next();
-        let rest = rest.unwrap_or(&text[at..at]).trim_end_matches([')', ',', ';', '.']).trim_end_matches(":*");
-        if start < at && !rest.is_empty() {
-            found.push(split(start..range_in(text, rest).end, &text[start..at], rest));
-        }
-    }
-    found
-}
-
-/// The URL that a string is, stray spaces aside.
-pub fn parse(text: &str) -> Option<Url<'_>> {
-    find(text).into_iter().next().filter(|url| text[..url.whole.start].trim().is_empty())
-}
-
-fn split<'a>(whole: Range<usize>, scheme: &'a str, rest: &'a str) -> Url<'a> {
-    let authority_end = |text: &str| text.find(['/', '?', '#']).unwrap_or(text.len());
-    let head = &rest[..authority_end(rest)];
-    let is_port = |port: &str| port.bytes().all(|byte| byte.is_ascii_digit()) || references::is_reference(port);
-    // People paste passwords with `/` or `#` unescaped, which leaves something other than a port after the colon.
-    let cut_short = !head.starts_with('[') && head.rsplit_once(':').is_some_and(|(_, port)| !is_port(port));
-    let at_sign = head.rfind('@').or_else(|| rest.find('@').filter(|_| cut_short));
-    let (user_info, rest) = at_sign.map_or((None, rest), |at| (Some(&rest[..at]), &rest[at + 1..]));
-    let (authority, rest) = rest.split_at(authority_end(rest));
-    let (path, query) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
-    let authority = authority.split(';').next().unwrap_or(authority);
-    let host_end = authority.find(']').map(|end| end + 1).or(authority.find(':')).unwrap_or(authority.len());
-    Url { whole, scheme, user_info, host: &authority[..host_end], authority, path, query }
-}
-
 /// The credentials in a URL that was found in `text`, whose references are blanked.
-pub(super) fn credentials(url: &Url, text: &str) -> Vec<Hit> {
+pub fn credentials(url: &Url, text: &str) -> Vec<Hit> {
     let mut hits = Vec::new();
     let mut add = |part: &str, name: Option<&str>, evidence: Option<Evidence>| {
         let name = name.map(|name| range_in(text, name));
@@ -130,11 +77,11 @@ pub(super) fn credentials(url: &Url, text: &str) -> Vec<Hit> {
     hits
 }
 
-pub(super) fn judge_password(password: &str, host: &str) -> Option<Evidence> {
+pub fn judge_password(password: &str, host: &str) -> Option<Evidence> {
     let local = HostScope::of(host) != HostScope::Public;
     let decoded = percent_encoding::percent_decode_str(password).decode_utf8_lossy();
-    match values::judge(&decoded, Naming::Password)? {
-        Evidence::LocalDefault if super::is_placeholder(&decoded) && (!local || host == "host") => None,
+    match values::judge_literal(&decoded, Naming::Password)? {
+        Evidence::LocalDefault if is_placeholder(&decoded) && (!local || host == "host") => None,
         Evidence::LocalDefault if local => Some(Evidence::LocalDefault),
         _ => Some(Evidence::UserInfo),
     }
@@ -149,10 +96,10 @@ fn judge_parameter(name: &str, value: &str) -> Option<Evidence> {
     let encoded =
         decoded.strip_prefix("ey").map(|_| decoded.trim_end_matches('=').replace('-', "+").replace('_', "/"))?;
     let json = String::from_utf8(base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded).ok()?).ok()?;
-    (!super::hits(None, &json, false).is_empty()).then_some(Evidence::Name)
+    (!secrets::hits(None, &json, false).is_empty()).then_some(Evidence::Name)
 }
 
-fn secret_segments<'a>(url: &Url<'a>) -> Vec<(&'a str, Evidence)> {
+pub fn secret_segments<'a>(url: &Url<'a>) -> Vec<(&'a str, Evidence)> {
     let host = url.host.to_lowercase();
     let on =
         |ending: &str| ending.is_empty() || host.strip_suffix(ending).is_some_and(|r| r.is_empty() || r.ends_with('.'));
@@ -184,23 +131,4 @@ fn is_key_like(part: &str) -> bool {
         && (mixed || part.ends_with('='))
         && !file_or_version
         && values::judge(part, Naming::Perhaps).is_some()
-}
-
-/// A URL without its user information, its query and any path segment that could be a key.
-pub fn redacted(text: &str) -> String {
-    let blanked = references::blanked(text);
-    let Some(url) = find(&blanked).into_iter().next() else { return "(not a URL)".to_owned() };
-    let hidden: Vec<_> = secret_segments(&url).into_iter().map(|(segment, _)| range_in(&blanked, segment)).collect();
-    let path = url.path.split('/').map(|segment| range_in(&blanked, segment)).map(|segment| {
-        let secret = hidden.iter().any(|range| segment.contains(&range.start));
-        if secret
-            || values::looks_random(&blanked[segment.clone()])
-                && !blanked[segment.clone()].contains(['.', '@', '\u{1}'])
-        {
-            crate::detect::secrets::MASK
-        } else {
-            &text[segment]
-        }
-    });
-    format!("{}://{}{}", url.scheme, &text[range_in(&blanked, url.authority)], path.collect::<Vec<_>>().join("/"))
 }
