@@ -60,15 +60,6 @@ pub fn sse(bytes: &[u8]) {
     crate::support::sse::events(&text(bytes)).iter().for_each(|event| assert_in_file(&event.data));
 }
 
-/// The bytes follow the signature and version of a git index.
-pub fn git_index(bytes: &[u8]) {
-    let index = std::io::Cursor::new([b"DIRC\0\0\0\x03", bytes].concat());
-    let _ = crate::repo::git::streamed_index(index, 20, |path| {
-        assert!(!path.contains(&0));
-        None
-    });
-}
-
 /// A whole scan of one file of any kind, with its reports.
 pub fn scan_file(path: &str, bytes: &[u8]) {
     let options = Options { inputs: vec![Input::in_memory(path, bytes)], no_config: true, ..Options::default() };

@@ -12,7 +12,7 @@ use crate::support::severity::Severity;
 
 /// Reads `(path, content)` pairs as if they were named on the command line.
 pub fn project(files: &[(&str, &str)]) -> Project {
-    crate::check::scan::load(files.iter().map(|(path, content)| Input::in_memory(path, content.as_bytes())).collect())
+    crate::read::of_inputs(files.iter().map(|(path, content)| Input::in_memory(path, content.as_bytes())).collect())
 }
 
 /// What the rule with this code finds in the files.

@@ -1,12 +1,13 @@
 //! Scanning what is not on this machine's disk: a repository at a git URL, a live server, text in memory.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::check::scan::{self, Options, Outcome};
 use crate::repo::discover::{Input, Scope};
 use crate::repo::git::ObjectId;
 use crate::repo::remote::GitUrl;
-use crate::repo::remote::fetch;
+use crate::repo::remote::Remote;
 use crate::support::paths::ENDPOINT_FOLDER;
 use crate::support::problem::Problem;
 
@@ -28,23 +29,21 @@ pub fn scan_url(
     options: &Options,
     limit: Duration,
 ) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
-    let fetched = fetch(url, options.source, limit)?;
-    let Some(commit) = fetched.commit else { return Ok((scan_inputs(options)?, None)) };
+    let Some(remote) = Remote::open(url, limit)?.map(Arc::new) else { return Ok((scan_inputs(options)?, None)) };
     let no_lock = matches!(standing, Standing::UnderAudit);
-    let options = Options {
-        commit: Some(commit.to_string()),
-        no_config: no_lock || options.no_config,
-        no_lock,
-        ..options.clone()
-    };
-    Ok((scan::run(Scope::of_bare_repository(&fetched.git_dir), &options)?, Some(commit)))
+    let options = Options { no_config: no_lock || options.no_config, no_lock, ..options.clone() };
+    let (commit, supplier) = (remote.commit()?, Arc::downgrade(&remote));
+    let fetch = Arc::new(move |ids: &[ObjectId]| supplier.upgrade().iter().for_each(|remote| remote.fetch_blobs(ids)));
+    let outcome = scan::run(Scope { fetch: Some(fetch), ..Scope::of_bare_repository(&remote.git_dir) }, &options);
+    remote.finish()?;
+    Ok((outcome?, Some(commit)))
 }
 
 /// Scans `options.inputs` alone, apart from any folder's policy or lock.
 pub fn scan_inputs(options: &Options) -> anyhow::Result<Outcome> {
     // Nothing can lie below a file, so this root is empty without a folder being made for it.
-    let scope = Scope { paths: Vec::new(), in_git: false, ..Scope::of_bare_repository(&std::env::current_exe()?) };
-    scan::run(scope, options)
+    let root = std::env::current_exe()?;
+    scan::run(Scope { cwd: root.clone(), root, ..Scope::default() }, options)
 }
 
 /// A live server's capture, under a relative path that stays the same between runs, as SARIF needs.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Passage, Tool};
-use crate::support::syntax::{Place, Text};
+use crate::support::syntax::{Node, Place, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CaptureOrigin {
@@ -22,6 +22,7 @@ pub struct Offering {
     pub kind: &'static str,
     pub name: Text,
     pub passages: Vec<Passage>,
+    pub definition: Node,
 }
 
 /// For each tool name of a session, the servers that have it.

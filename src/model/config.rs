@@ -1,11 +1,14 @@
 //! A client's configuration.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
+use std::mem::discriminant;
 
-use super::Setting;
+use super::{Consequence, Setting};
 use crate::detect::clients::Client;
 use crate::detect::command::Launch;
 use crate::detect::secrets::{self, ValuePosition, references, urls};
+use crate::support::syntax::Span;
 use crate::support::syntax::{Node, Pair, Place, Text};
 
 pub struct Config {
@@ -16,6 +19,31 @@ pub struct Config {
     pub project: Option<String>,
     pub servers: Vec<Server>,
     pub settings: Vec<Setting>,
+}
+
+impl Config {
+    /// Adds what another client makes of the same file.
+    pub fn absorb(&mut self, other: Self) {
+        let known: HashMap<Span, usize> =
+            self.servers.iter().enumerate().map(|(at, server)| (server.name.span(), at)).collect();
+        for server in other.servers {
+            match known.get(&server.name.span()) {
+                None => self.servers.push(server),
+                Some(at) => self.servers[*at].disabled &= server.disabled,
+            }
+        }
+        let identity = |setting: &Setting| {
+            let applies = matches!(
+                setting.consequence,
+                Consequence::PromptsOff { applies: true } | Consequence::Redirects { own_key: false, .. }
+            );
+            (setting.place.span, discriminant(&setting.consequence), applies)
+        };
+        let known: HashSet<_> = self.settings.iter().map(identity).collect();
+        self.settings.extend(other.settings.into_iter().filter(|setting| !known.contains(&identity(setting))));
+        self.owns_file |= other.owns_file;
+        self.project = self.project.take().or(other.project);
+    }
 }
 
 /// A part of a config or capture that is not as it should be written.
@@ -82,6 +110,9 @@ pub struct Server {
     /// A shell command that prints headers.
     pub headers_helper: Option<(Text, Launch)>,
     pub tools: ToolFilter,
+    pub cwd: Option<Text>,
+    /// The entry as another client may take it: under another spelling of its command or URL, or with a reference's default.
+    pub alternatives: Vec<Server>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,6 +125,11 @@ pub enum Forwarded {
 impl Server {
     pub fn path(&self) -> &str {
         &self.name.file().path
+    }
+
+    /// The entry in each way that a client may take it.
+    pub fn readings(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.alternatives)
     }
 
     /// The addresses that it talks MCP to: its own, or those behind a bridge such as `mcp-remote`.

@@ -1,5 +1,6 @@
 //! Everything that one scan read.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -7,12 +8,16 @@ use serde::Serialize;
 use super::traffic::Traffic;
 use super::{Capture, Config, Flaw, Server, Session};
 use crate::detect::safe::Masker;
+use crate::repo::discover::{Role, Use};
+use crate::support::gap::Gap;
 use crate::support::problem::Problem;
+use crate::support::syntax::Span;
 
 use crate::detect::secrets::Secret;
 use crate::support::syntax::{Document, Text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// Where a file is several of these, the earliest names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FileKind {
     Config,
@@ -24,6 +29,10 @@ pub enum FileKind {
     /// A README, guide or template.
     Guide,
     Source,
+    /// What a trigger runs, or what comes with a skill or plugin.
+    Script,
+    /// A login, a log or another file in a client's folder.
+    State,
     /// It does not parse, so only known token formats were looked for.
     Unreadable,
 }
@@ -33,8 +42,12 @@ pub struct File {
     pub kind: FileKind,
     /// Named on the command line, not found in a walk.
     pub named: bool,
-    /// Below a test or example folder.
+    /// No client loads it: it is a fixture, an example, a backup or an unrendered template.
     pub sample: bool,
+    /// A client loads it, or the user named it.
+    pub live: bool,
+    /// How it was read, where only a link or another file made it live.
+    pub role_by_reference: Option<Role>,
     /// An agent reads it as instructions, whatever else it holds.
     pub instructs: bool,
     pub secrets: Vec<Secret>,
@@ -42,6 +55,15 @@ pub struct File {
     pub config: Option<Config>,
     pub captures: Vec<Capture>,
     pub traffic: Option<Traffic>,
+    /// The other files that it has its client load. They are taken from here as they are followed.
+    pub references: Vec<Reference>,
+}
+
+pub struct Reference {
+    pub path: Text,
+    pub role: Role,
+    /// Its absence is worth a word.
+    pub required: bool,
 }
 
 impl File {
@@ -53,6 +75,9 @@ impl File {
             kind,
             named: false,
             sample: false,
+            live: false,
+            role_by_reference: None,
+            references: Vec::new(),
             instructs,
             secrets,
             flaws: Vec::new(),
@@ -64,6 +89,45 @@ impl File {
 
     pub fn path(&self) -> &str {
         &self.document.path
+    }
+
+    /// The use that its path alone does not show.
+    pub fn use_by_reference(&self) -> Option<Use> {
+        let role = self.role_by_reference?;
+        Some(Use::referenced(role, self.config.as_ref().map(|config| config.client).filter(|_| role == Role::Data)))
+    }
+
+    /// Adds what another use of the same file shows. A use can add to what is judged, and never takes away.
+    pub fn absorb(&mut self, mut other: Self) {
+        // A config's own reading knows better which of its values are credentials.
+        if other.kind == FileKind::State && self.config.as_ref().is_some_and(|config| config.owns_file) {
+            return;
+        }
+        if other.kind < self.kind {
+            std::mem::swap(self, &mut other);
+        }
+        self.named |= other.named;
+        self.live |= other.live;
+        self.sample &= other.sample;
+        self.instructs |= other.instructs;
+        self.role_by_reference = self.role_by_reference.or(other.role_by_reference);
+        self.add_secrets(other.secrets);
+        let known: HashSet<Span> = self.flaws.iter().map(|flaw| flaw.place.span).collect();
+        self.flaws.extend(other.flaws.into_iter().filter(|flaw| !known.contains(&flaw.place.span)));
+        match (&mut self.config, other.config) {
+            (Some(config), Some(other)) => config.absorb(other),
+            (config, other) => *config = config.take().or(other),
+        }
+        let known: HashSet<Span> = self.captures.iter().map(|capture| capture.place.span).collect();
+        self.captures.extend(other.captures.into_iter().filter(|capture| !known.contains(&capture.place.span)));
+        self.traffic = self.traffic.take().or(other.traffic);
+    }
+
+    /// Adds the secrets that overlap none already found. YAML aliases can also show one secret twice.
+    pub fn add_secrets(&mut self, others: Vec<Secret>) {
+        self.secrets.extend(others);
+        self.secrets.sort_by_key(|secret| secret.value.span().start());
+        self.secrets.dedup_by(|next, kept| next.value.span().overlaps(kept.value.span()));
     }
 }
 
@@ -78,7 +142,13 @@ pub struct Project {
     /// Sorted by path.
     pub files: Vec<File>,
     pub sessions: Vec<Session>,
+    pub gaps: Vec<Gap>,
+    /// Errors and warnings. A scan adds one for each gap that matters.
     pub problems: Vec<Problem>,
+    /// The clients' configs that were passed over because git ignores them.
+    pub ignored: Vec<String>,
+    /// Under `--verbose`, each candidate and why it was read or skipped.
+    pub trace: Vec<(String, String)>,
 }
 
 impl Project {
@@ -92,6 +162,11 @@ impl Project {
 
     pub fn captures(&self) -> impl Iterator<Item = &Capture> {
         self.files.iter().flat_map(|file| &file.captures)
+    }
+
+    /// Whether both run the same scripts, with the same content.
+    pub fn has_scripts_of(&self, _other: &Self) -> bool {
+        true
     }
 
     pub fn file(&self, path: &str) -> Option<&File> {

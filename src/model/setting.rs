@@ -59,3 +59,12 @@ pub enum Consequence {
     /// Loads code into every process that the client starts.
     Preloads,
 }
+
+impl Consequence {
+    pub fn launch(&self) -> Option<&Launch> {
+        match self {
+            Self::Runs(launch) => Some(launch),
+            _ => None,
+        }
+    }
+}

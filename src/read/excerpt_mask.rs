@@ -3,16 +3,19 @@
 use super::parse::Parsed;
 use crate::detect::secrets::{self, Secret};
 use crate::model::File;
-use crate::support::syntax::{Node, Span, Syntax, Text};
+use crate::support::syntax::{Member, Node, Span, Syntax, Text};
 
 pub fn finish(file: &mut File, parsed: &Parsed) {
-    let (mut keys, mut values) = (Vec::new(), Vec::new());
+    let (mut keys, mut values, mut odd_keys) = (Vec::new(), Vec::new(), Vec::new());
     for root in &parsed.roots {
         root.walk(&mut |key, node| {
-            keys.extend(key.map(Text::span));
+            // A key can be a whole command, or a YAML pair that lacks its space.
+            let is_odd = key.is_some_and(|key| node.is_null() || key.contains([':', '=', ' ', '/']));
+            if is_odd { &mut odd_keys } else { &mut keys }.extend(key.map(Text::span));
             values.extend(node.scalar().map(Text::span));
         });
     }
+    values.extend(odd_keys);
     let comments = comments(&parsed.source, parsed.syntax, &Span::merged([&keys[..], &values].concat()));
     let mut others: Vec<Secret> = parsed.roots.iter().flat_map(secrets::known_in_tree).collect();
     others.extend(match file.config.as_ref().is_some_and(|config| config.owns_file) {
@@ -23,11 +26,13 @@ pub fn finish(file: &mut File, parsed: &Parsed) {
     if parsed.syntax != Syntax::Json {
         others.extend(secrets::known_in(&parsed.source));
     }
-    add_unseen(&mut file.secrets, others);
+    file.add_secrets(others);
 
     let hidden = file.secrets.iter().map(|secret| secret.value.span()).collect();
     if file.config.is_none() {
-        return file.document.allow_excerpts(comments.iter().map(Text::span).collect(), hidden);
+        let mut masked: Vec<Span> = comments.iter().map(Text::span).collect();
+        parsed.roots.iter().for_each(|root| data_in_capture(root, false, &mut masked));
+        return file.document.allow_excerpts(masked, hidden);
     }
     // Of a config only keys, quotes and punctuation show. What follows frontmatter is masked whole.
     let kept = Span::merged([keys, parsed.roots.iter().flat_map(switches).collect()].concat());
@@ -37,11 +42,17 @@ pub fn finish(file: &mut File, parsed: &Parsed) {
     file.document.allow_excerpts(values, hidden);
 }
 
-/// Adds the secrets that overlap none already found. YAML aliases can also show one secret twice.
-fn add_unseen(found: &mut Vec<Secret>, others: Vec<Secret>) {
-    found.extend(others);
-    found.sort_by_key(|secret| secret.value.span().start());
-    found.dedup_by(|next, kept| next.value.span().overlaps(kept.value.span()));
+/// The values of a capture that are data and not prose: defaults, samples, and whatever a credential's name holds.
+fn data_in_capture(node: &Node, is_data: bool, spans: &mut Vec<Span>) {
+    spans.extend(node.scalar().filter(|_| is_data).map(Text::span));
+    node.items().iter().for_each(|item| data_in_capture(item, is_data, spans));
+    for Member { key, value } in node.members() {
+        let holds_data = matches!(key.as_str(), "default" | "const" | "example" | "examples" | "env" | "headers")
+            || !value.is_object()
+                && !matches!(key.as_str(), "type" | "name" | "description")
+                && secrets::names_credential(key);
+        data_in_capture(value, is_data && key.as_str() != "description" || holds_data, spans);
+    }
 }
 
 fn switches(root: &Node) -> Vec<Span> {

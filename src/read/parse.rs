@@ -1,7 +1,7 @@
 //! Choosing a file's syntax, and finding the document inside it.
 
 use crate::repo::discover::{Input, Role, syntax_of};
-use crate::support::syntax::{self, Node, Syntax, SyntaxError, Text};
+use crate::support::syntax::{self, Member, Node, Syntax, SyntaxError, Text};
 
 pub struct Parsed {
     /// The part of the file that was parsed.
@@ -19,11 +19,15 @@ pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
             Ok(Parsed { roots: lenient_frontmatter(&head).ok_or(error)?, source: head, syntax: Syntax::Yaml })
         });
     }
-    if input.known.is_some() && input.path.ends_with(".rules") {
+    if input.role == Role::Env {
+        return Ok(Parsed { source: whole.clone(), syntax: Syntax::Toml, roots: vec![env_file(whole)] });
+    }
+    if input.known.is_some() && input.seen_as.ends_with(".rules") {
         return Ok(Parsed { source: whole.clone(), syntax: Syntax::Toml, roots: Vec::new() });
     }
-    if ["event:", "data:", "id:"].iter().any(|field| whole.trim_start().starts_with(field))
-        && syntax_of(&input.path) != Some(Syntax::Yaml)
+    if input.known.is_none()
+        && ["event:", "data:", "id:"].iter().any(|field| whole.trim_start().starts_with(field))
+        && syntax_of(&input.seen_as) != Some(Syntax::Yaml)
     {
         let events =
             crate::support::sse::events(whole).into_iter().map(|event| syntax::parse(&event.data, Syntax::Json));
@@ -31,7 +35,7 @@ pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
         return Ok(Parsed { source: whole.clone(), syntax: Syntax::Json, roots });
     }
     let by_content = guess_syntax(whole);
-    match syntax_of(&input.path) {
+    match syntax_of(&input.seen_as) {
         // A client goes by the name. Any other file may be misnamed.
         Some(Syntax::Json) if input.known.is_none() && whole.starts_with('#') => {
             // A template may open with a note in shell style.
@@ -48,6 +52,33 @@ pub fn input(input: &Input, whole: &Text) -> Result<Parsed, SyntaxError> {
             if is_prose { parse(whole.clone(), Syntax::Json) } else { Ok(parsed) }
         }),
     }
+}
+
+/// `NAME=value` lines, as the `env` table of a config.
+fn env_file(whole: &Text) -> Node {
+    let member = |line: &str| {
+        let (name, value) =
+            line.trim().trim_start_matches("export ").split_once('=').filter(|(name, _)| !name.starts_with('#'))?;
+        let value = value.trim();
+        let quoted = ['"', '\''].into_iter().find_map(|quote| Some(value.strip_prefix(quote)?.rsplit_once(quote)?.0));
+        let value = quoted.or(value.split(" #").next())?;
+        Some(Member { key: whole.locate(name.trim()), value: Node::string(whole.locate(value)) })
+    };
+    let variables = Node::object(whole.place(), whole.lines().filter_map(member).collect());
+    Node::object(
+        whole.place(),
+        vec![Member { key: Text::standing_for("env", &whole.place_of(0..0)), value: variables }],
+    )
+}
+
+/// Whether a file fails to parse at a tag of Jinja, Helm or their kin, where no client would be started.
+pub fn is_unrendered(input: &Input, error: &SyntaxError) -> bool {
+    let line = &error.place.file.text[error.place.file.line_range(error.place.span.start())];
+    let has_tag = [("{{", "}}"), ("{%", "%}"), ("<%", "%>")]
+        .iter()
+        .any(|(open, close)| line.contains(open) && line.contains(close));
+    let is_at_top = input.known.is_some_and(|known| input.seen_as.split('/').count() <= known.depth);
+    has_tag && !error.is_limit && !is_at_top
 }
 
 fn guess_syntax(text: &str) -> Syntax {
@@ -79,6 +110,14 @@ fn lenient_frontmatter(head: &Text) -> Option<Vec<Node>> {
     for block in bounds.array_windows().map(|[start, end]| head.slice(start..end)) {
         match syntax::parse(&block, Syntax::Yaml) {
             Ok(roots) => members.extend(roots.iter().flat_map(Node::members).cloned()),
+            Err(_)
+                if let Some((key, value)) = block
+                    .trimmed()
+                    .cut(':')
+                    .filter(|(key, value)| key.starts_with("allowed") || !value.contains(['\n', '{'])) =>
+            {
+                members.push(Member { key, value: Node::string(value.trimmed()) });
+            }
             Err(_) if crate::repo::discover::mentions_mcp_key(block.split_inclusive(':').next()?.as_bytes(), true) => {
                 return None;
             }

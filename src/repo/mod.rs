@@ -4,3 +4,5 @@ pub mod code_files;
 pub mod discover;
 pub mod git;
 pub mod remote;
+pub mod sources;
+pub mod tree;

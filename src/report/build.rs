@@ -51,7 +51,9 @@ impl Report {
         let files = project
             .files
             .iter()
-            .filter(|file| file.kind != FileKind::Guide || file.named || flagged.contains(file.path()))
+            .filter(|file| {
+                !matches!(file.kind, FileKind::Guide | FileKind::State) || file.named || flagged.contains(file.path())
+            })
             .map(|file| FileItem {
                 path: masker.name(file.path()),
                 kind: file.kind,
@@ -69,6 +71,9 @@ impl Report {
             findings: shown.map(|finding| builder.item(finding)).collect(),
             errors: messages(true),
             warnings: messages(false),
+            ignored_files: std::collections::BTreeSet::from_iter(project.ignored.iter().map(|path| masker.name(path)))
+                .into_iter()
+                .collect(),
             policy_changes: outcome.policy_changes.iter().map(|change| masker.text(change)).collect(),
             summary: summary(outcome),
             sections: if detail.sections { sections(outcome, masker) } else { Vec::new() },
@@ -158,6 +163,7 @@ impl Builder<'_> {
             line: problem.position.map(|position| position.line),
             column: problem.position.map(|position| position.column),
             message: self.masker.text(&problem.message),
+            cause: problem.cause,
             in_root: self.masker.name(&self.outcome.scope.in_root(&problem.path)),
         }
     }

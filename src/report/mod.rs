@@ -56,6 +56,8 @@ pub struct Report {
     pub findings: Vec<Item>,
     pub errors: Vec<Message>,
     pub warnings: Vec<Message>,
+    /// The clients' configs that were passed over because git ignores them.
+    pub ignored_files: Vec<Safe>,
     pub policy_changes: Vec<Safe>,
     pub summary: Summary,
     /// Markdown for the job summary, between the findings and the inventory.
@@ -157,6 +159,8 @@ pub struct Message {
     pub line: Option<usize>,
     pub column: Option<usize>,
     pub message: Safe,
+    /// Why a file was not read.
+    pub cause: Option<crate::support::gap::Cause>,
     #[serde(skip)]
     pub in_root: Safe,
 }
@@ -229,10 +233,15 @@ impl Report {
             [(self.files.len(), "file"), (self.servers.len(), "server"), (self.tools.len(), "tool")]
                 .map(|(number, noun)| count(number, noun));
         let read = match self.files.len() + self.findings.len() + self.errors.len() {
+            0 if !self.ignored_files.is_empty() => "Nothing to check.".to_owned(),
             0 => "No MCP config or capture found, so there was nothing to check.".to_owned(),
             _ => format!("Read {files} ({servers}, {tools}): {}.", self.tally()),
         };
-        (read, self.failure().map_or_else(|| "Passed.".to_owned(), |why| format!("Failed: {why}.")))
+        let skipped = match self.ignored_files.len() {
+            0 => String::new(),
+            number => format!(" Skipped {} that git ignores (--no-ignore reads such files).", count(number, "config")),
+        };
+        (read + &skipped, self.failure().map_or_else(|| "Passed.".to_owned(), |why| format!("Failed: {why}.")))
     }
 }
 

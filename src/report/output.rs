@@ -34,6 +34,11 @@ pub fn save(path: &Path, text: &str) -> anyhow::Result<()> {
     if path == Path::new("-") { print(text) } else { write_atomically(path, text.as_bytes()) }
 }
 
+/// The same for a report, which never takes the place of what is scanned.
+pub fn save_report(path: &Path, text: &str) -> anyhow::Result<()> {
+    refuse_to_replace_input(path).and_then(|()| save(path, text))
+}
+
 /// Streams a report into a file. `write` is told how many bytes the file already holds.
 pub fn report_file(
     path: &Path,
@@ -41,6 +46,7 @@ pub fn report_file(
     write: impl FnOnce(&mut dyn Write, usize) -> io::Result<()>,
 ) -> anyhow::Result<()> {
     anyhow::ensure!(path != Path::new("-"), "`-` is no file for a report; --format sets what goes to standard output");
+    refuse_to_replace_input(path)?;
     let attempt = || {
         path.parent().map(std::fs::create_dir_all).transpose()?;
         let file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path)?;
@@ -49,4 +55,28 @@ pub fn report_file(
         write(&mut out, held).and_then(|()| out.flush())
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Waits until no other run is rewriting a file in this folder, and keeps the others waiting until the result is dropped.
+pub fn take_turn(folder: &Path) -> Option<std::fs::File> {
+    // Windows cannot lock a folder. The stand-in lies outside the repository, so that nobody commits it.
+    let stand_in = || {
+        let name = crate::support::fingerprint::hex(folder.as_os_str().as_encoded_bytes());
+        std::fs::File::create(std::env::temp_dir().join(format!("mcplatch-{name}")))
+    };
+    (if cfg!(windows) { stand_in() } else { std::fs::File::open(folder) }).ok().filter(|held| held.lock().is_ok())
+}
+
+/// `scan --json .mcp.json` reads as "scan this, as JSON", and must not destroy it.
+fn refuse_to_replace_input(path: &Path) -> anyhow::Result<()> {
+    let real = path.canonicalize().ok().filter(|real| real.is_file());
+    let bytes = real.as_ref().and_then(|real| crate::repo::tree::read_file("", real).ok());
+    let is_input = |path: &Path| crate::read::is_input(&crate::support::paths::slashed(path), bytes.as_deref());
+    let absolute = std::path::absolute(path)?;
+    anyhow::ensure!(
+        !is_input(&absolute) && !real.as_deref().is_some_and(is_input),
+        "no report was written to {}, which is a config, capture, policy or lock; to scan it, name it without the flag",
+        path.display()
+    );
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod fingerprint;
+pub mod gap;
 pub mod host;
 pub mod paths;
 pub mod phrases;

@@ -1,5 +1,6 @@
 //! The parts of a path as reports and git spell it, with `/`.
 use std::borrow::Cow;
+use std::path::Path;
 
 pub fn file_name(path: &str) -> &str {
     split(path).1
@@ -38,6 +39,40 @@ pub fn spelled(bytes: &[u8]) -> Cow<'_, str> {
             + &percent_encoding::percent_encode(chunk.invalid(), percent_encoding::CONTROLS).to_string()
     };
     str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(escaped).collect::<String>().into(), Cow::Borrowed)
+}
+
+pub fn slashed(path: &Path) -> String {
+    let text = spelled(path.as_os_str().as_encoded_bytes());
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
+}
+
+pub fn join(folder: &str, path: &str) -> String {
+    if folder.is_empty() || path.is_empty() { [folder, path].concat() } else { format!("{folder}/{path}") }
+}
+
+/// The rest of a path that lies in `folder`; empty for the folder itself.
+pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder)?;
+    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// From the file's own folder up to the root.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder(path)), |inner| (!inner.is_empty()).then(|| folder(inner)))
+}
+
+/// What follows the last dot of the file's name.
+pub fn ending(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending)
+}
+
+/// Without `.` and `..`. `None` if it leaves the root.
+pub fn normalized(path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." { _ = parts.pop()? } else { parts.push(part) }
+    }
+    Some(parts.join("/"))
 }
 
 #[cfg(test)]

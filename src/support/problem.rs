@@ -2,7 +2,7 @@
 
 use super::syntax::{Position, SyntaxError};
 
-/// Something that could not be read. It never quotes the file.
+/// What a report says about the input, apart from findings. It never quotes the file.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub path: String,
@@ -10,11 +10,13 @@ pub struct Problem {
     pub message: String,
     /// An error, which makes the run exit 2, and not a warning.
     pub fatal: bool,
+    /// Set where it stands for a gap.
+    pub cause: Option<super::gap::Cause>,
 }
 
 impl Problem {
     pub fn error(path: &str, message: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), position: None, message: message.into(), fatal: true }
+        Self { path: path.to_owned(), position: None, message: message.into(), fatal: true, cause: None }
     }
 
     pub fn warning(path: &str, message: impl Into<String>) -> Self {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::record::has_own_name;
 use crate::model::{Capture, CaptureOrigin, File, Project};
-use crate::repo::discover::{self, Scope};
+use crate::repo::discover::Scope;
+use crate::support::gap::Cause;
 use crate::support::problem::Problem;
 
 /// Reads the baselines, and takes their files out of what is scanned.
@@ -13,16 +14,16 @@ pub fn take(paths: &[PathBuf], scope: &Scope, project: &mut Project, base: Optio
     if paths.is_empty() {
         return Vec::new();
     }
-    let found = match Scope::new(&scope.cwd, paths) {
-        Ok(named) => discover::work_tree(&named),
+    let read = match Scope::new(&scope.cwd, paths).and_then(|named| crate::read::on_disk(&named)) {
+        Ok(read) => read,
         Err(error) => {
             project.problems.push(Problem::error("--baseline", format!("{error:#}")));
             return Vec::new();
         }
     };
-    let read = crate::check::scan::load(found.inputs);
-    let mut problems = found.problems;
-    problems.extend(read.problems);
+    let mut problems = read.problems;
+    let unread = read.gaps.into_iter().filter(|gap| gap.cause != Cause::StrayBytes);
+    problems.extend(unread.map(|gap| Problem { position: gap.position, ..Problem::error(&gap.path, gap.message) }));
     let mut baselines = Vec::new();
     for file in read.files {
         project.past_secrets.extend(file.secrets.iter().map(|secret| secret.value.clone()));
@@ -40,6 +41,7 @@ pub fn take(paths: &[PathBuf], scope: &Scope, project: &mut Project, base: Optio
     let is_scanned = |file: &File| !taken.contains(file.path()) || file.named && scope.paths.len() == 1;
     for side in std::iter::once(&mut *project).chain(base) {
         side.retain_files(is_scanned);
+        side.gaps.retain(|gap| !taken.contains(gap.path.as_str()));
         side.problems.retain(|problem| !taken.contains(problem.path.as_str()));
     }
     let required =
@@ -91,12 +93,12 @@ impl<'a> Pairing<'a> {
 }
 
 /// A problem for each baseline that nothing was compared with. It is an error where that goes for all of them.
-pub fn unpaired(baselines: &[Capture], project: &Project, partial: bool) -> Vec<Problem> {
+pub fn unpaired(baselines: &[Capture], project: &Project) -> Vec<Problem> {
     let pairing = Pairing::new(baselines, project);
     let paired = candidates(project).into_iter().flat_map(|capture| pairing.of(capture));
     let paired: HashSet<&str> = paired.map(|baseline| baseline.server.as_str()).collect();
     let left: Vec<&Capture> = baselines.iter().filter(|baseline| !paired.contains(baseline.server.as_str())).collect();
-    let fatal = left.len() == baselines.len() && !partial;
+    let fatal = left.len() == baselines.len();
     let problem = |baseline: &&Capture| {
         let message =
             format!("baseline: no scanned capture is of server `{}`, so nothing was compared with it", baseline.server);

@@ -33,6 +33,8 @@ pub struct Drift {
     pub place: Place,
     /// Differs after a further change, so that a base with the earlier one does not excuse it. Depends on no secret.
     pub key: String,
+    /// What else tells one such change from the next.
+    pub evidence: Vec<String>,
     /// The change itself, masked, one line for each part.
     pub shown: Vec<String>,
 }
@@ -58,18 +60,28 @@ pub enum Change {
         hints: Vec<String>,
         contradiction: Option<String>,
     },
+    /// A prompt, resource or resource template. `verb` is `added` or `changed`.
+    Offering {
+        name: String,
+        verb: &'static str,
+    },
     /// `verb` is `added`, `changed` or `removed`.
     Instructions {
         verb: &'static str,
         poisoned: bool,
     },
     Retargeted {
-        before: String,
+        /// `None` where the command line and the address are the same.
+        before: Option<String>,
         after: String,
+        /// What else changed, each as a predicate.
+        details: Vec<String>,
         disabled: bool,
     },
     UnapprovedEntry {
         target: String,
+        /// An approved server that is gone from the same file.
+        replaces: Option<String>,
         disabled: bool,
     },
     Overdue(Date),
@@ -77,7 +89,16 @@ pub enum Change {
 
 impl Drift {
     pub(super) fn new(change: Change, against: Against, server: &str, place: Place) -> Self {
-        Self { change, against, server: server.to_owned(), tool: None, place, key: String::new(), shown: Vec::new() }
+        Self {
+            change,
+            against,
+            server: server.to_owned(),
+            tool: None,
+            place,
+            key: String::new(),
+            evidence: Vec::new(),
+            shown: Vec::new(),
+        }
     }
 }
 

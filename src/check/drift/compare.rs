@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::change::{Against, Change, Drift};
 use super::diff;
-use super::record::{Instructions, Listing, ToolRecord, masked, masked_text, value_of};
+use super::record::{Instructions, Listing, OfferingRecord, ToolRecord, masked, masked_text, value_of};
 use crate::check::poison;
 use crate::detect::safe::Masker;
-use crate::model::{Act, Basis, Capture, Class, Known, Tool};
+use crate::model::{Act, Basis, Capture, Class, Known, Offering, Tool};
 use crate::support::fingerprint;
 use crate::support::syntax::{self, Place};
 
@@ -47,6 +47,7 @@ impl Comparison<'_> {
                 drift.push(Drift { tool: Some(tool.name.clone()), ..removed });
             }
         }
+        drift.extend(self.offerings(old, new));
         drift.extend(self.instructions(&old.instructions, &new.instructions));
         drift
     }
@@ -115,6 +116,31 @@ impl Comparison<'_> {
         let hints: Vec<String> = flipped.iter().map(|(hint, value)| format!("{hint}: {value}")).collect();
         let now = hints.clone().into();
         Some(self.of_tool(tool, Change::Flip { hints, contradiction }, place, &now))
+    }
+
+    fn offerings(&self, old: &Listing, new: &Listing) -> Vec<Drift> {
+        let (Some(old), Some(new)) = (&old.offerings, &new.offerings) else { return Vec::new() };
+        let known: HashSet<&str> = old.iter().map(|record| &*record.fingerprint).collect();
+        let by_name: HashMap<&str, _> = old.iter().map(|record| (&*record.name, record)).collect();
+        let unknown =
+            self.capture.offerings.iter().zip(new).filter(|(_, record)| !known.contains(&*record.fingerprint));
+        let drift = |(offering, record): (&Offering, &OfferingRecord)| {
+            let shown = |record: &OfferingRecord| masked(&comparable(&record.definition), self.masker);
+            let (before, after, mut lines) =
+                (by_name.get(&*record.name).map(|earlier| shown(earlier)), shown(record), diff::Lines::default());
+            let change = Change::Offering {
+                name: record.name.clone(),
+                verb: if before.is_some() { "changed" } else { "added" },
+            };
+            let before = before.unwrap_or_default();
+            differing(&before, &after).iter().for_each(|field| lines.add(field, before.get(field), after.get(field)));
+            Drift {
+                key: fingerprint::of_json(&after),
+                shown: lines.finish(),
+                ..self.drift(change, offering.name.place())
+            }
+        };
+        unknown.map(drift).collect()
     }
 
     fn instructions(&self, old: &Instructions, new: &Instructions) -> Option<Drift> {

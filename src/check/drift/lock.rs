@@ -1,16 +1,18 @@
 //! Reading `mcplatch.lock`. docs/drift.md describes the format.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
 
 use jiff::civil::Date;
 
 use super::lock_root::{LockRoot, is_inside};
-use super::record::{Combination, Instructions, Listing, Target, ToolRecord, masked_text};
-use crate::check::scan::{Source, Sources};
+use super::record::{Combination, Instructions, Listing, OfferingRecord, ToolRecord, masked_text};
+use super::target::Target;
+use crate::support::gap::Cause;
+use crate::support::paths;
+
 use crate::detect::safe::Masker;
-use crate::model::{File, FileKind, Known, Project};
-use crate::repo::discover::{Chooser, Input};
+use crate::model::{File, Known, Project};
+
 use crate::support::problem::Problem;
 use crate::support::syntax::{self, Document, Node, Place, Syntax, SyntaxError, Text};
 
@@ -20,7 +22,6 @@ pub struct Lock {
     pub lock_root: LockRoot,
     pub servers: BTreeMap<String, Approval>,
     pub trifectas: Vec<Stored<Combination>>,
-    document: Arc<Document>,
 }
 
 pub struct Approval {
@@ -42,25 +43,6 @@ pub struct Stored<T> {
 type Parsed<T> = Result<T, SyntaxError>;
 
 impl Lock {
-    /// `None` where there is none. `known` is given back if the file has its text.
-    pub fn read(
-        lock_root: &LockRoot,
-        sources: &Sources,
-        source: Source,
-        known: Option<&Arc<Self>>,
-    ) -> Result<Option<Arc<Self>>, Problem> {
-        let failed = |message: String| Problem::error(&lock_root.shown(crate::support::paths::LOCK), message);
-        let bytes = sources
-            .file(source, &lock_root.source_path(crate::support::paths::LOCK))
-            .map_err(|error| failed(format!("{error:#}")))?;
-        let Some(bytes) = bytes else { return Ok(None) };
-        let text = syntax::decode(&bytes);
-        match known.filter(|known| known.document.text == text) {
-            Some(known) => Ok(Some(Arc::clone(known))),
-            None => Self::parse(lock_root, text).map(|lock| Some(Arc::new(lock))),
-        }
-    }
-
     pub fn parse(lock_root: &LockRoot, text: impl Into<String>) -> Result<Self, Problem> {
         let document = Document::new(lock_root.shown(crate::support::paths::LOCK), text);
         document.allow_excerpts(Vec::new(), Vec::new());
@@ -88,7 +70,7 @@ impl Lock {
             }
         }
         let trifectas = stored(root, "acceptedTrifectas", combination)?;
-        Ok(Self { lock_root: lock_root.clone(), servers, trifectas, document: Arc::clone(&root.place.file) })
+        Ok(Self { lock_root: lock_root.clone(), servers, trifectas })
     }
 
     /// Whether an accepted session has all these servers, and blocked no tool that is open now.
@@ -100,47 +82,27 @@ impl Lock {
     }
 
     /// Each record's file, with its server and whether it is a capture.
-    fn files(&self) -> impl Iterator<Item = (&String, &String, bool)> {
+    pub fn files(&self) -> impl Iterator<Item = (&String, &String, bool)> {
         self.servers.iter().flat_map(|(server, approval)| {
             let entries = approval.entries.iter().map(move |entry| (&entry.file, server, false));
             entries.chain(approval.captures.iter().map(move |capture| (&capture.file, server, true)))
         })
     }
 
-    /// A file that holds an approved server must be readable, even if only its content selected it.
-    pub fn require_its_files(&self, problems: &mut [Problem]) {
-        let files: HashSet<String> = self.files().map(|(file, ..)| self.lock_root.shown(file)).collect();
-        let unparsed = problems.iter_mut().filter(|problem| problem.position.is_some());
-        unparsed.filter(|problem| files.contains(&problem.path)).for_each(|problem| problem.fatal = true);
-    }
-
     /// The files in the scan's scope that no longer hold a server which the lock has from them, each with that server.
-    pub fn vanished(
-        &self,
-        project: &Project,
-        sources: &Sources,
-        source: Source,
-        masker: &Masker,
-    ) -> HashSet<(String, String)> {
-        let chooser = Chooser::new(&self.lock_root.scope);
-        // `None` where that cannot be told.
+    /// One that could not be read may hold it still.
+    pub fn vanished(&self, project: &Project, masker: &Masker) -> HashSet<(String, String)> {
+        let unread: HashSet<&str> =
+            project.gaps.iter().filter(|gap| gap.cause != Cause::StrayBytes).map(|gap| &*gap.path).collect();
         let holdings = |path: &str| {
             let shown = self.lock_root.shown(path);
-            if let Some(file) = project.file(&shown) {
-                return servers_in(file, masker);
-            }
-            // A scan passes over files that git ignores, and under `--staged` over most that did not change.
-            let Some(bytes) = sources.file(source, &self.lock_root.source_path(path)).ok()? else {
-                return Some(HashSet::new());
-            };
-            match crate::read::file(&Input::in_memory(&shown, &bytes)).0 {
-                Some(file) if file.kind != FileKind::Unreadable => servers_in(&file, masker),
-                _ => Some(HashSet::new()),
-            }
+            let is_unread =
+                std::iter::once(&*shown).chain(paths::folders_above(&shown)).any(|path| unread.contains(path));
+            (self.lock_root.is_scanned(path) && !is_unread)
+                .then(|| project.file(&shown).map(|file| servers_in(file, masker)).unwrap_or_default())
         };
         let mut held = HashMap::new();
-        let in_scope = self.files().filter(|(file, ..)| !file.is_empty() && !chooser.select(file).is_empty());
-        let gone = in_scope.filter(|(file, server, is_capture)| {
+        let gone = self.files().filter(|(file, ..)| !file.is_empty()).filter(|(file, server, is_capture)| {
             let servers = held.entry(*file).or_insert_with(|| holdings(file));
             servers.as_ref().is_some_and(|servers| !servers.contains(&((*server).clone(), *is_capture)))
         });
@@ -148,15 +110,14 @@ impl Lock {
     }
 }
 
-fn servers_in(file: &File, masker: &Masker) -> Option<HashSet<(String, bool)>> {
+fn servers_in(file: &File, masker: &Masker) -> HashSet<(String, bool)> {
     let entries = file.config.iter().flat_map(|config| &config.servers).map(|server| (server.name.as_str(), false));
     let servers = entries.chain(file.captures.iter().map(|capture| (capture.server.as_str(), true)));
-    (file.kind != FileKind::Unreadable)
-        .then(|| servers.map(|(name, is_capture)| (masked_text(name, masker), is_capture)).collect())
+    servers.map(|(name, is_capture)| (masked_text(name, masker), is_capture)).collect()
 }
 
 fn wrong(place: impl Into<Place>, expected: &str) -> SyntaxError {
-    SyntaxError { place: place.into(), message: format!("expected {expected}") }
+    SyntaxError::new(place, format!("expected {expected}"))
 }
 
 fn object<'a>(node: &'a Node, key: &str) -> Parsed<&'a Node> {
@@ -192,7 +153,19 @@ fn stored<T>(node: &Node, key: &str, read: fn(&Node) -> Parsed<T>) -> Parsed<Vec
 
 fn approval(node: &Node) -> Parsed<Approval> {
     let date = node.text_of("reviewBy").ok_or_else(|| wrong(node, "`reviewBy`, a date"))?;
-    let target = |node: &Node| Ok(Target { shown: string(node, "target")?, fingerprint: string(node, "fingerprint")? });
+    let target = |node: &Node| {
+        let detail = |member: &syntax::Member| {
+            Ok((
+                member.key.to_string(),
+                member.value.text().ok_or_else(|| wrong(&member.value, "a string"))?.to_string(),
+            ))
+        };
+        let details = node
+            .get("details")
+            .map(|details| details.members().iter().map(detail).collect::<Parsed<_>>())
+            .transpose()?;
+        Ok(Target { shown: string(node, "target")?, fingerprint: string(node, "fingerprint")?, details })
+    };
     Ok(Approval {
         review_by: date.trim().parse().map_err(|_| wrong(date, "a date such as 2027-06-30"))?,
         review_place: date.place(),
@@ -208,7 +181,23 @@ fn listing(node: &Node) -> Parsed<Listing> {
         None if strings(list(node, "unknown")?)?.contains("instructions") => Instructions::Unknown,
         None => Instructions::Absent,
     };
-    Ok(Listing { complete: true, instructions, tools: list(node, "tools")?.iter().map(tool).collect::<Parsed<_>>()? })
+    let offering = |node: &Node| {
+        Ok(OfferingRecord {
+            name: string(node, "name")?,
+            fingerprint: string(node, "fingerprint")?,
+            definition: object(node, "definition")?.clone(),
+        })
+    };
+    let offerings = node
+        .get("offerings")
+        .map(|_| list(node, "offerings")?.iter().map(offering).collect::<Parsed<_>>())
+        .transpose()?;
+    Ok(Listing {
+        complete: true,
+        instructions,
+        offerings,
+        tools: list(node, "tools")?.iter().map(tool).collect::<Parsed<_>>()?,
+    })
 }
 
 fn tool(node: &Node) -> Parsed<ToolRecord> {

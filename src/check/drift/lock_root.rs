@@ -25,12 +25,19 @@ impl LockRoot {
         if is_inside(&path) { path } else { String::new() }
     }
 
+    /// Whether the scan would have read a file at this stored path.
+    pub fn is_scanned(&self, stored: &str) -> bool {
+        let path = self.scope.root.join(stored);
+        let is_excluded = self.scope.flag_excludes.covers(&self.source_path(stored));
+        self.scope.paths.iter().any(|top| path == *top || path.starts_with(top) && !is_excluded)
+    }
+
     /// A stored path as reports give it.
     pub fn shown(&self, stored: &str) -> String {
         self.scope.display(&self.scope.root.join(stored))
     }
 
-    /// A stored path as [`crate::check::scan::Sources`] takes it.
+    /// A stored path from the scan's own root.
     pub fn source_path(&self, stored: &str) -> String {
         format!("{}{stored}", self.prefix)
     }

@@ -8,7 +8,8 @@ use super::change::{Against, Change, Drift};
 use super::compare::Comparison;
 use super::lock::{Lock, Stored};
 use super::lock_root::LockRoot;
-use super::record::{Listing, Target, masked_text};
+use super::record::{Listing, masked_text};
+use super::target::Target;
 use crate::detect::safe::Masker;
 use crate::model::{Capture, CaptureOrigin, Project, Server};
 use crate::support::syntax::Place;
@@ -70,9 +71,7 @@ struct Index<'a> {
     capture_in: HashMap<&'a str, &'a Stored<Listing>>,
     /// By what the server calls itself, where that is not its name in the lock.
     capture_of: HashMap<&'a str, &'a Stored<Listing>>,
-    entry_in: HashMap<(&'a str, &'a str), &'a Target>,
-    /// Each server with the file and fingerprint of each of its entries; also with no file.
-    targets: HashSet<(&'a str, Option<&'a str>, &'a str)>,
+    entry_in: HashMap<(&'a str, &'a str), Vec<&'a Target>>,
 }
 
 impl<'a> Index<'a> {
@@ -84,8 +83,7 @@ impl<'a> Index<'a> {
             let by_own_name = |stored: &'a Stored<_>| Some((stored.node.text_of("reportedName")?.as_str(), stored));
             index.capture_of.extend(approval.captures.iter().filter_map(by_own_name));
             for Stored { file, record, .. } in &approval.entries {
-                index.entry_in.insert((server, file), record);
-                index.targets.extend([None, Some(file.as_str())].map(|file| (&**server, file, &*record.fingerprint)));
+                index.entry_in.entry((server, file)).or_default().push(record);
             }
         }
         index
@@ -94,9 +92,12 @@ impl<'a> Index<'a> {
 
 impl References<'_> {
     /// The base counts only for what neither the lock nor a baseline has a record of.
-    pub fn drift(&self, project: &Project, base: Option<&Project>) -> Vec<Drift> {
+    pub fn drift(&self, project: &Project, base: Option<&Project>, vanished: &HashSet<(String, String)>) -> Vec<Drift> {
         let (index, earlier) = (Index::of(self.lock), base.map(|base| Earlier::of(base, project)));
         let baselines = baselines::Pairing::new(self.baselines, project);
+        let losses = self.losses(project, vanished);
+        let gone = losses.iter().filter(|lost| matches!(lost.change, Change::VanishedEntry(_)));
+        let replaced: HashMap<&str, &str> = gone.map(|lost| (&*lost.key, &*lost.server)).collect();
         let mut drift = Vec::new();
         for file in &project.files {
             let stored = self.lock_root.stored(file.path());
@@ -112,11 +113,20 @@ impl References<'_> {
             for server in file.config.iter().flat_map(|config| &config.servers) {
                 if !file.sample || index.entry_in.contains_key(&(server.name.as_str(), stored.as_str())) {
                     let in_base = earlier.as_ref().map_or(&[][..], |earlier| earlier.entries(server));
-                    drift.extend(self.of_entry(server, &stored, &index, in_base));
+                    let name = masked_text(&server.name, self.masker);
+                    let here = index.entry_in.get(&(&*name, &*stored)).map_or(&[][..], Vec::as_slice);
+                    let in_base: Vec<_> = in_base.iter().filter_map(|earlier| Some((*earlier, base?))).collect();
+                    drift.extend(self.of_entry(
+                        server,
+                        project,
+                        here,
+                        &in_base,
+                        replaced.get(stored.as_str()).copied(),
+                    ));
                 }
             }
         }
-        drift.extend(self.overdue(project));
+        drift.extend(losses.into_iter().chain(self.overdue(project)));
         drift
     }
 
@@ -161,27 +171,57 @@ impl References<'_> {
         drift
     }
 
-    fn of_entry(&self, server: &Server, file: &str, index: &Index, in_base: &[&Server]) -> Option<Drift> {
-        if self.lock.is_none() && in_base.iter().all(|earlier| earlier.name.file().text == server.name.file().text) {
-            return None;
-        }
-        let (name, now) = (masked_text(&server.name, self.masker), Target::of(server, self.masker));
-        let here = index.entry_in.get(&(name.as_str(), file)).copied();
-        // In a file that the lock does not have it from, any of the server's approved targets will do.
-        if index.targets.contains(&(name.as_str(), here.map(|_| file), now.fingerprint.as_str())) {
-            return None;
-        }
-        let elsewhere = || Some(&self.lock?.servers.get(&name)?.entries.first()?.record);
-        let in_base: Vec<Target> = in_base.iter().map(|earlier| Target::of(earlier, self.masker)).collect();
-        let replaced = in_base.first().filter(|_| in_base.iter().all(|earlier| earlier.fingerprint != now.fingerprint));
-        let before = here.or_else(elsewhere).map(|target| (Against::Lock, target));
-        let (after, disabled) = (now.shown, server.disabled);
-        let (against, change) = match before.or(replaced.map(|target| (Against::Base, target))) {
-            Some((against, before)) => (against, Change::Retargeted { before: before.shown.clone(), after, disabled }),
-            None if self.lock.is_some() => (Against::Lock, Change::UnapprovedEntry { target: after, disabled }),
-            None => return None,
+    /// `here` are the lock's records of it from its own file, and `replaced` is an approved server that has left that file.
+    fn of_entry(
+        &self,
+        server: &Server,
+        project: &Project,
+        here: &[&Target],
+        in_base: &[(&Server, &Project)],
+        replaced: Option<&str>,
+    ) -> Option<Drift> {
+        let is_untouched = |(earlier, base): &(&Server, &Project)| {
+            earlier.name.file().text == server.name.file().text && base.has_scripts_of(project)
         };
-        Some(Drift { key: now.fingerprint, ..Drift::new(change, against, &server.name, server.name.place()) })
+        if self.lock.is_none() && in_base.iter().all(is_untouched) {
+            return None;
+        }
+        let now = Target::of(server, project, self.masker);
+        // In a file that the lock does not have it from, any of the server's approved targets will do.
+        let approval = self.lock.and_then(|lock| lock.servers.get(&masked_text(&server.name, self.masker)));
+        let elsewhere = approval.iter().flat_map(|approval| &approval.entries).map(|stored| &stored.record);
+        let approved: Vec<&Target> = if here.is_empty() { elsewhere.collect() } else { here.to_vec() };
+        let in_base: Vec<Target> =
+            in_base.iter().map(|(earlier, base)| Target::of(earlier, base, self.masker)).collect();
+        let change_from = |earlier: &Target| {
+            let before = (!earlier.has_command_of(server, &now)).then(|| earlier.shown.clone());
+            let details = earlier.differences(&now);
+            (before.is_some() || !details.is_empty()).then(|| Change::Retargeted {
+                before,
+                after: now.shown.clone(),
+                details,
+                disabled: server.disabled,
+            })
+        };
+        let change_from_all =
+            |all: Vec<&Target>| all.into_iter().map(change_from).collect::<Option<Vec<_>>>()?.into_iter().next();
+        let is_fully_recorded = approved.iter().any(|record| record.details.is_some());
+        let (is_unknown, since_lock) = (approved.is_empty(), change_from_all(approved));
+        let since_base = || change_from_all(in_base.iter().collect()).filter(|_| !is_fully_recorded);
+        let unapproved = || Change::UnapprovedEntry {
+            target: now.shown.clone(),
+            disabled: server.disabled,
+            replaces: replaced.map(str::to_owned),
+        };
+        let (against, change) = (since_lock.map(|change| (Against::Lock, change)))
+            .or_else(|| since_base().map(|change| (Against::Base, change)))
+            .or_else(|| (is_unknown && self.lock.is_some()).then(|| (Against::Lock, unapproved())))?;
+        let evidence = now.details.iter().flatten().map(|(part, digest)| format!("{part} {digest}")).collect();
+        Some(Drift {
+            key: now.fingerprint.clone(),
+            evidence,
+            ..Drift::new(change, against, &server.name, server.name.place())
+        })
     }
 
     fn overdue(&self, project: &Project) -> Vec<Drift> {
@@ -199,7 +239,7 @@ impl References<'_> {
     }
 
     /// The records whose files have `vanished`, unless the server has only moved to another file.
-    pub fn losses(&self, project: &Project, vanished: &HashSet<(String, String)>) -> Vec<Drift> {
+    fn losses(&self, project: &Project, vanished: &HashSet<(String, String)>) -> Vec<Drift> {
         let Some(lock) = self.lock.filter(|_| !vanished.is_empty()) else { return Vec::new() };
         let index = Index::of(self.lock);
         let is_new =

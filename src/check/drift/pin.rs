@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
+use jiff::ToSpan;
 use jiff::civil::Date;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
@@ -12,18 +13,22 @@ use super::compare::comparable;
 use super::lock::{self, Approval, Lock, Stored};
 use super::lock_root::LockRoot;
 use super::pairing;
-use super::record::{Combination, Instructions, Listing, Target, ToolRecord, masked, masked_text};
+use super::record::{Combination, Instructions, Listing, OfferingRecord, ToolRecord, masked, masked_text};
+use super::target::Target;
 use crate::detect::safe::{self, Masker};
 use crate::model::{Capture, FileKind, Project, Server};
 use crate::repo::discover::Scope;
 use crate::support::phrases::{count, some_of};
 use crate::support::syntax::MAX_FILE_BYTES;
 
+pub const REVIEW_AFTER_DAYS: i32 = 180;
+
 pub struct Request<'a> {
     /// All that were read, if this is empty.
     pub servers: &'a [String],
     pub today: Date,
-    pub review_by: Date,
+    /// `None` keeps the date of a server that is unchanged, and gives the others the usual time.
+    pub review_by: Option<Date>,
     /// The whole repository was read.
     pub whole: bool,
 }
@@ -168,14 +173,26 @@ impl<'a> Writer<'a> {
         let targets: BTreeSet<String> = present.entries.iter().map(|entry| entry.target()).collect();
         let tools = present.captures.iter().map(|new| format!("{} in {}", count(new.tools.len(), "tool"), new.path()));
         let parts = some_of(targets.into_iter().chain(tools), 6);
+        let Request { today, review_by, servers, .. } = *self.request;
+        // Who names an overdue server has reviewed it.
+        let is_kept = |old: &&Approval| {
+            review_by.is_none()
+                && !self.approvals.drifted.contains(name)
+                && (old.review_by >= today || servers.is_empty())
+        };
+        let kept = old.filter(|old| parts.is_empty() || is_kept(old));
+        let review_by = kept
+            .map(|old| old.review_by)
+            .or(review_by)
+            .unwrap_or_else(|| today.saturating_add(REVIEW_AFTER_DAYS.days()));
         let uncaptured = if captures.is_empty() { "; no capture, so its tools are not covered" } else { "" };
         self.lines.push(match parts.is_empty() {
             true => format!("dropped the files that no longer hold `{name}`"),
-            false => format!("approved `{name}` until {}: {parts}{uncaptured}", self.request.review_by),
+            false => format!("approved `{name}` until {review_by}: {parts}{uncaptured}"),
         });
-        let mut approval = match old.filter(|_| parts.is_empty()) {
+        let mut approval = match kept {
             Some(old) => old.node.to_json(),
-            None => json!({"approvedOn": self.request.today, "reviewBy": self.request.review_by}),
+            None => json!({"approvedOn": today, "reviewBy": review_by}),
         };
         (approval["entries"], approval["captures"]) = (entries.into(), captures.into());
         Some(approval)
@@ -199,17 +216,27 @@ impl<'a> Writer<'a> {
     fn record<const N: usize>(members: [(&str, Value); N]) -> Value {
         let says =
             |value: &Value| !value.is_null() && *value != "" && value.as_array().is_none_or(|list| !list.is_empty());
-        members.into_iter().filter(|(key, value)| says(value) || matches!(*key, "name" | "target")).collect()
+        members
+            .into_iter()
+            .filter(|(key, value)| says(value) || matches!(*key, "name" | "target" | "offerings"))
+            .collect()
     }
 
     fn entry(&self, server: &Server) -> Value {
-        let Target { shown, fingerprint } = Target::of(server, &self.masker);
+        let Target { shown, fingerprint, details } = Target::of(server, self.project, &self.masker);
         let file = self.lock_root.stored(server.path());
-        Self::record([("file", file.into()), ("target", shown.into()), ("fingerprint", fingerprint.into())])
+        Self::record([
+            ("file", file.into()),
+            ("target", shown.into()),
+            ("fingerprint", fingerprint.into()),
+            ("details", json!(details)),
+        ])
     }
 
     fn capture(&self, capture: &Capture) -> Value {
-        let Listing { instructions, mut tools, .. } = Listing::of(capture);
+        let Listing { instructions, mut tools, offerings, .. } = Listing::of(capture);
+        let mut offerings = offerings.unwrap_or_default();
+        offerings.sort_by(|a, b| (&a.name, &a.fingerprint).cmp(&(&b.name, &b.fingerprint)));
         tools.sort_by(|a, b| (&a.name, &a.fingerprint).cmp(&(&b.name, &b.fingerprint)));
         let unknown = Vec::from_iter((instructions == Instructions::Unknown).then_some("instructions"));
         let instructions = match instructions {
@@ -226,7 +253,14 @@ impl<'a> Writer<'a> {
             ("unknown", unknown.into()),
             ("instructions", instructions),
             ("tools", tools.into()),
+            ("offerings", offerings.into_iter().map(|offering| self.offering(&offering)).collect()),
         ])
+    }
+
+    fn offering(&self, OfferingRecord { name, fingerprint, definition }: &OfferingRecord) -> Value {
+        let mut definition = masked(&comparable(definition), &self.masker);
+        definition.sort_all_objects();
+        json!({"name": masked_text(name, &self.masker), "fingerprint": fingerprint, "definition": definition})
     }
 
     fn tool(&self, tool: &ToolRecord) -> Value {

@@ -9,8 +9,8 @@ use super::lock_root::LockRoot;
 use crate::detect::safe::{self, Masker};
 use crate::detect::secrets;
 use crate::detect::secrets::MASK;
-use crate::detect::secrets::references::{self, Form};
-use crate::model::{Capture, Known, Project, Server, Session, Tool};
+
+use crate::model::{Capture, Known, Offering, Project, Session, Tool};
 use crate::support::fingerprint;
 use crate::support::syntax::Node;
 
@@ -39,11 +39,28 @@ pub enum Instructions {
     },
 }
 
+/// A prompt, resource or resource template.
+pub struct OfferingRecord {
+    /// With its kind, as in "prompt `weekly`".
+    pub name: String,
+    pub fingerprint: String,
+    pub definition: Node,
+}
+
+impl OfferingRecord {
+    pub fn of(offering: &Offering) -> Self {
+        let (name, definition) = (format!("{} `{}`", offering.kind, offering.name), offering.definition.clone());
+        Self { name, fingerprint: fingerprint::of_json(&value_of(&definition)), definition }
+    }
+}
+
 /// What a capture showed.
 pub struct Listing {
     pub complete: bool,
     pub instructions: Instructions,
     pub tools: Vec<ToolRecord>,
+    /// `None` where the capture's format has no room for them, or the lock does not record them.
+    pub offerings: Option<Vec<OfferingRecord>>,
 }
 
 impl Listing {
@@ -56,7 +73,9 @@ impl Listing {
             None => Instructions::Unknown,
         };
         let tools = capture.tools.par_iter().with_min_len(16).map(ToolRecord::of).collect();
-        Self { complete: capture.open_cursor.is_none(), instructions, tools }
+        let offerings = Some(capture.offerings.iter().map(OfferingRecord::of).collect::<Vec<_>>())
+            .filter(|all| !all.is_empty() || has_handshake(capture));
+        Self { complete: capture.open_cursor.is_none(), instructions, tools, offerings }
     }
 }
 
@@ -68,46 +87,6 @@ fn has_handshake(capture: &Capture) -> bool {
 /// Whether the capture's server is called anything but what its file is called.
 pub fn has_own_name(capture: &Capture) -> bool {
     has_handshake(capture) || capture.server != capture.file_stem()
-}
-
-/// What a config's entry runs or connects to.
-pub struct Target {
-    pub shown: String,
-    pub fingerprint: String,
-}
-
-impl Target {
-    pub fn of(server: &Server, masker: &Masker) -> Self {
-        Self { shown: masked_text(&server.target(), masker), fingerprint: Self::fingerprint(server) }
-    }
-
-    /// Of the command's words and the address as they are written, once the entry's own secrets are masked.
-    /// Unlike `Server::identity`, it covers wrappers, a launcher's own flags and chained commands. Locks store it, so
-    /// it must not depend on how a later version reads a launcher either.
-    pub fn fingerprint(server: &Server) -> String {
-        let secrets = secrets::in_tree(None, &server.entry);
-        let secrets = secrets.iter().filter(|secret| {
-            matches!(
-                secret.site,
-                secrets::ValuePosition::Argument | secrets::ValuePosition::Url | secrets::ValuePosition::Command
-            )
-        });
-        let masker = Masker::new(secrets.map(|secret| secret.value.as_str()));
-        fingerprint::of_json(
-            &server.command.iter().chain(&server.url).map(|word| respelled(&masked_text(word, &masker))).collect(),
-        )
-    }
-}
-
-/// With each client's spelling of a plain reference as `${NAME}`.
-fn respelled(word: &str) -> String {
-    let (mut plain, mut from) = (String::new(), 0);
-    let is_plain = |form| matches!(form, Form::Braced | Form::Bare | Form::EnvPrefixed | Form::EnvWithoutDollar);
-    for reference in references::find(word).into_iter().filter(|reference| is_plain(reference.form)) {
-        plain.extend([&word[from..reference.range.start], "${", &word[reference.name], "}"]);
-        from = reference.range.end;
-    }
-    plain + &word[from..]
 }
 
 /// Which servers one agent sees together, and which of their tools it is kept from.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::Against;
 use super::compare::Comparison;
 use super::pairing::{self, Earlier};
-use super::record::{Listing, Target};
+use super::record::Listing;
+use super::target::Target;
 use crate::check::scan::Outcome;
 use crate::detect::safe::Masker;
 use crate::model::{Capture, Class, Consequence, Project, Server, Session, Setting};
@@ -118,10 +119,12 @@ impl Sides<'_> {
             let (before, target) = (earlier.entries(server), self.code(&server.target()));
             if !running(before) {
                 rows.push(format!("**New server** {}: {target}", name(server)));
-            } else if let Some(old) = before
-                .first()
-                .filter(|_| before.iter().all(|old| Target::fingerprint(old) != Target::fingerprint(server)))
-            {
+            } else if let Some(old) = before.first().filter(|_| {
+                before.iter().all(|old| {
+                    Target::of(old, self.base, self.masker).fingerprint
+                        != Target::of(server, self.project, self.masker).fingerprint
+                })
+            }) {
                 rows.push(match old.target() == server.target() {
                     true => format!("**Retargeted server** {}: {target} with other arguments", name(server)),
                     false => format!("**Retargeted server** {}: {} → {target}", name(server), self.code(&old.target())),

@@ -31,6 +31,7 @@ impl Policy {
         findings: &mut [Finding],
         scope: &Scope,
         today: Date,
+        fail_on: super::FailOn,
         looked_for: impl Fn(&Ignore) -> bool,
     ) -> Vec<Finding> {
         let expiry = |ignore: &Ignore| ignore.expires.filter(|end| *end < today);
@@ -42,13 +43,19 @@ impl Policy {
         }
         let mut matched = HashSet::new();
         for finding in findings.iter_mut().filter(|_| !live.is_empty()) {
-            let keys = [Some(finding.fingerprint.clone()), finding.tool.clone(), finding.server.clone(), None];
+            let keys = [
+                Some(finding.fingerprint.clone()),
+                finding.former_fingerprint.clone(),
+                finding.tool.clone(),
+                finding.server.clone(),
+                None,
+            ];
             let candidates: BTreeSet<_> =
                 keys.into_iter().filter_map(|key| live.get(&(finding.rule.code, key))).flatten().collect();
             for at in candidates {
                 if self.ignores[*at].matches(finding, scope) {
                     matched.insert(*at);
-                    self.ignores[*at].cover(finding);
+                    self.ignores[*at].cover(finding, scope, fail_on);
                 }
             }
         }
@@ -62,15 +69,36 @@ impl Policy {
 }
 
 impl Ignore {
-    fn cover(&self, finding: &mut Finding) {
-        if finding.replaces_secret {
-            finding.note("an ignore matches, but none covers a secret that the change replaced");
-        } else if self.added && finding.severity == Severity::Critical {
-            finding.note("an ignore matches, but one that the change adds cannot cover a critical finding");
-        } else {
-            finding.state = State::Ignored;
-            finding.note(format!("ignored: {}", self.reason));
-        }
+    fn cover(&self, finding: &mut Finding, scope: &Scope, fail_on: super::FailOn) {
+        let is_own_excuse =
+            self.added && !self.shared && finding.state == State::New && fail_on.is_met_by(finding.severity);
+        let refusal = match () {
+            () if finding.replaces_secret => "none covers a secret that the change replaced",
+            () if finding.outlived_ignore && self.fingerprint.is_some() => {
+                "it was written for an earlier secret in this place"
+            }
+            () if finding.breaks_central_list && !self.shared => {
+                "a repository's ignore cannot lift the organisation's list"
+            }
+            () if self.added && finding.severity == Severity::Critical && finding.commit.is_none() => {
+                "one that the change adds cannot cover a critical finding"
+            }
+            () if is_own_excuse && !self.singles_out(finding, scope) => {
+                "one that the change adds must name the fingerprint, or the exact path with the server or tool"
+            }
+            () => {
+                finding.state = State::Ignored;
+                finding.note(format!("ignored: {}", self.reason));
+                return;
+            }
+        };
+        finding.note(format!("an ignore matches, but {refusal}"));
+    }
+
+    fn singles_out(&self, finding: &Finding, scope: &Scope) -> bool {
+        let path = self.path.as_ref().map(|(pattern, _)| pattern.trim_start_matches("./").trim_start_matches('/'));
+        let is_exact = path == Some(&scope.in_root(finding.path()));
+        self.fingerprint.is_some() || is_exact && (self.server.is_some() || self.tool.is_some())
     }
 
     fn matches(&self, finding: &Finding, scope: &Scope) -> bool {
@@ -78,7 +106,10 @@ impl Ignore {
         self.rule.code == finding.rule.code
             && agrees(&self.server, &finding.server)
             && agrees(&self.tool, &finding.tool)
-            && self.fingerprint.as_ref().is_none_or(|fingerprint| *fingerprint == finding.fingerprint)
+            && self
+                .fingerprint
+                .as_ref()
+                .is_none_or(|named| *named == finding.fingerprint || Some(named) == finding.former_fingerprint.as_ref())
             && self.path.as_ref().is_none_or(|(_, pattern)| pattern.covers(&scope.in_root(finding.path())))
     }
 }

@@ -30,6 +30,7 @@ impl Policy {
         for (code, level) in repository.rules {
             self.rules.entry(code).or_default().floor = level.set.flatten();
         }
+        self.servers.central = (self.servers.allow.len(), self.servers.deny.len());
         self.servers.allow.extend(repository.servers.allow);
         self.servers.deny.extend(repository.servers.deny);
         self.ignores.extend(repository.ignores);

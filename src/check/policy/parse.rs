@@ -41,7 +41,7 @@ fn nearest<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<&'a
 
 impl Reader {
     fn mistake<T>(&mut self, place: impl Into<Place>, message: impl Into<String>) -> Option<T> {
-        self.problems.push(Problem::syntax(&SyntaxError { place: place.into(), message: message.into() }, true));
+        self.problems.push(Problem::syntax(&SyntaxError::new(place, message), true));
         None
     }
 

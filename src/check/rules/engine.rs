@@ -95,11 +95,25 @@ impl Engine<'_> {
 
     fn config(&self, config: &Config) -> Vec<Finding> {
         let of_servers = config.servers.par_iter().with_min_len(BATCH).flat_map_iter(|server| {
-            let findings = self.run(Some(&server.name), None, |check, sink| {
-                if let Check::Server(check) = check {
-                    check(server, sink);
+            let judge = |reading| {
+                self.run(Some(&server.name), None, |check, sink| {
+                    if let Check::Server(check) = check {
+                        check(reading, sink);
+                    }
+                })
+            };
+            let mut findings = judge(server);
+            for other in server.alternatives.iter().flat_map(judge) {
+                let says_it = |known: &Finding| {
+                    known.rule.code == other.rule.code
+                        && known.severity >= other.severity
+                        && known.key == other.key
+                        && known.evidence == other.evidence
+                };
+                if other.severity > Severity::Info && !findings.iter().any(says_it) {
+                    findings.push(other);
                 }
-            });
+            }
             findings.into_iter().map(|finding| if server.disabled { dormant(finding) } else { finding })
         });
         let mut findings: Vec<Finding> = of_servers.collect();

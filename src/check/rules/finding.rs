@@ -43,6 +43,14 @@ pub struct Finding {
     pub tool: Option<String>,
     /// Tells apart findings of one rule on one server or tool. Never holds a secret or a position.
     pub key: String,
+    /// What it found, where the key does not say. The base has the finding only if it has all of this. Never written anywhere.
+    pub evidence: Vec<String>,
+    /// It breaks the organisation's own list, which no repository's ignore lifts.
+    pub breaks_central_list: bool,
+    /// The fingerprint that a past secret had while its file held it.
+    pub former_fingerprint: Option<String>,
+    /// An ignore names its fingerprint, and was written for an earlier secret in the same place.
+    pub outlived_ignore: bool,
     /// Compared with the base in memory, and never written anywhere.
     pub secret: Option<Text>,
     /// The base of the change had another secret in this place.
@@ -69,6 +77,10 @@ impl Finding {
             server: None,
             tool: None,
             key: String::new(),
+            evidence: Vec::new(),
+            breaks_central_list: false,
+            former_fingerprint: None,
+            outlived_ignore: false,
             secret: None,
             replaces_secret: false,
             commit: None,
@@ -109,6 +121,11 @@ impl Finding {
 
     pub fn step(&mut self, place: impl Into<Place>, label: impl Into<String>) -> &mut Self {
         self.flow.push(Related { place: place.into(), label: label.into() });
+        self
+    }
+
+    pub fn evidence(&mut self, parts: impl IntoIterator<Item = impl ToString>) -> &mut Self {
+        self.evidence.extend(parts.into_iter().map(|part| part.to_string()));
         self
     }
 

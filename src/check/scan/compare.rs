@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Outcome;
 use crate::check::rules::{Finding, State};
-use crate::model::{File, FileKind, Project};
-use crate::support::severity::Severity;
+use crate::model::Project;
 
 #[derive(PartialEq, Eq, Hash)]
 struct Identity {
@@ -30,20 +30,27 @@ fn identity(finding: &Finding, other_side: &Project) -> Identity {
 }
 
 pub fn mark_existing(findings: &mut [Finding], project: &Project, before: &[Finding], base: &Project) {
-    let mut unmatched = HashMap::<Identity, Vec<Severity>>::new();
+    let mut unmatched = HashMap::<Identity, Vec<&Finding>>::new();
     for finding in before {
-        unmatched.entry(identity(finding, project)).or_default().push(finding.severity);
+        unmatched.entry(identity(finding, project)).or_default().push(finding);
     }
-    unmatched.values_mut().for_each(|severities| severities.sort_unstable());
+    unmatched.values_mut().for_each(|earlier| earlier.sort_by_key(|finding| finding.severity));
     let slot = |finding: &Finding| (finding.server.clone(), finding.key.clone());
     let secret_slots: HashSet<_> = before.iter().filter(|finding| finding.secret.is_some()).map(slot).collect();
     // Worst first, so that each takes the base's worst.
     let mut in_order: Vec<&mut Finding> = findings.iter_mut().collect();
     in_order.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     for finding in in_order {
-        let severity = finding.severity;
-        let earlier =
-            unmatched.get_mut(&identity(finding, base)).and_then(|left| left.pop_if(|earlier| *earlier >= severity));
+        let covers = |earlier: &&Finding| {
+            let known: HashSet<&String> = earlier.evidence.iter().collect();
+            earlier.severity >= finding.severity && finding.evidence.iter().all(|part| known.contains(part))
+        };
+        // The search is bounded, so that many alike findings stay linear. Past the bound they count as new.
+        let take = |left: &mut Vec<&Finding>| {
+            let from_end = left.iter().rev().take(256).position(covers)?;
+            Some(left.remove(left.len() - 1 - from_end).severity)
+        };
+        let earlier = unmatched.get_mut(&identity(finding, base)).and_then(take);
         if earlier.is_some() {
             finding.state = State::Existing;
         } else {
@@ -52,26 +59,14 @@ pub fn mark_existing(findings: &mut [Finding], project: &Project, before: &[Find
     }
 }
 
-/// A file that the base could not read either, and that the change leaves as it is, only warns.
-pub fn forgive_old_breakage(project: &mut Project, base: &Project) {
-    let broken_before: HashSet<&str> = base.problems.iter().map(|problem| problem.path.as_str()).collect();
-    // A checkout may have changed the line ends.
-    let content = |file: &File| file.document.text.replace('\r', "");
-    let old_texts: HashSet<String> = base
-        .files
-        .iter()
-        .filter(|file| file.kind == FileKind::Unreadable || broken_before.contains(file.path()))
-        .map(content)
-        .collect();
-    let unchanged: HashSet<String> = project
-        .problems
-        .iter()
-        .filter_map(|problem| project.file(&problem.path))
-        .filter(|file| old_texts.contains(&content(file)))
-        .map(|file| file.path().to_owned())
-        .collect();
-    for problem in project.problems.iter_mut().filter(|problem| problem.fatal && unchanged.contains(&problem.path)) {
-        problem.fatal = false;
-        problem.message.push_str(" (as in the base)");
+/// A merge adds only what neither parent has. `other` is the same scan with another parent as its base.
+pub fn excuse_what_parent_has(outcome: &mut Outcome, other: &Outcome) {
+    let states: HashMap<&str, State> =
+        other.findings.iter().map(|finding| (&*finding.fingerprint, finding.state)).collect();
+    for finding in outcome.findings.iter_mut().filter(|finding| finding.state == State::New) {
+        finding.state = states.get(&*finding.fingerprint).copied().unwrap_or(State::Existing);
     }
+    let failing: HashSet<&str> =
+        other.project.problems.iter().filter(|problem| problem.fatal).map(|problem| &*problem.path).collect();
+    outcome.project.problems.iter_mut().for_each(|problem| problem.fatal &= failing.contains(&*problem.path));
 }

@@ -15,7 +15,7 @@ pub fn findings(project: &Project, context: &crate::check::rules::Context, polic
     for finding in findings.iter_mut().filter(|finding| finding.secret.is_none() && finding.severity > Severity::Low) {
         if project.file(finding.path()).is_some_and(|file| file.sample) {
             finding
-                .note(format!("lowered from {}, since the file is below a test or example folder", finding.severity));
+                .note(format!("lowered from {}, since the file is a test, an example or a backup", finding.severity));
             finding.severity = Severity::Low;
         }
     }
@@ -26,15 +26,26 @@ pub fn findings(project: &Project, context: &crate::check::rules::Context, polic
 pub fn fingerprint(findings: &mut [Finding], scope: &Scope) {
     let mut seen = HashMap::<String, usize>::new();
     for finding in findings {
-        let path = scope.in_root(finding.path());
-        let [server, tool, commit] =
-            [&finding.server, &finding.tool, &finding.commit].map(|part| part.as_deref().unwrap_or_default());
-        let identity = [finding.rule.code, &path, server, tool, commit, &finding.key].join("\0");
+        let identity = identity(finding, finding.commit.as_deref(), scope);
         let repeat = seen.entry(identity.clone()).or_default();
-        finding.fingerprint =
-            crate::support::fingerprint::hex(format!("{identity}\0{repeat}").as_bytes())[..32].to_owned();
+        finding.fingerprint = digest(&identity, *repeat);
         *repeat += 1;
     }
+}
+
+/// What a past secret's fingerprint was while its file held it.
+pub fn fingerprint_in_file(finding: &Finding, scope: &Scope) -> String {
+    digest(&identity(finding, None, scope), 0)
+}
+
+fn identity(finding: &Finding, commit: Option<&str>, scope: &Scope) -> String {
+    let [server, tool] = [&finding.server, &finding.tool].map(|part| part.as_deref().unwrap_or_default());
+    [finding.rule.code, &scope.in_root(finding.path()), server, tool, commit.unwrap_or_default(), &finding.key]
+        .join("\0")
+}
+
+fn digest(identity: &str, repeat: usize) -> String {
+    crate::support::fingerprint::hex(format!("{identity}\0{repeat}").as_bytes())[..32].to_owned()
 }
 
 pub fn sort(findings: &mut [Finding]) {

@@ -1,28 +1,26 @@
 //! One scan: discover, read, check, compare with the base, apply the policy.
 
 mod compare;
+mod gaps;
 mod history;
 mod judge;
 mod policies;
-mod sessions;
-mod sources;
+mod sides;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-pub use sources::{Source, Sources};
-
-use crate::check::drift::Approvals;
-use crate::check::policy::{FailOn, Ignore, Policy};
+use crate::check::drift::{self, Approvals, Locks};
+use crate::check::policy::{FailOn, Ignore};
 use crate::check::rules;
 use crate::check::rules::Context;
 use crate::check::rules::{Finding, State};
 use crate::detect::advisories::Advisories;
 use crate::detect::safe::Masker;
-use crate::model::{Capture, MAX_NAME_BYTES, NAME_TOO_LONG, Project};
-use crate::repo::discover::{Found, Input, Role, Scope};
+use crate::model::Project;
+use crate::repo::discover::{Input, Scope};
+use crate::repo::sources::{Mode, Sources};
 use crate::support::clock::today;
 use crate::support::problem::Problem;
 
@@ -32,11 +30,12 @@ pub struct Options {
     pub exclude: Vec<String>,
     pub public_tools: Vec<String>,
     pub source: bool,
-    pub staged: bool,
-    pub diff_base: Option<String>,
+    pub mode: Mode,
     pub history: bool,
-    /// Scan this commit in place of the work tree.
-    pub commit: Option<String>,
+    pub no_ignore: bool,
+    pub verbose: bool,
+    /// A repository's ignores apply, and nothing else in its policy that asks for less.
+    pub is_audit: bool,
     pub config: Option<PathBuf>,
     pub no_config: bool,
     /// Disregard `mcplatch.lock`, in which a repository could approve its own trifecta.
@@ -52,7 +51,7 @@ impl Options {
     /// Whether a scan of the whole repository would find all that an ignore could cover.
     fn looks_for(&self, ignore: &Ignore) -> bool {
         let may_be_past = ignore.fingerprint.is_some() && rules::reports_secrets(ignore.rule);
-        !self.staged
+        !self.mode.staged
             && self.exclude.is_empty()
             && (self.history || !may_be_past)
             && (self.source || !rules::needs_source(ignore.rule))
@@ -75,60 +74,61 @@ pub struct Outcome {
     pub masker: Masker,
 }
 
-pub fn run(mut scope: Scope, options: &Options) -> anyhow::Result<Outcome> {
-    let sources = Sources::open(&scope, options)?;
-    let policies::Resolved { policy, changes, problems } = policies::resolve(&scope, &sources, options)?;
-    scope.source = options.source;
-    for pattern in &policy.exclude {
-        scope.excludes.add(pattern)?;
+pub fn run(scope: Scope, options: &Options) -> anyhow::Result<Outcome> {
+    let sources = Sources::open(&scope, &options.mode)?;
+    let mut outcome = against_base(scope.clone(), &sources, options)?;
+    if options.mode.staged && options.mode.diff_base.is_none() {
+        for parent in sources.repository()?.merge_heads() {
+            let options = Options { mode: Mode { parent: Some(parent), ..options.mode.clone() }, ..options.clone() };
+            let other = against_base(scope.clone(), &Sources::open(&scope, &options.mode)?, &options)?;
+            compare::excuse_what_parent_has(&mut outcome, &other);
+        }
     }
+    judge::sort(&mut outcome.findings);
+    Ok(outcome)
+}
+
+fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyhow::Result<Outcome> {
+    let policies::Resolved { policy, changes, problems } = policies::resolve(&scope, sources, options)?;
+    (scope.source, scope.no_ignore, scope.verbose) = (options.source, options.no_ignore, options.verbose);
     for pattern in &options.exclude {
-        scope.excludes.add(pattern).map_err(|error| anyhow::anyhow!("--exclude: {error}"))?;
+        scope.flag_excludes.add(pattern).map_err(|error| anyhow::anyhow!("--exclude: {error}"))?;
     }
-
-    let (mut found, base_files) = sources.files(&scope)?;
-    found.inputs.extend(options.inputs.iter().cloned());
-
-    found.problems.extend(problems);
-    let mut project = prepare(found, &policy, options);
-    let mut base = base_files.map(|found| prepare(found, &policy, options));
-    let (approvals, base_approvals) =
-        crate::check::drift::attach(&mut project, base.as_mut(), &scope, &sources, options);
-
+    policy.exclude.iter().chain(&options.exclude).try_for_each(|pattern| scope.excludes.add(pattern))?;
+    let locks = Locks::read(&scope, sources, options.no_lock);
+    let (mut project, mut base) = sides::read(&scope, sources, &locks, options);
+    project.problems.extend(problems);
+    let public: HashSet<&str> = policy.public_tools.iter().chain(&options.public_tools).map(String::as_str).collect();
+    std::iter::once(&mut project).chain(&mut base).for_each(|side| mark_public(side, &public));
+    let (approvals, base_approvals) = drift::attach(&mut project, base.as_mut(), &scope, locks, &options.baselines);
     let context =
         |approvals| Context { advisories: Arc::clone(&options.advisories), servers: policy.servers.clone(), approvals };
     let (context, base_context) = (context(approvals), context(base_approvals));
+
     let mut findings = judge::findings(&project, &context, &policy);
     if let Some(base) = &base {
         compare::mark_existing(&mut findings, &project, &judge::findings(base, &base_context, &policy), base);
-        compare::forgive_old_breakage(&mut project, base);
     }
-    findings.extend(history::findings(&scope, &sources, options, &policy, &mut project, base.as_ref())?);
     judge::fingerprint(&mut findings, &scope);
-    let mut stale =
-        policy.ignore(&mut findings, &scope, today(), |ignore| scope.covers_root() && options.looks_for(ignore));
+    let past = history::Past::read(&scope, sources, options, &mut project)?;
+    let mut past = past.findings(&mut findings, (&project, base.as_ref()), &policy, &scope);
+    judge::fingerprint(&mut past, &scope);
+    findings.extend(past);
+    let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(FailOn::DEFAULT);
+    let looked_for = |ignore: &Ignore| scope.covers_root() && options.looks_for(ignore);
+    let mut stale = policy.ignore(&mut findings, &scope, today(), fail_on, looked_for);
     stale.retain_mut(|finding| policy.grade(finding));
     judge::fingerprint(&mut stale, &scope);
     findings.extend(stale);
-    judge::sort(&mut findings);
-    project.problems.sort_by(|a, b| {
-        (&a.path, a.position.map(|at| at.line), &a.message).cmp(&(&b.path, b.position.map(|at| at.line), &b.message))
-    });
-    project.problems.dedup_by(|a, b| (&a.path, a.position, &a.message) == (&b.path, b.position, &b.message));
 
-    let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(FailOn::DEFAULT);
+    let unread = gaps::judge(&project, base.as_ref());
+    project.problems.extend(unread);
+    let order = |problem: &Problem| (problem.path.clone(), problem.position.map(|at| at.line), problem.message.clone());
+    project.problems.sort_by_cached_key(|problem| (order(problem), !problem.fatal));
+    project.problems.dedup_by_key(|problem| order(problem));
     let masker = crate::model::masker_of(std::iter::once(&project).chain(&base));
-    Ok(Outcome {
-        scope,
-        project,
-        base,
-        approvals: context.approvals,
-        base_approvals: base_context.approvals,
-        findings,
-        fail_on,
-        policy_changes: changes,
-        masker,
-    })
+    let (approvals, base_approvals) = (context.approvals, base_context.approvals);
+    Ok(Outcome { scope, project, base, approvals, base_approvals, findings, fail_on, policy_changes: changes, masker })
 }
 
 impl Outcome {
@@ -137,43 +137,7 @@ impl Outcome {
     }
 }
 
-fn prepare(found: Found, policy: &Policy, options: &Options) -> Project {
-    let mut project = read(found.inputs);
-    project.problems.extend(found.problems);
-    let is_public = |name: &str| policy.public_tools.iter().chain(&options.public_tools).any(|public| public == name);
+fn mark_public(project: &mut Project, names: &HashSet<&str>) {
     let tools = project.files.iter_mut().flat_map(|file| &mut file.captures).flat_map(|capture| &mut capture.tools);
-    tools.filter(|tool| is_public(&tool.name)).for_each(|tool| tool.profile.legs.private = false);
-    sessions::group(&mut project);
-    project
-}
-
-/// The model of some inputs, with no policy.
-pub fn load(inputs: Vec<Input>) -> Project {
-    prepare(Found { inputs, problems: Vec::new() }, &Policy::default(), &Options::default())
-}
-
-fn read(inputs: Vec<Input>) -> Project {
-    let (code, others): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|input| input.role == Role::Code);
-    let mut project = Project::default();
-    let read: Vec<(_, Option<Problem>)> = others.into_par_iter().map(|input| crate::read::file(&input)).collect();
-    for (file, problem) in read {
-        project.files.extend(file);
-        project.problems.extend(problem);
-    }
-    if !code.is_empty() {
-        let (files, problems) = crate::read::source::read(code);
-        project.files.extend(files);
-        project.problems.extend(problems);
-    }
-    let has_overlong_name = |capture: &mut Capture| {
-        capture.server.len() > MAX_NAME_BYTES || capture.tools.iter().any(|tool| tool.name.len() > MAX_NAME_BYTES)
-    };
-    for file in &mut project.files {
-        let refused = file.captures.extract_if(.., has_overlong_name);
-        project.problems.extend(
-            refused.map(|capture| Problem { fatal: !file.sample, ..Problem::error(capture.path(), NAME_TOO_LONG) }),
-        );
-    }
-    project.files.sort_by(|a, b| a.path().cmp(b.path()));
-    project
+    tools.filter(|tool| names.contains(tool.name.as_str())).for_each(|tool| tool.profile.legs.private = false);
 }

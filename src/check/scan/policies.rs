@@ -2,9 +2,11 @@
 
 use anyhow::Context;
 
-use super::{Options, Source, Sources};
+use super::Options;
 use crate::check::policy::{self, Policy};
+use crate::repo::discover::Finder;
 use crate::repo::discover::Scope;
+use crate::repo::sources::Sources;
 use crate::support::problem::Problem;
 
 #[derive(Default)]
@@ -20,6 +22,7 @@ pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::R
     if !options.no_config {
         resolved.of_repository(scope, sources, options)?;
     }
+    resolved.policy.fail_on.take_if(|_| options.is_audit);
     if let Some(path) = &options.config {
         let shown = path.to_string_lossy();
         let bytes = std::fs::read(path).with_context(|| format!("--config: cannot read {shown}"))?;
@@ -37,15 +40,17 @@ pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::R
             resolved.problems.push(Problem::warning(policy::PATHS[0], message));
         }
         resolved.policy = organisation.tightened_by(own);
+    } else if options.is_audit {
+        resolved.policy = Policy::default().tightened_by(resolved.policy);
     }
     Ok(resolved)
 }
 
 impl Resolved {
     fn of_repository(&mut self, scope: &Scope, sources: &Sources, options: &Options) -> anyhow::Result<()> {
-        let own = self.read(scope, sources, sources.head, true);
+        let own = self.read(scope, &sources.finder(scope, &sources.head), true);
         // A broken policy in the base must not block the change that mends it.
-        let base = sources.base.map(|base| self.read(scope, sources, base, false));
+        let base = sources.base.as_ref().map(|base| self.read(scope, &sources.finder(scope, base), false));
         self.policy = base.as_ref().map_or_else(|| own.clone(), |base| Policy::for_change(base, &own));
         let added = self.policy.ignores.iter().filter(|ignore| ignore.added);
         let pending = if options.policy_from.is_some() { " (not applied in this run)" } else { "" };
@@ -53,25 +58,25 @@ impl Resolved {
         let loosenings = base.iter().flat_map(|base| own.loosenings_of(base));
         self.changes.extend(loosenings.map(|loosening| format!("loosens the policy once it is merged: {loosening}")));
         if let Some(revision) = &options.policy_from {
-            let commit = sources.repository()?.reader().commit(revision).context("--policy-from")?;
-            self.policy = self.read(scope, sources, Source::Commit(commit), true);
+            let tree = sources.commit(revision).context("--policy-from")?;
+            self.policy = self.read(scope, &sources.finder(scope, &tree), true);
         }
         Ok(())
     }
 
-    fn read(&mut self, scope: &Scope, sources: &Sources, source: Source, required: bool) -> Policy {
+    fn read(&mut self, scope: &Scope, finder: &Finder, required: bool) -> Policy {
         let folders = scope.lone_folder().map(|(_, prefix)| prefix).into_iter().chain([String::new()]);
         for folder in folders {
             let mut present = policy::PATHS.into_iter().filter_map(|path| {
                 let path = format!("{folder}{path}");
-                let bytes = sources.file(source, &path).transpose()?;
+                let bytes = finder.file(&path).transpose()?;
                 Some((scope.display(&scope.root.join(path)), bytes))
             });
             let Some((shown, bytes)) = present.next() else { continue };
             if let Some((hidden, _)) = present.next().filter(|_| required) {
                 self.problems.push(Problem::warning(&hidden, format!("not applied, since {shown} comes first")));
             }
-            let bytes = bytes.map_err(|error| vec![Problem::error(&shown, format!("{error:#}"))]);
+            let bytes = bytes.map_err(|gap| vec![Problem::error(&shown, gap.message)]);
             return self.parsed(bytes.and_then(|bytes| policy::parse(&shown, &bytes)), required);
         }
         Policy::default()

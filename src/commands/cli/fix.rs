@@ -66,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 /// A scan of the project around the paths that were given, since its other files use variables too.
 fn whole_project(outcome: &Outcome, options: &Options) -> anyhow::Result<Option<Outcome>> {
     let root = &outcome.scope.root;
-    let is_home = !outcome.scope.in_git && std::env::home_dir().is_some_and(|home| home.starts_with(root));
+    let is_home = outcome.scope.git_dir.is_none() && std::env::home_dir().is_some_and(|home| home.starts_with(root));
     if outcome.scope.covers_root() || is_home || outcome.project.files.iter().all(|file| file.secrets.is_empty()) {
         return Ok(None);
     }
@@ -160,7 +160,7 @@ impl Run<'_> {
         })?;
         let automatic = steps.iter().filter(|(_, remedy)| remedy.variable().is_some()).count();
         if automatic > 0 {
-            let after = scan::load(vec![Input {
+            let after = crate::read::of_inputs(vec![Input {
                 path: file.path().to_owned(),
                 ..Input::in_memory(&path.to_string_lossy().replace('\\', "/"), &rewritten)
             }]);

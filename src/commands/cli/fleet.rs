@@ -8,6 +8,7 @@ use anyhow::Context;
 
 use super::gate::{GateArgs, TimeLimit};
 use super::{Exit, after_writing};
+use crate::check::scan::Options;
 use crate::commands::fleet::{Fleet, FleetReport, Format, Shard, Status};
 use crate::repo::remote::GitUrl;
 use crate::report::output;
@@ -57,7 +58,12 @@ pub struct Reports {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let (min_severity, limit) = (args.min_severity, args.limit.duration());
-    let fleet = Fleet { options: args.gate.options()?, min_severity, sarif_dir: args.sarif_dir, limit };
+    let fleet = Fleet {
+        options: Options { is_audit: true, ..args.gate.options()? },
+        min_severity,
+        sarif_dir: args.sarif_dir,
+        limit,
+    };
     if args.worker {
         return fleet.work().map(|()| Exit::Passed);
     }

@@ -36,6 +36,6 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             "warning: this graph is larger than Mermaid draws by default; use --format html or name fewer paths",
         );
     }
-    args.output.map_or_else(|| output::print(&text), |path| output::save(&path, &text))?;
+    args.output.map_or_else(|| output::print(&text), |path| output::save_report(&path, &text))?;
     Ok(exit)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::bail;
-use jiff::ToSpan;
+
 use jiff::civil::Date;
 
 use super::Exit;
@@ -15,7 +15,6 @@ use crate::check::scan::{self, Outcome};
 use crate::report::output::{self, log};
 use crate::support::phrases::count;
 
-pub(super) const REVIEW_AFTER_DAYS: i32 = 180;
 const CHANGES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
@@ -26,7 +25,7 @@ pub struct Args {
     /// Approve only this server, and keep the other approvals as they are; repeatable
     #[arg(long, value_name = "NAME")]
     server: Vec<String>,
-    /// When the approval is due for another look, as YYYY-MM-DD [default: in 180 days]
+    /// When the approval is due for another look, as YYYY-MM-DD [default: as it is for an unchanged server, else in 180 days]
     #[arg(long, value_name = "DATE")]
     review_by: Option<Date>,
     #[command(flatten)]
@@ -35,19 +34,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let options = args.input.options();
-    let outcome = scan::run(super::scope(&args.paths)?, &options)?;
+    let scope = super::scope(&args.paths)?;
+    let _turn = output::take_turn(&scope.root);
+    let outcome = scan::run(scope, &options)?;
     let masker = &outcome.masker;
     if super::log_problems(&outcome) == Exit::Error {
         bail!("nothing was pinned: what cannot be read cannot be approved");
     }
     let today = crate::support::clock::today();
-    let review_by = args.review_by.unwrap_or_else(|| today.saturating_add(REVIEW_AFTER_DAYS.days()));
+    let review_by = args.review_by;
     let whole = outcome.scope.covers_root() && options.exclude.is_empty();
     let request = Request { servers: &args.server, today, review_by, whole };
     let pinned = pin::update(&outcome.project, &outcome.approvals, &outcome.scope, &request)
         .map_err(|error| anyhow::anyhow!("nothing was pinned: {}", masker.name(&error.to_string()).unescaped()))?;
     output::write_atomically(&pinned.path, pinned.text.as_bytes())?;
-    if review_by < today {
+    if review_by.is_some_and(|date| date < today) {
         log("warning: the review-by date has already passed");
     }
     let lines = account(&outcome, &pinned).into_iter().map(|line| format!("{}\n", masker.text(&line)));
@@ -70,7 +71,11 @@ fn account(outcome: &Outcome, pinned: &Pinned) -> Vec<String> {
                 Change::Definition { fields, .. } => format!("changed its {}", fields.join(", ")),
                 Change::Flip { hints, .. } => format!("now claims {}", hints.join(", ")),
                 Change::Instructions { verb, .. } => format!("{verb} its instructions"),
-                Change::Retargeted { before, .. } => format!("has a new command or address (it was {before})"),
+                Change::Retargeted { before: Some(before), .. } => {
+                    format!("has a new command or address (it was {before})")
+                }
+                Change::Retargeted { details, .. } => details.join(", "),
+                Change::Offering { name, verb } => format!("{verb} the {name}"),
                 _ => return None,
             };
             let tool = drift.tool.as_ref().map(|tool| format!("`{tool}` on ")).unwrap_or_default();

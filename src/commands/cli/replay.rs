@@ -15,7 +15,7 @@ use crate::commands::replay::junit;
 use crate::commands::replay::run::{self, Row, Status, Verdict};
 use crate::detect::sent_secrets::SentSecrets;
 use crate::model::FileKind;
-use crate::repo::discover;
+
 use crate::report::output;
 use crate::support::phrases::count;
 use crate::support::problem::Problem;
@@ -133,7 +133,7 @@ fn replay(args: &RunArgs) -> anyhow::Result<Exit> {
         rows.push(Row { case, verdict, time: started.elapsed() });
     }
     if let Some(path) = &args.junit {
-        output::save(path, &junit::report(&document.path, &rows, &masker))?;
+        output::save_report(path, &junit::report(&document.path, &rows, &masker))?;
     }
     if target.is_none() {
         let advice = format!("to send them, set {URL_VARIABLE} and add --execute --confirm-test-environment");
@@ -165,8 +165,6 @@ fn test_server(sent: &mut SentSecrets) -> anyhow::Result<Target> {
 
 fn open(path: &Path) -> anyhow::Result<Arc<Document>> {
     let name = path.display().to_string();
-    let bytes =
-        std::fs::File::open(path).and_then(discover::read_whole).with_context(|| format!("cannot read {name}"))?;
-    let bytes = bytes.with_context(|| format!("{name} is {}", discover::TOO_LARGE))?;
+    let bytes = crate::repo::tree::read_file(&name, path)?;
     Ok(Document::new(name, syntax::decode(&bytes)))
 }

@@ -73,7 +73,7 @@ fn save(record: &Record, folder: &Path) -> anyhow::Result<()> {
 }
 
 fn write_calendar(records: &[Record], project: &Safe, path: &Path) -> anyhow::Result<()> {
-    let fallback = crate::support::clock::today().saturating_add(super::pin::REVIEW_AFTER_DAYS.days());
+    let fallback = crate::support::clock::today().saturating_add(crate::check::drift::pin::REVIEW_AFTER_DAYS.days());
     let undated = records.iter().filter(|record| record.review_by.is_none()).count();
     if undated > 0 {
         output::log(&format!(
@@ -82,5 +82,5 @@ fn write_calendar(records: &[Record], project: &Safe, path: &Path) -> anyhow::Re
         ));
     }
     let calendar = review::calendar(records, project, fallback, Timestamp::now());
-    calendar.map_or(Ok(()), |calendar| output::save(path, &calendar))
+    calendar.map_or(Ok(()), |calendar| output::save_report(path, &calendar))
 }

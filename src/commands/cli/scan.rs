@@ -10,6 +10,7 @@ use super::{Exit, after_writing};
 use crate::check::scan::{self, Options, Outcome};
 use crate::commands::remote::{self, Standing};
 use crate::repo::remote::GitUrl;
+use crate::repo::sources::Mode;
 use crate::report::output;
 use crate::report::{self, Detail, Format, Report};
 use crate::support::problem::Problem;
@@ -55,6 +56,12 @@ pub struct Args {
     /// Take the whole policy from this commit
     #[arg(long, value_name = "REF", conflicts_with = "no_config", help_heading = "Git")]
     policy_from: Option<String>,
+    /// Also read the files that git ignores
+    #[arg(long, conflicts_with = "staged", help_heading = "Git")]
+    no_ignore: bool,
+    /// Say on standard error why each candidate file was read or skipped
+    #[arg(short, long, help_heading = "Reports")]
+    verbose: bool,
     /// Compare with an earlier capture; repeatable
     #[arg(long, value_name = "CAPTURE")]
     baseline: Vec<PathBuf>,
@@ -67,8 +74,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let options = Options {
-        staged: args.staged,
-        diff_base: args.diff_base.clone(),
+        mode: Mode { staged: args.staged, diff_base: args.diff_base.clone(), parent: None },
+        no_ignore: args.no_ignore,
+        verbose: args.verbose,
         history: args.history,
         policy_from: args.policy_from.clone(),
         baselines: args.baseline.clone(),
@@ -84,6 +92,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             of_paths(&args, options)?
         }
     };
+    let mut trace: Vec<_> = outcome.project.trace.iter().collect();
+    trace.sort();
+    trace.dedup();
+    trace.iter().for_each(|(path, verdict)| output::log(&format!("{}: {verdict}", outcome.masker.name(path))));
     let detail = Detail {
         min_severity: args.min_severity,
         excerpts: args.format == Format::Text,

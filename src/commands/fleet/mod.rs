@@ -144,13 +144,9 @@ impl Fleet {
         }
         let folder = Path::new(location).canonicalize().ok().filter(|folder| folder.is_dir());
         let folder = folder.context("there is no such folder")?;
-        // A walk of a bare repository would find nothing, and pass.
-        if folder.join(".git").exists() || gix::discover::is_git(&folder).is_err() {
-            return Ok((scan::run(Scope::new(&folder, &[])?, &self.options)?, None));
-        }
-        let commit = Repository::open(&folder)?.reader().head()?.context("its `HEAD` names no commit")?;
-        let options = Options { commit: Some(commit.to_string()), ..self.options.clone() };
-        Ok((scan::run(Scope::of_bare_repository(&folder), &options)?, Some(commit)))
+        let scope = Scope::new(&folder, &[])?;
+        let commit = if scope.is_bare() { Repository::open(&folder)?.head()? } else { None };
+        Ok((scan::run(scope, &self.options)?, commit))
     }
 }
 

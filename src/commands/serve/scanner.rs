@@ -12,9 +12,9 @@ use crate::check::rules;
 use crate::check::scan::{self, Options, Outcome};
 use crate::commands::fleet::worker;
 use crate::commands::remote::{self, Standing};
-use crate::repo::discover::{self, Input, Scope};
+use crate::repo::discover::{Input, Scope};
 use crate::report::manual;
-use crate::support::problem::Problem;
+
 use crate::support::severity::Severity;
 
 pub struct Scanner {
@@ -70,22 +70,11 @@ impl Scanner {
     fn on_disk(&self, path: &str, options: Options) -> anyhow::Result<Outcome> {
         let (path, root) = self.bounds.path(path)?;
         let mut scope = Scope::new(root, &[path])?;
-        if self.bounds.root_of(&scope.root).is_some() {
-            return scan::run(scope, &options);
+        // The root may be part of a larger repository, through all of which a walk would follow links.
+        if self.bounds.root_of(&scope.root).is_none() {
+            (scope.root, scope.git_dir) = (root.to_owned(), None);
         }
-        // The root is part of a larger repository, through all of which a walk follows links and looks for a policy.
-        scope.source = options.source;
-        let found = discover::work_tree(&scope);
-        let is_inside = |shown: &str| self.bounds.root_of(&scope.absolute(shown)).is_some();
-        let (inputs, outside): (Vec<_>, Vec<_>) = found.inputs.into_iter().partition(|input| is_inside(&input.path));
-        let mut outcome = remote::scan_inputs(&Options { inputs, ..options })?;
-        let problems = &mut outcome.project.problems;
-        problems.extend(found.problems.into_iter().map(|problem| match is_inside(&problem.path) {
-            true => problem,
-            false => Problem { fatal: problem.fatal, ..Problem::error(".", "a file outside the roots was not read") },
-        }));
-        problems.extend(outside.first().map(|_| Problem::warning(".", "a link out of the roots was not followed")));
-        Ok(outcome)
+        scan::run(scope, &options)
     }
 }
 

@@ -25,8 +25,8 @@ pub struct Client {
     pub literal: &'static [ValuePosition],
     /// What else to know when replacing a secret: a further step, or what to do where no reference works.
     pub advice: &'static str,
-    /// It starts a server that is marked `"disabled": true`.
-    pub ignores_disabled: bool,
+    /// The keys of an entry that keep it from starting a server. Both count where that is not known.
+    pub off_switches: &'static [&'static str],
 }
 
 impl Client {
@@ -100,6 +100,12 @@ pub fn is_client_folder(name: &str) -> bool {
     let opens_with_it =
         |pattern: &Pattern| matches!(pattern.components[..], [_, .., top] if top.eq_ignore_ascii_case(name));
     name.starts_with('.') && PATTERNS.iter().any(opens_with_it)
+}
+
+/// Whether all in a folder of this name is an agent's, as in `.claude` and not in `.github`.
+pub fn is_agent_folder(name: &str) -> bool {
+    const SHARED: [&str; 7] = [".github", ".vscode", ".vs", ".devcontainer", ".config", ".zed", ".warp"];
+    name == ".clinerules" || is_client_folder(name) && !SHARED.iter().any(|shared| name.eq_ignore_ascii_case(shared))
 }
 
 /// How many of the `components`, which run from the file upward, a pattern covers.

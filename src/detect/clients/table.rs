@@ -18,7 +18,7 @@ const BLANK: Client = Client {
     expands: &[],
     literal: &[],
     advice: "",
-    ignores_disabled: false,
+    off_switches: &["disabled", "enabled"],
 };
 
 /// The first match counts, so a longer path comes before a shorter one that it ends with.
@@ -74,6 +74,7 @@ pub static GOOSE: Client = Client {
     paths: &["goose/config.yaml", "goose/config/config.yaml", ".agents/plugins/*/.mcp.json"],
     references: &[Braced],
     advice: "list the variable in `env_keys`; a header can then use `${NAME}`",
+    off_switches: &["enabled"],
     ..BLANK
 };
 
@@ -98,7 +99,7 @@ pub static CLAUDE_CODE: Client = Client {
     ],
     references: &[Braced, WithDefault],
     expands: ALL_ENTRY_FIELDS,
-    ignores_disabled: true,
+    off_switches: &[],
     ..BLANK
 };
 
@@ -123,7 +124,7 @@ pub static CODEX: Client = Client {
     ],
     literal: ALL_ENTRY_FIELDS,
     advice: "name the variable in `env_vars`, `bearer_token_env_var` or `env_http_headers`",
-    ignores_disabled: true,
+    off_switches: &["enabled"],
     ..BLANK
 };
 
@@ -166,6 +167,7 @@ pub static COPILOT: Client = Client {
     ],
     references: &[Braced, WithDefault, Bare],
     expands: ALL_ENTRY_FIELDS,
+    off_switches: &["disabled"],
     ..BLANK
 };
 
@@ -202,6 +204,7 @@ pub static CURSOR: Client = Client {
     ],
     references: &[EnvPrefixed],
     expands: ALL_ENTRY_FIELDS,
+    off_switches: &["disabled"],
     ..BLANK
 };
 
@@ -228,6 +231,7 @@ pub static CLINE: Client = Client {
     paths: &["cline_mcp_settings.json", ".cline/mcp.json"],
     references: &[EnvPrefixed],
     expands: ALL_ENTRY_FIELDS,
+    off_switches: &["disabled"],
     ..BLANK
 };
 
@@ -237,6 +241,7 @@ pub static ROO: Client = Client {
     paths: &[".roo/mcp.json", ".kilocode/mcp.json"],
     references: &[EnvPrefixed],
     expands: ALL_ENTRY_FIELDS,
+    off_switches: &["disabled"],
     ..BLANK
 };
 
@@ -246,6 +251,7 @@ pub static OPENCODE: Client = Client {
     paths: &["opencode.json", "opencode.jsonc"],
     references: &[EnvWithoutDollar],
     expands: EVERY_STRING,
+    off_switches: &["enabled"],
     ..BLANK
 };
 
@@ -264,6 +270,7 @@ pub static ZED: Client = Client {
     shared_paths: &[".zed/settings.json", "zed/settings.json"],
     literal: ALL_ENTRY_FIELDS,
     advice: "start the server through a secret manager, such as `op run --`, or move the entry to your user settings",
+    off_switches: &["enabled"],
     ..BLANK
 };
 
@@ -324,6 +331,7 @@ pub static KIRO: Client = Client {
     references: &[Braced],
     expands: &[Env, Header],
     advice: "approve the variable in `kiroAgent.mcpApprovedEnvVars`",
+    off_switches: &["disabled"],
     ..BLANK
 };
 
@@ -342,6 +350,7 @@ pub static AMAZON_Q: Client = Client {
     references: &[EnvPrefixed],
     expands: &[Env, Header],
     literal: &[Argument, Url],
+    off_switches: &["disabled"],
     ..BLANK
 };
 

@@ -14,6 +14,7 @@ pub mod shell;
 mod wrappers;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 pub use container::Container;
 pub use package::{Ecosystem, Package, Pin};
@@ -26,6 +27,18 @@ use crate::support::words::listed;
 
 /// How many wrappers, shells and substitutions are opened inside one another.
 const MAX_NESTING: usize = 16;
+pub const TOO_DEEP: &str = "a command is nested deeper than the limit of 16 wrappers, shells and substitutions";
+
+/// Commands that are called otherwise than their packages.
+const COMMANDS: &[(&str, &str)] = &[
+    ("tsc", "typescript"),
+    ("biome", "@biomejs/biome"),
+    ("playwright", "@playwright/test"),
+    ("ng", "@angular/cli"),
+    ("nest", "@nestjs/cli"),
+    ("commitlint", "@commitlint/cli"),
+    ("changeset", "@changesets/cli"),
+];
 
 #[derive(Debug, Default)]
 pub struct Launch {
@@ -39,6 +52,8 @@ pub struct Launch {
     pub assignments: Vec<Pair>,
     /// The URLs that a bridge such as `mcp-remote` connects to.
     pub bridged: Vec<Text>,
+    /// Where a part starts that is nested too deeply to be read.
+    pub unread: Option<Text>,
     /// Where the substitutions that have been read start. A shell string is parsed again with them in it.
     substitutions: HashSet<usize>,
 }
@@ -52,8 +67,6 @@ pub enum Hazard {
     Sudo,
     InlineCode,
     Chain,
-    /// Nested too deeply to be read.
-    TooDeep,
 }
 
 impl Hazard {
@@ -69,7 +82,6 @@ impl Hazard {
             Self::Sudo => "runs as root",
             Self::InlineCode => "holds inline code",
             Self::Chain => "chains several commands",
-            Self::TooDeep => "is nested too deeply to be read",
         }
     }
 }
@@ -127,9 +139,17 @@ impl Launch {
     }
 
     /// Notes which packages are the project's own, and so are run as its lock file has them.
-    pub fn with_installed(mut self, dependencies: &HashSet<String>) -> Self {
+    pub fn with_installed(mut self, dependencies: &[Arc<HashSet<String>>]) -> Self {
         for package in self.programs.iter_mut().flat_map(|program| &mut program.packages) {
-            let installed = package.prefers_installed && dependencies.contains(&package.name);
+            // A launcher finds a command in the package that brings it.
+            let provider = COMMANDS.iter().find(|(command, _)| *command == package.name).map(|(_, provider)| *provider);
+            let has = |name: &str| dependencies.iter().any(|listed| listed.contains(name));
+            if let Some(provider) =
+                provider.filter(|provider| package.prefers_installed && package.version.is_none() && has(provider))
+            {
+                package.name = provider.to_owned();
+            }
+            let installed = package.prefers_installed && has(&package.name);
             package.offline |= installed && (package.version.is_none() || package.pin == Pin::Range);
         }
         self
@@ -151,10 +171,6 @@ impl Launch {
         self.hazards.iter().min_by_key(|(hazard, _)| *hazard)
     }
 
-    pub fn hazard(&self, wanted: Hazard) -> Option<&Text> {
-        self.hazards.iter().find(|(hazard, _)| *hazard == wanted).map(|(_, evidence)| evidence)
-    }
-
     fn line(&mut self, line: &Text, dialect: Dialect, depth: usize) {
         self.through_shell = true;
         self.commands(&shell::parse(line, dialect), depth + 1);
@@ -166,8 +182,10 @@ impl Launch {
             self.hazards.extend(command.joint.iter().map(|joint| (Hazard::Chain, joint.clone())));
             for substitution in &command.substitutions {
                 if self.substitutions.insert(substitution.opening.span().start()) {
-                    let hazard = if substitution.unread { Hazard::TooDeep } else { Hazard::Chain };
-                    self.hazards.push((hazard, substitution.opening.clone()));
+                    self.hazards.push((Hazard::Chain, substitution.opening.clone()));
+                    if substitution.unread {
+                        self.unread = Some(substitution.opening.clone());
+                    }
                     self.commands(&substitution.commands, depth);
                 }
             }
@@ -182,7 +200,7 @@ impl Launch {
             // Evidence is printed, and a document may hold anything.
             let start = code.slice(..0);
             if depth > MAX_NESTING {
-                self.hazards.push((Hazard::TooDeep, start));
+                self.unread = Some(start);
             } else if wrappers::is_shell(&reader) || listed("source .", &reader) {
                 scripts.insert(code.span().start());
                 self.line(code, Dialect::Posix, depth);
@@ -203,7 +221,8 @@ impl Launch {
         self.assignments.extend(assignments);
         let Some((word, arguments)) = words.split_first() else { return };
         if depth > MAX_NESTING {
-            return self.hazards.push((Hazard::TooDeep, word.clone()));
+            self.unread = Some(word.clone());
+            return;
         }
         let name = printable_name(word);
         match wrappers::inner(&name, arguments) {

@@ -1,5 +1,11 @@
 use super::*;
 
+impl Launch {
+    fn hazard(&self, wanted: Hazard) -> Option<&Text> {
+        self.hazards.iter().find(|(hazard, _)| *hazard == wanted).map(|(_, evidence)| evidence)
+    }
+}
+
 fn launch(line: &str) -> Launch {
     Launch::of_line(&Text::detached(line), Dialect::Posix)
 }
@@ -130,7 +136,7 @@ fn sending_files_needs_a_file_and_an_outside_host() {
 fn endless_nesting_is_cut_off_and_says_so() {
     let nested_documents = (0..40).fold("x".to_owned(), |body, n| format!("sh <<E{n}\n{body}\nE{n}"));
     for line in ["$(".repeat(10_000), "env ".repeat(10_000) + "x", nested_documents] {
-        assert!(launch(&line).hazard(Hazard::TooDeep).is_some());
+        assert!(launch(&line).unread.is_some());
     }
 }
 
@@ -139,7 +145,7 @@ fn a_substitution_in_a_shell_string_is_read_once() {
     let line = (0..12).fold("inner".to_owned(), |line, _| format!(r#"sh -c "echo $({line})""#));
     let launch = launch(&line);
     assert_eq!(launch.programs.iter().filter(|program| program.name == "inner").count(), 1);
-    assert!(launch.hazard(Hazard::TooDeep).is_none());
+    assert!(launch.unread.is_none());
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::fmt;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
 use serde::{Deserialize, Serialize};
 
-pub use escape::{is_invisible, visible};
+pub use escape::{is_invisible, visible, without_home};
 pub use json::{json_pretty, write_json};
 
 use crate::detect::secrets::{self, MASK};
@@ -85,6 +85,11 @@ impl Masker {
     /// A name or a path, which JSON reports give as it is spelled.
     pub fn name(&self, name: &str) -> Safe {
         Safe(escape::without_home(&masked(name, &Span::merged(self.secrets_in(name)))).into_owned())
+    }
+
+    /// The text as it is but for its secrets. For a digest, and not for an output.
+    pub fn without_secrets(&self, text: &str) -> String {
+        masked(text, &Span::merged(self.secrets_in(text))).into_owned()
     }
 
     /// The ranges of running text that must not be shown, with any long random word among them. Sorted and disjoint.

@@ -120,7 +120,7 @@ pub fn codex_policy(reading: &mut Reading, table: &Node, applies: bool) {
     let unsandboxed =
         value("sandbox_mode", "danger-full-access").or(value("default_permissions", "danger-full-access"));
     // Whether an agent's own file can override its parent's sandbox is disputed.
-    let applies = applies && !reading.input.path.contains("agents/");
+    let applies = applies && !reading.input.seen_as.contains("agents/");
     match (value("approval_policy", "never"), unsandboxed) {
         (Some(never), Some(_)) => reading.set(
             never,

@@ -157,7 +157,7 @@ impl Search<'_, '_> {
     /// A document that is the map of servers itself.
     fn bare(&mut self, root: &Node) {
         let input = self.reading.input;
-        let name = crate::support::paths::file_name(&input.path).to_lowercase();
+        let name = crate::support::paths::file_name(&input.seen_as).to_lowercase();
         let sure = (name.contains("mcp") || name.starts_with("claude_desktop")) && self.reading.expects_config();
         if sure && is_entry(root) {
             self.found.entries.push((root.text_of("name").cloned().unwrap_or_else(|| unnamed(root)), root.clone()));

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use super::parse::Parsed;
 use crate::detect::clients::{self, Client};
 use crate::detect::secrets::{self, Secret};
-use crate::model::{Config, Consequence, Flaw, FlawKind, MAX_NAME_BYTES, NAME_TOO_LONG, Setting};
+use crate::model::{Config, Consequence, Flaw, FlawKind, MAX_NAME_BYTES, NAME_TOO_LONG, Reference, Setting};
 use crate::repo::discover::{Input, Origin, Role};
 use crate::support::syntax::{Node, Place, Span, SyntaxError, Text};
 
@@ -21,22 +21,24 @@ pub struct Reading<'a> {
     pub config: Config,
     pub secrets: Vec<Secret>,
     pub flaws: Vec<Flaw>,
-    /// A part that could not be read, such as a config inside a string that does not parse.
-    pub broken: Option<SyntaxError>,
+    pub references: Vec<Reference>,
+    /// The parts that could not be read, such as a config inside a string that does not parse.
+    pub unread: Vec<SyntaxError>,
 }
 
 /// `None` unless the file is a client's own, or holds servers or client settings.
 pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
     let client = client_of(input, &parsed.roots);
-    let own_path = input.known.is_some_and(|known| !known.shared);
-    let folder = crate::support::paths::above(&input.path, input.known.map_or(1, |known| known.depth));
+    let own_path = input.known.is_some_and(|known| !known.shared) || input.role == Role::Env;
+    let folder = crate::support::paths::above(&input.seen_as, input.known.map_or(1, |known| known.depth));
     let project = input.template_for.is_none().then(|| folder.to_owned());
     let config = Config { client, owns_file: own_path, project, servers: Vec::new(), settings: Vec::new() };
-    let mut reading = Reading { input, config, secrets: Vec::new(), flaws: Vec::new(), broken: None };
+    let mut reading =
+        Reading { input, config, secrets: Vec::new(), flaws: Vec::new(), references: Vec::new(), unread: Vec::new() };
     if parsed.roots.is_empty() && client.is(&clients::CODEX) {
         approvals::codex_rules(&mut reading, &parsed.source);
     }
-    if client.is(&clients::CLAUDE_CODE) && input.role == Role::Instructions && !input.path.contains("agents/") {
+    if client.is(&clients::CLAUDE_CODE) && input.role == Role::Instructions && !input.seen_as.contains("agents/") {
         auto_run::inline_commands(&mut reading, &Text::of(parsed.source.file()));
     }
     for root in &parsed.roots {
@@ -46,6 +48,7 @@ pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
             reading.document(root);
         }
     }
+    reading.note_unread_commands();
     (own_path || reading.has_content()).then_some(reading)
 }
 
@@ -65,20 +68,21 @@ impl Reading<'_> {
         !self.config.servers.is_empty()
             || !self.config.settings.is_empty()
             || !self.flaws.is_empty()
-            || self.broken.is_some()
+            || !self.unread.is_empty()
+            || !self.references.is_empty()
             || self.config.client.is(&clients::WORKFLOW) && !self.secrets.is_empty()
     }
 
     /// Whether a key may be taken at its word. In a file met by chance, `servers` or `hooks` can mean anything.
     fn expects_config(&self) -> bool {
-        self.input.known.is_some() || self.input.template_for.is_some() || self.input.origin == Origin::Named
+        self.input.known.is_some() || self.input.template_for.is_some() || self.input.origin != Origin::Walk
     }
 
     fn document(&mut self, root: &Node) {
         let first_server = self.config.servers.len();
         let mut found = entries::find(self, root);
         for (name, _) in found.entries.extract_if(.., |(name, _)| name.len() > MAX_NAME_BYTES) {
-            self.broken = Some(SyntaxError { place: name.place(), message: NAME_TOO_LONG.to_owned() });
+            self.unread.push(SyntaxError::limit(name.place(), NAME_TOO_LONG));
         }
         // A file that holds little besides its servers is all config, as a client's own file is.
         self.config.owns_file |=
@@ -88,11 +92,12 @@ impl Reading<'_> {
             approvals::of_server(self, &server);
             self.config.servers.push(server);
         }
-        let settings = root.get("settings").filter(|_| self.input.path.ends_with(".code-workspace")).unwrap_or(root);
+        let settings = root.get("settings").filter(|_| self.input.seen_as.ends_with(".code-workspace")).unwrap_or(root);
         if self.expects_config() || !found.entries.is_empty() || permissions::is_claude_settings(root) {
             permissions::read(self, settings);
             approvals::of_client(self, settings);
             auto_run::read(self, settings);
+            plugin_files(self, root);
         }
         if self.config.owns_file && !root.is_object() && found.entries.is_empty() {
             self.flaw(root, None, "the top level is not an object");
@@ -134,6 +139,20 @@ impl Reading<'_> {
         self.secrets.extend(kept);
     }
 
+    /// Notes a file that the client loads as part of this one.
+    fn refer(&mut self, path: &Text, role: Role, required: bool) {
+        self.references.push(Reference { path: path.trimmed(), role, required });
+    }
+
+    fn note_unread_commands(&mut self) {
+        let running = self.config.servers.iter().filter(|server| !server.disabled).flat_map(|server| server.readings());
+        let of_servers =
+            running.flat_map(|server| server.headers_helper.iter().map(|(_, helper)| helper).chain([&server.launch]));
+        let of_settings = self.config.settings.iter().filter_map(|setting| setting.consequence.launch());
+        let starts = of_servers.chain(of_settings).filter_map(|launch| launch.unread.as_ref());
+        self.unread.extend(starts.map(|start| SyntaxError::limit(start, crate::detect::command::TOO_DEEP)));
+    }
+
     fn flaw(&mut self, place: impl Into<Place>, server: Option<&str>, what: impl Into<String>) {
         let (place, server) = (place.into(), server.map(str::to_owned));
         self.flaws.push(Flaw { place, server, kind: FlawKind::Shape(what.into()) });
@@ -146,6 +165,22 @@ impl Reading<'_> {
             server: server.map(str::to_owned),
             consequence,
         });
+    }
+}
+
+/// A plugin's manifest may give the path of another file in place of its servers or hooks.
+fn plugin_files(reading: &mut Reading, root: &Node) {
+    let manifests = std::iter::once(root).chain(root.get("plugins").map(Node::items).unwrap_or_default());
+    for (manifest, key) in
+        manifests.flat_map(|manifest| ["mcpServers", "hooks", "lspServers", "monitors"].map(|key| (manifest, key)))
+    {
+        let paths = manifest.all(key).flat_map(|value| strings(Some(value))).filter(|path| path.contains(['.', '/']));
+        for path in paths.filter(|path| !path.ends_with(".mcpb") && !path.ends_with(".dxt")) {
+            // In a marketplace, the path starts from the plugin's own folder.
+            let inside =
+                manifest.text_of("source").map(|folder| Text::standing_for(&format!("{folder}/{path}"), &path.place()));
+            reading.refer(inside.as_ref().unwrap_or(path), Role::Data, true);
+        }
     }
 }
 

@@ -43,7 +43,7 @@ pub fn read(reading: &mut Reading, root: &Node) {
 }
 
 fn modes(reading: &mut Reading, root: &Node) {
-    let path = reading.input.path.to_lowercase();
+    let path = reading.input.seen_as.to_lowercase();
     let beyond_project = reading.input.user_level
         || path.ends_with("managed-settings.json")
         || reading.config.client.is(&clients::WORKFLOW);

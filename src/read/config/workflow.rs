@@ -5,6 +5,7 @@ use crate::detect::command::shell::{self, Dialect};
 use crate::detect::secrets::references::{self, Form};
 use crate::detect::secrets::{self, ValuePosition};
 use crate::model::Consequence;
+use crate::repo::discover::Role;
 use crate::support::syntax::{self, Member, Node, Syntax, Text, TextBuilder};
 use crate::support::words::listed;
 
@@ -136,15 +137,20 @@ fn here_documents(script: &Text) -> Vec<Text> {
     bodies
 }
 
-/// Reads a config that a string holds. Any other string is the path of a file, which the walk finds by itself.
+/// Reads a config that a string holds. Any other string is the path of a file.
 fn embedded(reading: &mut Reading, text: &Text, syntax: Syntax, required: bool) {
     if syntax == Syntax::Json && !text.trim_start().starts_with('{') {
-        return;
+        // An earlier step may write the file, so its absence means nothing.
+        let text =
+            text.find("workspace }}/").map_or_else(|| text.clone(), |at| text.slice(at + "workspace }}/".len()..));
+        return if required && !text.trim().contains(' ') && text.contains('.') {
+            reading.refer(&text, Role::Data, false)
+        };
     }
     match parse(text, syntax) {
         Ok(roots) => roots.iter().for_each(|root| reading.document(root)),
         // An expression can expand to any part of the syntax.
-        Err(error) if required && !text.contains('$') => reading.broken = Some(error),
+        Err(error) if required && !text.contains('$') => reading.unread.push(error),
         Err(_) => {}
     }
 }

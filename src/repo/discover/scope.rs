@@ -1,6 +1,7 @@
 //! What a scan covers, and how its paths are spelled.
 
-use crate::support::paths::spelled;
+use crate::repo::tree::Fetch;
+use crate::support::paths::{slashed, spelled};
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
@@ -44,17 +45,25 @@ fn covers(pattern: &GlobMatcher, path: &str) -> bool {
     pattern.is_match(path) || path.match_indices('/').any(|(at, _)| pattern.is_match(&path[..at]))
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scope {
     /// Reports give paths relative to this.
     pub cwd: PathBuf,
     /// The repository's top folder. Outside git, the working directory or the folder that is scanned.
     pub root: PathBuf,
-    pub in_git: bool,
+    /// The same as `root` for a bare repository.
+    pub git_dir: Option<PathBuf>,
+    /// Supplies the blobs that a remote's repository still lacks.
+    pub fetch: Option<Fetch>,
     /// Absolute, apart from `-`.
     pub paths: Vec<PathBuf>,
     pub excludes: Excludes,
+    /// Those of them that `--exclude` gave.
+    pub flag_excludes: Excludes,
     pub source: bool,
+    /// Also read the files that git ignores.
+    pub no_ignore: bool,
+    pub verbose: bool,
 }
 
 impl Scope {
@@ -63,32 +72,41 @@ impl Scope {
         let paths: Vec<PathBuf> =
             if paths.is_empty() { vec![cwd.clone()] } else { paths.iter().map(|path| resolved(&cwd, path)).collect() };
         let first = paths.first().filter(|path| path.is_absolute()).unwrap_or(&cwd);
-        let repository =
-            repository_root(first).or_else(|| repository_root(&cwd).filter(|root| first.starts_with(root)));
-        let outside_git = if first.is_dir() && !first.starts_with(&cwd) { first } else { &cwd };
-        let in_git = repository.is_some();
-        let root = repository.unwrap_or(outside_git).to_owned();
-        Ok(Self { root, in_git, cwd, paths, excludes: Excludes::default(), source: false })
+        let found = Self::repository_root(first);
+        // Inside a work tree, a change could commit what looks like a bare repository to hide a folder's files.
+        let may_be_bare = found.is_none() || first.as_os_str().as_encoded_bytes().ends_with(b".git");
+        if paths.len() == 1 && may_be_bare && !first.join(".git").exists() && gix::discover::is_git(first).is_ok() {
+            return Ok(Self::of_bare_repository(first));
+        }
+        let (root, git_dir) = match (from_environment(&cwd, first, found), found) {
+            (Some((root, git_dir)), _) => (root, Some(git_dir)),
+            (None, Some(root)) => (root.to_owned(), Some(root.join(".git"))),
+            (None, None) if first.is_dir() && !first.starts_with(&cwd) => (first.clone(), None),
+            (None, None) => (cwd.clone(), None),
+        };
+        Ok(Self { root, git_dir, cwd, paths, ..Self::default() })
     }
 
-    /// All of a repository that has no work tree. Its paths are given from its top.
+    /// The commit at `HEAD` of a repository that has no work tree. Its paths are given from its top.
     pub fn of_bare_repository(git_dir: &Path) -> Self {
         let root = git_dir.to_owned();
-        Self {
-            cwd: root.clone(),
-            paths: vec![root.clone()],
-            root,
-            in_git: true,
-            excludes: Excludes::default(),
-            source: false,
-        }
+        Self { cwd: root.clone(), paths: vec![root.clone()], git_dir: Some(root.clone()), root, ..Self::default() }
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.git_dir.as_ref() == Some(&self.root)
+    }
+
+    pub fn repository_root(path: &Path) -> Option<&Path> {
+        path.ancestors().find(|folder| folder.join(".git").exists())
     }
 
     /// Outside git, the one folder that is scanned is the nearest thing to a repository. `None` where that is the root.
     /// Gives the folder, and its path from the root with a closing `/`.
     pub fn lone_folder(&self) -> Option<(&Path, String)> {
         let [only] = &self.paths[..] else { return None };
-        (!self.in_git && only.is_dir() && *only != self.root).then(|| (&**only, relative(&self.root, only) + "/"))
+        (self.git_dir.is_none() && only.is_dir() && *only != self.root)
+            .then(|| (&**only, relative(&self.root, only) + "/"))
     }
 
     pub fn covers_root(&self) -> bool {
@@ -122,8 +140,12 @@ impl Scope {
     }
 }
 
-pub(super) fn repository_root(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
+/// The work tree and the git folder that `GIT_DIR` names, unless `path` belongs to another repository, `found`.
+fn from_environment(cwd: &Path, path: &Path, found: Option<&Path>) -> Option<(PathBuf, PathBuf)> {
+    let folder = |name| cwd.join(std::env::var_os(name).filter(|value| !value.is_empty())?).canonicalize().ok();
+    let git_dir = folder("GIT_DIR")?;
+    let root = folder("GIT_WORK_TREE").unwrap_or_else(|| Scope::repository_root(cwd).unwrap_or(cwd).to_owned());
+    (path.starts_with(&root) && found.is_none_or(|found| root.starts_with(found))).then_some((root, git_dir))
 }
 
 /// A file keeps its own name even if it is a link, since the name says which client reads it.
@@ -145,9 +167,4 @@ pub(super) fn relative(base: &Path, path: &Path) -> String {
     up.chain(path.components().skip(shared).map(|part| spelled(part.as_os_str().as_encoded_bytes())))
         .collect::<Vec<Cow<str>>>()
         .join("/")
-}
-
-pub(super) fn slashed(path: &Path) -> String {
-    let text = spelled(path.as_os_str().as_encoded_bytes());
-    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
 }

@@ -34,6 +34,15 @@ const CUES: &[&str] = &[
     "always_allow",
     "claude",
     "codex",
+    "\"desc\"",
+    "\"prompts\"",
+    "\"uriTemplate\"",
+    "registryType",
+    "isSecret",
+    "\"tasks\"",
+    "gemini",
+    "copilot",
+    "opencode",
     "\\u006",
     "\\u007",
 ];
@@ -49,9 +58,6 @@ const KEYS: &[&str] = &[
     "mcp-config",
 ];
 const KEYS_AT_KNOWN_PATHS: &[&str] = &["\"hooks\"", "hooks:", "allowed-tools", "permissionmode", "folderopen"];
-
-/// How many bytes two chunks of a stream must share, so that no cue falls between them.
-pub const OVERLAP: usize = 128;
 
 static SEARCHER: LazyLock<Option<Searcher>> = LazyLock::new(|| Searcher::new(CUES));
 
@@ -94,4 +100,13 @@ pub fn mentions_mcp_key(bytes: &[u8], at_known_path: bool) -> bool {
     let lower = narrowed(bytes).to_ascii_lowercase();
     let mut keys = KEYS.iter().chain(KEYS_AT_KNOWN_PATHS.iter().filter(|_| at_known_path));
     keys.any(|key| memchr::memmem::find(&lower, key.as_bytes()).is_some())
+}
+
+/// Whether a page may show an MCP config, or a command that adds a server.
+pub fn may_show_config(bytes: &[u8]) -> bool {
+    const MARKS: [&str; 7] =
+        ["mcpServers", "mcp_servers", "context_servers", "\"servers\"", "\"mcp\"", "mcp add", "\"env\""];
+    static SEARCHER: LazyLock<Option<aho_corasick::AhoCorasick>> =
+        LazyLock::new(|| aho_corasick::AhoCorasick::new(MARKS).ok());
+    SEARCHER.as_ref().is_none_or(|searcher| searcher.is_match(&*narrowed(bytes)))
 }

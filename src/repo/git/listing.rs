@@ -1,141 +1,269 @@
-//! The files of the index and of a commit.
+//! What the index and a commit hold.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Context;
 use gix::bstr::{BStr, ByteSlice};
-use gix::index::entry::{Flags, Mode};
+use gix::index::entry::{Flags, Mode as IndexMode, Stat};
 use gix::index::extension::Tree as CachedTree;
-use gix::objs::tree::EntryRef;
+use gix::objs::tree::{EntryMode, EntryRef};
 
-use super::{ObjectId, Reader, plain};
-use crate::support::paths::spelled;
+use super::{ObjectId, Repository, plain};
+use crate::support::gap::{Cause, Gap};
+use crate::support::paths::{self, spelled};
 use crate::support::syntax::MAX_DEPTH;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Entry {
-    /// From the repository's top, with `/`.
-    pub path: String,
-    pub id: ObjectId,
-    pub is_link: bool,
-}
-
-/// Those of the sorted `entries` whose paths start so.
-pub fn starting_with<'a>(entries: &'a [Entry], prefix: &str) -> &'a [Entry] {
-    let rest = &entries[entries.partition_point(|entry| entry.path.as_str() < prefix)..];
-    // Each is checked, since a crafted tree need not be in order.
-    &rest[..rest.iter().take_while(|entry| entry.path.starts_with(prefix)).count()]
-}
 
 /// A few trees that each hold the next many times would otherwise list without end.
 const MAX_ENTRIES: usize = 5_000_000;
 /// With long names, they would fill the memory well before that.
 const MAX_PATHS_MIB: usize = 512;
 
-/// The files found in a walk of trees, which is bounded in depth and size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    File,
+    Link,
+    Folder,
+    Submodule,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Held {
+    /// From the repository's top, with `/`.
+    pub path: String,
+    pub mode: Mode,
+    pub id: ObjectId,
+    /// A sparse checkout may leave it out of the work tree.
+    pub skipped: bool,
+}
+
+impl From<EntryMode> for Mode {
+    fn from(mode: EntryMode) -> Self {
+        match () {
+            () if mode.is_tree() => Self::Folder,
+            () if mode.is_link() => Self::Link,
+            () if mode.is_commit() => Self::Submodule,
+            () => Self::File,
+        }
+    }
+}
+
+/// Keeps a walk of trees within the limits.
 #[derive(Default)]
-pub(super) struct Listing {
-    pub files: Vec<Entry>,
+pub(super) struct Budget {
     entries: usize,
     path_bytes: usize,
 }
 
-impl Listing {
-    pub fn enter(&mut self, folder: &str, entries: &[EntryRef]) -> anyhow::Result<()> {
+impl Budget {
+    pub fn spend(&mut self, folder: &str, entries: &[EntryRef]) -> Result<(), Gap> {
         self.entries += entries.len();
         self.path_bytes += entries.iter().map(|entry| folder.len() + entry.filename.len()).sum::<usize>();
-        anyhow::ensure!(
-            self.path_bytes <= MAX_PATHS_MIB << 20,
-            "a commit holds more than {MAX_PATHS_MIB} MiB of paths"
-        );
-        anyhow::ensure!(self.entries <= MAX_ENTRIES, "a commit holds more than {MAX_ENTRIES} files and folders");
-        anyhow::ensure!(folder.matches('/').count() < MAX_DEPTH, "folders are nested deeper than {MAX_DEPTH} levels");
-        Ok(())
+        let message = match () {
+            () if self.path_bytes > MAX_PATHS_MIB << 20 => {
+                format!("a commit holds more than {MAX_PATHS_MIB} MiB of paths")
+            }
+            () if self.entries > MAX_ENTRIES => format!("a commit holds more than {MAX_ENTRIES} files and folders"),
+            () if folder.matches('/').count() >= MAX_DEPTH => {
+                format!("folders are nested deeper than {MAX_DEPTH} levels")
+            }
+            () => return Ok(()),
+        };
+        Err(Gap::new("", Cause::Limit, message))
     }
 }
 
 pub struct Index(gix::index::File);
 
-/// Which files to list. Links are always listed, since one can stand for a folder.
-pub(super) type Keep<'a> = &'a (dyn Fn(&str) -> bool + Sync);
-
 impl Index {
-    pub(super) fn paths(&self) -> impl Iterator<Item = &[u8]> {
-        self.0.entries().iter().map(|entry| entry.path(&self.0).as_bytes())
+    /// The entries whose paths start so.
+    fn starting_with(&self, prefix: &str) -> &[gix::index::Entry] {
+        self.0.prefixed_entries(BStr::new(prefix)).unwrap_or_default()
     }
 
-    pub fn find(&self, path: &str) -> Option<Entry> {
-        let entry = self.0.entry_by_path(BStr::new(path)).filter(|entry| !entry.mode.is_submodule())?;
-        Some(Entry { path: path.to_owned(), id: entry.id, is_link: entry.mode == Mode::SYMLINK })
+    fn held(entry: &gix::index::Entry, path: &str) -> Held {
+        let mode = match entry.mode {
+            IndexMode::SYMLINK => Mode::Link,
+            IndexMode::COMMIT => Mode::Submodule,
+            IndexMode::DIR => Mode::Folder,
+            _ => Mode::File,
+        };
+        Held { path: path.to_owned(), mode, id: entry.id, skipped: entry.flags.contains(Flags::SKIP_WORKTREE) }
+    }
+
+    /// Whether the index has this blob at `path`, and git recorded `file`, as it is now, as that blob's source.
+    pub fn is_checked_out(&self, path: &str, id: ObjectId, file: &Path) -> bool {
+        let metadata = gix::index::fs::Metadata::from_path_no_follow(file).ok().filter(|found| found.is_file());
+        let now = metadata.and_then(|found| Stat::from_fs(&found).ok());
+        let recorded = self.0.entry_by_path(BStr::new(path)).filter(|entry| entry.id == id);
+        now.zip(recorded).is_some_and(|(now, entry)| (now.mtime, now.size) == (entry.stat.mtime, entry.stat.size))
     }
 }
 
-impl Reader {
-    /// The repository's index, or the one in another file.
-    pub fn index(&self, file: Option<&Path>) -> anyhow::Result<Index> {
-        let path = file.map_or_else(|| self.0.index_path(), Path::to_owned);
-        let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
-        let index = gix::index::File::at_or_default(path, self.0.object_hash(), true, options);
-        index.map(Index).map_err(plain).context("cannot read the git index")
+/// One listing in progress.
+struct Lister<'a> {
+    objects: &'a gix::Repository,
+    /// Takes a file's path, and whether a sparse checkout may leave it out.
+    keep: &'a dyn Fn(&str, bool) -> bool,
+    budget: Budget,
+    found: Vec<Held>,
+    /// Where present, the folders that the index has unchanged are noted here and not listed.
+    same: Option<Vec<String>>,
+}
+
+impl Lister<'_> {
+    fn index(&mut self, index: &Index, prefix: &str) -> Result<(), Gap> {
+        match &mut self.same {
+            Some(same) => same.push(prefix.to_owned()),
+            None => self.entries(index, index.starting_with(prefix))?,
+        }
+        Ok(())
     }
 
-    /// The files that the index holds, sorted by path.
-    pub fn staged(&self, index: &Index, keep: Keep) -> anyhow::Result<Vec<Entry>> {
-        let mut found = Listing::default();
-        for entry in index.0.entries().iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)) {
-            let (path, is_link) = (spelled(entry.path(&index.0)), entry.mode == Mode::SYMLINK);
+    fn entries(&mut self, index: &Index, entries: &[gix::index::Entry]) -> Result<(), Gap> {
+        // `git add -N` stages no content.
+        for entry in entries.iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)) {
+            let path = spelled(entry.path(&index.0));
+            let is_plain = entry.mode == IndexMode::FILE || entry.mode == IndexMode::FILE_EXECUTABLE;
             if entry.mode.is_sparse() {
-                self.list(entry.id, &path, None, keep, &mut found)?;
-            } else if !entry.mode.is_submodule() && (keep(&path) || is_link) {
-                found.files.push(Entry { path: path.into_owned(), id: entry.id, is_link });
-            }
-        }
-        Ok(found.files)
-    }
-
-    /// The files of a commit. A folder that the index knows to be the same is taken from the `staged` files,
-    /// which is much quicker.
-    pub fn committed(
-        &self,
-        commit: ObjectId,
-        staged: Option<(&Index, &[Entry])>,
-        keep: Keep,
-    ) -> anyhow::Result<Vec<Entry>> {
-        let mut found = Listing::default();
-        let cached = staged.and_then(|(index, staged)| Some((staged, index.0.tree()?)));
-        self.list(self.tree_of(commit)?, "", cached, keep, &mut found)?;
-        Ok(found.files)
-    }
-
-    pub(super) fn tree_of(&self, commit: ObjectId) -> anyhow::Result<ObjectId> {
-        Ok(self.0.find_commit(commit).map_err(plain)?.tree_id().map_err(plain)?.detach())
-    }
-
-    fn list(
-        &self,
-        id: ObjectId,
-        folder: &str,
-        cached: Option<(&[Entry], &CachedTree)>,
-        keep: Keep,
-        found: &mut Listing,
-    ) -> anyhow::Result<()> {
-        if let Some((staged, _)) = cached.filter(|(_, tree)| tree.num_entries.is_some() && tree.id == id) {
-            found.files.extend_from_slice(starting_with(staged, folder));
-            return Ok(());
-        }
-        let tree = self.0.find_tree(id).map_err(plain)?;
-        let entries = tree.decode().map_err(plain)?.entries;
-        found.enter(folder, &entries)?;
-        for entry in entries {
-            let path = format!("{folder}{}", spelled(entry.filename));
-            if entry.mode.is_tree() {
-                let is_it = |child: &&CachedTree| child.name.as_slice() == entry.filename.as_bytes();
-                let cached = cached.and_then(|(staged, tree)| Some((staged, tree.children.iter().find(is_it)?)));
-                self.list(entry.oid.to_owned(), &format!("{path}/"), cached, keep, found)?;
-            } else if entry.mode.is_blob_or_symlink() && (keep(&path) || entry.mode.is_link()) {
-                found.files.push(Entry { path, id: entry.oid.to_owned(), is_link: entry.mode.is_link() });
+                self.tree(entry.id, &path, None, true)?;
+            } else if !is_plain || (self.keep)(&path, entry.flags.contains(Flags::SKIP_WORKTREE)) {
+                self.found.push(Index::held(entry, &path));
             }
         }
         Ok(())
+    }
+
+    /// `prefix` is empty or ends with `/`. A folder that the index knows to be the same is listed from there.
+    fn tree(
+        &mut self,
+        id: ObjectId,
+        prefix: &str,
+        cached: Option<(&Index, &CachedTree)>,
+        skipped: bool,
+    ) -> Result<(), Gap> {
+        if let Some((index, _)) = cached.filter(|(_, tree)| tree.num_entries.is_some() && tree.id == id) {
+            return self.index(index, prefix);
+        }
+        let missing = || Gap::new(prefix.trim_end_matches('/'), Cause::NotFetched, super::NOT_FETCHED);
+        let tree = self.objects.find_tree(id).map_err(|_| missing())?;
+        let entries = tree.decode().map_err(|_| missing())?.entries;
+        self.budget.spend(prefix, &entries)?;
+        for entry in entries {
+            let (path, mode) = (format!("{prefix}{}", spelled(entry.filename)), Mode::from(entry.mode));
+            if mode == Mode::Folder {
+                let is_it = |child: &&CachedTree| child.name.as_slice() == entry.filename.as_bytes();
+                let cached = cached.and_then(|(index, tree)| Some((index, tree.children.iter().find(is_it)?)));
+                self.tree(entry.oid.to_owned(), &format!("{path}/"), cached, skipped)?;
+            } else if mode != Mode::File || (self.keep)(&path, skipped) {
+                self.found.push(Held { path, mode, id: entry.oid.to_owned(), skipped });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Repository {
+    /// The repository's index, or the one in another file.
+    pub fn index(&self, file: Option<&Path>) -> anyhow::Result<Arc<Index>> {
+        let (own, hash) = self.with(|git| (git.index_path(), git.object_hash()));
+        let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        let index = gix::index::File::at_or_default(file.unwrap_or(&own), hash, true, options);
+        index.map(|index| Arc::new(Index(index))).map_err(plain).context("cannot read the git index")
+    }
+
+    /// The files below a folder that `keep` takes, with every link and submodule: of a commit, or else of the index.
+    pub fn list(
+        &self,
+        commit: Option<ObjectId>,
+        index: Option<&Index>,
+        folder: &str,
+        keep: &dyn Fn(&str, bool) -> bool,
+    ) -> Result<Vec<Held>, Gap> {
+        let top = match (commit, index) {
+            (Some(commit), _) => self.in_commit(commit, folder),
+            (None, Some(index)) => self.in_index(index, folder),
+            (None, None) => None,
+        };
+        let Some(top) = top.filter(|top| top.mode == Mode::Folder) else {
+            let is_damaged = commit.is_some() && folder.is_empty();
+            return if is_damaged { Err(Gap::new("", Cause::NotFetched, super::NOT_FETCHED)) } else { Ok(Vec::new()) };
+        };
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        self.with(|objects| {
+            let mut lister = Lister { objects, keep, budget: Budget::default(), found: Vec::new(), same: None };
+            match index {
+                Some(index) if top.id.is_null() => lister.index(index, &prefix)?,
+                _ => {
+                    let cached = index.filter(|_| folder.is_empty()).and_then(|index| Some((index, index.0.tree()?)));
+                    lister.tree(top.id, &prefix, cached, top.skipped)?;
+                }
+            }
+            Ok(lister.found)
+        })
+    }
+
+    /// The paths at which the index and a commit differ, among links, submodules and the files that `keep` takes.
+    pub fn changes(
+        &self,
+        commit: Option<ObjectId>,
+        index: &Index,
+        keep: &dyn Fn(&str) -> bool,
+    ) -> Result<HashSet<String>, Gap> {
+        let top = commit.and_then(|commit| self.in_commit(commit, ""));
+        self.with(|objects| {
+            let keep = |path: &str, _| keep(path);
+            let mut lister =
+                Lister { objects, keep: &keep, budget: Budget::default(), found: Vec::new(), same: Some(Vec::new()) };
+            top.map_or(Ok(()), |top| lister.tree(top.id, "", index.0.tree().map(|tree| (index, tree)), false))?;
+            let (before, mut rest) = (std::mem::take(&mut lister.found), index.0.entries());
+            for prefix in lister.same.take().unwrap_or_default() {
+                let unlike = rest.split_off(..rest.partition_point(|entry| entry.path(&index.0) < prefix.as_bytes()));
+                lister.entries(index, unlike.unwrap_or_default())?;
+                rest = &rest[rest.partition_point(|entry| entry.path(&index.0).starts_with(prefix.as_bytes()))..];
+            }
+            lister.entries(index, rest)?;
+            let states =
+                |all: Vec<Held>| all.into_iter().map(|held| (held.path, held.mode, held.id)).collect::<HashSet<_>>();
+            Ok(states(lister.found).symmetric_difference(&states(before)).map(|(path, ..)| path.clone()).collect())
+        })
+    }
+
+    pub fn in_commit(&self, commit: ObjectId, path: &str) -> Option<Held> {
+        let tree = self.with(|git| Some(git.find_commit(commit).ok()?.tree_id().ok()?.detach()))?;
+        self.in_tree(tree, "", path)
+    }
+
+    /// A folder that only its files' paths imply has the null id.
+    pub fn in_index(&self, index: &Index, path: &str) -> Option<Held> {
+        if let Some(entry) = index.0.entry_by_path(BStr::new(path)) {
+            return (!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| Index::held(entry, path));
+        }
+        let inside = format!("{path}/");
+        if index.0.is_sparse() {
+            let mut tops = inside.match_indices('/').map(|(at, _)| &inside[..=at]);
+            if let Some((top, entry)) = tops.find_map(|top| Some((top, index.0.entry_by_path(BStr::new(top))?))) {
+                let held =
+                    self.in_tree(entry.id, top.trim_end_matches('/'), inside[top.len()..].trim_end_matches('/'))?;
+                return Some(Held { skipped: true, ..held });
+            }
+        }
+        let skipped = match index.starting_with(&inside) {
+            [] if !path.is_empty() => return None,
+            files => files.first().is_some_and(|first| first.flags.contains(Flags::SKIP_WORKTREE)),
+        };
+        Some(Held { path: path.to_owned(), mode: Mode::Folder, id: index.0.object_hash().null(), skipped })
+    }
+
+    fn in_tree(&self, tree: ObjectId, top: &str, path: &str) -> Option<Held> {
+        let (mode, id) = match path {
+            "" => (Mode::Folder, tree),
+            _ => self.with(|git| {
+                let entry = git.find_tree(tree).ok()?.lookup_entry(path.split('/')).ok()??;
+                Some((entry.mode().into(), entry.object_id()))
+            })?,
+        };
+        Some(Held { path: paths::join(top, path), mode, id, skipped: false })
     }
 }

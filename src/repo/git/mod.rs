@@ -1,32 +1,32 @@
-//! Reading a repository in-process. Nothing from its config is run, and no git program is needed.
+//! Reading a repository in-process. Nothing from its config is run.
 
 mod cache;
 mod history;
-mod links;
 mod listing;
-mod tracked;
+mod revisions;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, anyhow};
 pub use gix::ObjectId;
-
 pub use history::Version;
-pub use listing::{Entry, Index, starting_with};
-#[cfg(fuzzing)]
-pub use tracked::streamed as streamed_index;
-pub use tracked::tracked_paths;
+pub use listing::{Held, Index, Mode};
 
 use self::cache::DeltaBases;
+use crate::support::gap::{Cause, Gap};
 use crate::support::syntax::MAX_FILE_BYTES;
+
+const NOT_FETCHED: &str = "is not in this clone, so it was not read; fetch without `--filter`";
+/// Room for the packs that a remote gains while it is read, one for each batch.
+const PACK_SLOTS: usize = 128;
 
 pub struct Repository {
     shared: gix::ThreadSafeRepository,
     bases: DeltaBases,
+    /// Handles that no thread is using. Each has caches of its own.
+    idle: Mutex<Vec<gix::Repository>>,
 }
-
-/// One thread's access to the objects.
-pub struct Reader(gix::Repository);
 
 /// gix's errors are not all `std` errors, and their causes add little for a user.
 fn plain(error: impl std::fmt::Display) -> anyhow::Error {
@@ -34,62 +34,50 @@ fn plain(error: impl std::fmt::Display) -> anyhow::Error {
 }
 
 impl Repository {
-    pub fn open(root: &Path) -> anyhow::Result<Self> {
-        let opened = gix::ThreadSafeRepository::open_opts(root, gix::open::Options::isolated());
-        Ok(Self { shared: opened.map_err(plain).context("cannot open the git repository")?, bases: DeltaBases::new() })
+    /// `git_dir` may also be a file that names the folder, as in a worktree.
+    pub fn open(git_dir: &Path) -> anyhow::Result<Arc<Self>> {
+        let slots = gix::odb::store::init::Slots::AsNeededByDiskState { multiplier: 1.1, minimum: PACK_SLOTS };
+        // No setting is acted on, so another owner's need not be distrusted. That would cap the size of objects.
+        let options = gix::open::Options::isolated().with_enforced_trust(gix::sec::Trust::Full);
+        let opened =
+            gix::ThreadSafeRepository::open_opts(git_dir, options.object_store_slots(slots).open_path_as_is(true));
+        let shared = opened.map_err(plain).context("cannot open the git repository")?;
+        Ok(Arc::new(Self { shared, bases: DeltaBases::new(), idle: Mutex::default() }))
     }
 
-    pub fn reader(&self) -> Reader {
-        let (mut local, bases) = (self.shared.to_thread_local(), self.bases.clone());
-        local.object_cache_size_if_unset(4 << 20);
-        local.objects.set_pack_cache(move || Box::new(bases.clone()));
-        Reader(local)
-    }
-}
-
-impl Reader {
-    /// `None` past the size limit.
-    pub fn blob(&self, id: ObjectId) -> anyhow::Result<Option<Vec<u8>>> {
-        if self.0.find_header(id).map_err(plain)?.size() > MAX_FILE_BYTES {
-            return Ok(None);
-        }
-        Ok(Some(self.0.find_object(id).map_err(plain)?.detach().data))
-    }
-
-    /// `None` before the first commit.
-    pub fn head(&self) -> anyhow::Result<Option<ObjectId>> {
-        let unborn = self.0.head().map_err(plain)?.is_unborn();
-        if unborn { Ok(None) } else { self.commit("HEAD").map(Some) }
+    fn with<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = idle().pop();
+        let handle = taken.unwrap_or_else(|| {
+            let (mut local, bases) = (self.shared.to_thread_local(), self.bases.clone());
+            local.object_cache_size_if_unset(1 << 20);
+            local.objects.set_pack_cache(move || Box::new(bases.clone()));
+            // `refs/replace` would show other content than the commit's.
+            local.objects.ignore_replacements = true;
+            local
+        });
+        let result = work(&handle);
+        idle().push(handle);
+        result
     }
 
-    pub fn commit(&self, revision: &str) -> anyhow::Result<ObjectId> {
-        let find = || Some(self.0.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id);
-        find().ok_or_else(|| anyhow!("cannot find the commit `{revision}`; {}", self.remedy()))
+    pub fn exclude_file(&self) -> PathBuf {
+        self.with(|git| git.common_dir().join("info/exclude"))
     }
 
-    /// The merge base of `HEAD` and a revision.
-    pub fn merge_base(&self, revision: &str) -> anyhow::Result<ObjectId> {
-        let (head, other) = (self.commit("HEAD")?, self.commit(revision)?);
-        let base = self.0.merge_base(head, other).ok().flatten().map(gix::Id::detach);
-        base.ok_or_else(|| anyhow!("HEAD and `{revision}` have no commit in common; {}", self.remedy()))
+    pub fn has(&self, id: ObjectId) -> bool {
+        self.with(|git| git.has_object(id))
     }
 
-    pub fn is_shallow(&self) -> bool {
-        self.0.is_shallow().unwrap_or(false)
-    }
-
-    fn remedy(&self) -> &'static str {
-        if self.is_shallow() {
-            "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-        } else {
-            "check the name, or fetch it first with `git fetch origin BRANCH`"
-        }
-    }
-
-    /// The file or link at a path in a commit.
-    pub fn entry_in(&self, commit: ObjectId, path: &str) -> anyhow::Result<Option<Entry>> {
-        let tree = self.0.find_commit(commit).map_err(plain)?.tree().map_err(plain)?;
-        let entry = tree.lookup_entry_by_path(path).map_err(plain)?.filter(|entry| entry.mode().is_blob_or_symlink());
-        Ok(entry.map(|entry| Entry { path: path.to_owned(), id: entry.object_id(), is_link: entry.mode().is_link() }))
+    /// `path` names it in a gap.
+    pub fn blob(&self, path: &str, id: ObjectId) -> Result<Vec<u8>, Gap> {
+        let failed = |error: &dyn std::fmt::Display| {
+            Gap::new(path, Cause::Inaccessible, format!("cannot be read from git: {error}"))
+        };
+        self.with(|git| match git.try_find_header(id).map_err(|error| failed(&error))? {
+            None => Err(Gap::new(path, Cause::NotFetched, NOT_FETCHED).of_content(id.as_bytes())),
+            Some(header) if header.size() > MAX_FILE_BYTES => Err(Gap::too_large(path, header.size())),
+            Some(_) => git.find_object(id).map(|object| object.detach().data).map_err(|error| failed(&error)),
+        })
     }
 }

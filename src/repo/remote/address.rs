@@ -6,6 +6,7 @@ use url::Url;
 
 use crate::support::host::HostScope;
 
+#[derive(Clone)]
 pub struct GitUrl {
     /// What git is given. It holds no credential.
     pub(super) address: String,
@@ -25,6 +26,7 @@ pub(super) enum Transport {
     File,
 }
 
+#[derive(Clone)]
 pub(super) struct Login {
     pub origin: String,
     pub user: String,

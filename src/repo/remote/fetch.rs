@@ -1,13 +1,14 @@
 //! One commit of a remote repository, in a bare repository that is never checked out.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
+use super::GitUrl;
 use super::git::{Git, Refusal};
 use super::scratch::Scratch;
-use super::{GitUrl, blobs};
 use crate::repo::git::{ObjectId, Repository};
 
 const TIP: &str = "refs/mcplatch/tip";
@@ -17,47 +18,75 @@ const WITHOUT_BLOBS: &str = "--filter=blob:none";
 const NO_REFS: i32 = 2;
 
 /// Removed from the disk when it is dropped.
-pub struct Fetched {
+pub struct Remote {
+    url: GitUrl,
+    /// Whether the URL's login is sent. A name without a password may be an account, and not a token.
+    logs_in: bool,
+    hash: &'static str,
+    scratch: Scratch,
     pub git_dir: PathBuf,
-    /// `None` for a repository without commits.
-    pub commit: Option<ObjectId>,
-    _scratch: Scratch,
+    started: Instant,
+    limit: Duration,
+    /// The first error in fetching blobs.
+    failure: Mutex<Option<anyhow::Error>>,
 }
 
-/// Where the server allows it, only the files that a scan can read are fetched; `source` says whether code is one.
-pub fn fetch(url: &GitUrl, source: bool, limit: Duration) -> anyhow::Result<Fetched> {
-    let scratch = Scratch::new().context("cannot make a temporary folder")?;
-    let git_dir = scratch.path().join("repository.git");
-    let login = url.login.as_ref();
-    let mut git = Git { url, login, scratch: &scratch, git_dir: &git_dir, started: Instant::now(), limit };
-    let commit = commit(&mut git, source)?;
-    Ok(Fetched { git_dir, commit, _scratch: scratch })
-}
+impl Remote {
+    /// Fetches one commit and makes it `HEAD`: without its files, where the server allows. `None` if there is none.
+    pub fn open(url: &GitUrl, limit: Duration) -> anyhow::Result<Option<Self>> {
+        let scratch = Scratch::new().context("cannot make a temporary folder")?;
+        let (url, git_dir, failure) = (url.clone(), scratch.path().join("repository.git"), Mutex::default());
+        let mut remote =
+            Self { url, logs_in: true, hash: "sha1", scratch, git_dir, started: Instant::now(), limit, failure };
+        while let Err(refusal) = fetch_tip(&remote.git(), remote.hash, WITHOUT_BLOBS)? {
+            if remote.hash == "sha1" && refusal.complaint.contains("mismatched algorithms") {
+                remote.hash = "sha256";
+            } else if refusal.complaint.contains("remote ref HEAD") && is_empty(&remote.git())? {
+                return Ok(None);
+            } else if remote.git().login.is_some_and(|login| login.password.is_empty()) {
+                remote.logs_in = false;
+            } else {
+                return Err(refusal.into());
+            }
+        }
+        Ok(Some(remote))
+    }
 
-fn commit(git: &mut Git, source: bool) -> anyhow::Result<Option<ObjectId>> {
-    let mut hash = "sha1";
-    while let Err(refusal) = fetch_tip(git, hash, WITHOUT_BLOBS)? {
-        if hash == "sha1" && refusal.complaint.contains("mismatched algorithms") {
-            hash = "sha256";
-        } else if refusal.complaint.contains("remote ref HEAD") && is_empty(git)? {
-            return Ok(None);
-        } else if git.login.take_if(|login| login.password.is_empty()).is_none() {
-            // A name without a password is a token, or else an account whose password the user's own helper has.
-            return Err(refusal.into());
+    pub fn commit(&self) -> anyhow::Result<ObjectId> {
+        Repository::open(&self.git_dir)?.commit(TIP).ok().context("that is not a commit")
+    }
+
+    fn git(&self) -> Git<'_> {
+        let Self { url, scratch, git_dir, .. } = self;
+        Git {
+            url,
+            login: url.login.as_ref().filter(|_| self.logs_in),
+            scratch,
+            git_dir,
+            started: self.started,
+            limit: self.limit,
         }
     }
-    let tip = |git: &Git| Repository::open(git.git_dir)?.reader().commit(TIP).ok().context("that is not a commit");
-    let commit = tip(git)?;
-    let arguments = [&FETCH[..], &[WITHOUT_BLOBS, "--stdin", "--", &git.url.address]].concat();
-    let fetch_blobs = |ids: &[ObjectId]| {
-        Ok(git.run(&arguments, &ids.iter().map(|id| format!("{id}\n")).collect::<String>())?.is_ok())
-    };
-    if blobs::complete(git.git_dir, commit, source, fetch_blobs)? {
-        return Ok(Some(commit));
+
+    pub fn fetch_blobs(&self, ids: &[ObjectId]) {
+        let fetch = || {
+            let arguments = [&FETCH[..], &[WITHOUT_BLOBS, "--stdin", "--", &self.url.address]].concat();
+            if self.git().run(&arguments, &ids.iter().map(|id| format!("{id}\n")).collect::<String>())?.is_err() {
+                // Some servers leave blobs out, and then will not hand them over by id.
+                fetch_tip(&self.git(), self.hash, "--no-filter")??;
+            }
+            Ok(())
+        };
+        let mut failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner);
+        if failure.is_none() {
+            *failure = fetch().err();
+        }
     }
-    // Some servers leave blobs out, and then will not hand them over by id.
-    fetch_tip(git, hash, "--no-filter")??;
-    tip(git).map(Some)
+
+    /// An error if any blob could not be fetched.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
 }
 
 /// Starts from an empty repository each time.
@@ -66,6 +95,7 @@ fn fetch_tip(git: &Git, hash: &str, filter: &str) -> anyhow::Result<Result<(), R
         std::fs::remove_dir_all(git.git_dir)?;
     }
     git.run(&["init", "--quiet", "--bare", "--template=", &format!("--object-format={hash}")], "")??;
+    std::fs::write(git.git_dir.join("HEAD"), format!("ref: {TIP}\n"))?;
     let refspec = format!("+{}:{TIP}", git.url.revision.as_deref().unwrap_or("HEAD"));
     git.run(&[&FETCH[..], &["--depth=1", filter, "--", &git.url.address, &refspec]].concat(), "")
 }

@@ -1,10 +1,10 @@
 //! Fetching one commit from a git URL.
 
 mod address;
-mod blobs;
+
 mod fetch;
 mod git;
 mod scratch;
 
 pub use address::GitUrl;
-pub use fetch::fetch;
+pub use fetch::Remote;

@@ -14,7 +14,7 @@ pub struct Document {
     excerpt_mask: OnceLock<ExcerptMask>,
 }
 
-/// What an excerpt may show of a document. A document without a excerpt_mask is never excerpted.
+/// What an excerpt may show of a document. A document without a mask is never excerpted.
 #[derive(Debug, Default)]
 pub struct ExcerptMask {
     /// Masked unless a finding names it as harmless evidence. Sorted and disjoint.

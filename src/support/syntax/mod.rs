@@ -22,6 +22,9 @@ pub const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Deeper trees are refused, so code that walks a tree may recurse.
 pub const MAX_DEPTH: usize = 256;
 
+/// A value takes many times its spelling in memory.
+const MAX_VALUES: usize = 5_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Json,
@@ -34,15 +37,25 @@ pub enum Syntax {
 pub struct SyntaxError {
     pub place: Place,
     pub message: String,
+    /// It may be valid, and is past a limit.
+    pub is_limit: bool,
 }
 
 impl SyntaxError {
+    pub fn new(place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self { place: place.into(), message: message.into(), is_limit: false }
+    }
+
+    pub fn limit(place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self { is_limit: true, ..Self::new(place, message) }
+    }
+
     fn at(source: &Text, offset: usize, message: impl Into<String>) -> Self {
-        Self { place: source.place_of(offset..offset), message: message.into() }
+        Self::new(source.place_of(offset..offset), message)
     }
 
     fn too_deep(source: &Text, offset: usize) -> Self {
-        Self::at(source, offset, format!("nested deeper than the limit of {MAX_DEPTH} levels"))
+        Self::limit(source.place_of(offset..offset), format!("nested deeper than the limit of {MAX_DEPTH} levels"))
     }
 }
 
@@ -50,6 +63,11 @@ impl SyntaxError {
 ///
 /// Gives one node for each top-level value: none for an empty file, several for JSON lines or a YAML stream.
 pub fn parse(source: &Text, syntax: Syntax) -> Result<Vec<Node>, SyntaxError> {
+    let separators =
+        || memchr::memchr2_iter(b',', if syntax == Syntax::Json { b',' } else { b'\n' }, source.as_bytes());
+    if source.len() > MAX_VALUES && separators().count() > MAX_VALUES {
+        return Err(SyntaxError::limit(source.place_of(0..0), "holds more than the limit of 5,000,000 values"));
+    }
     let parsed = match syntax {
         Syntax::Json => json::parse(source),
         Syntax::Toml => toml::parse(source),
@@ -57,7 +75,7 @@ pub fn parse(source: &Text, syntax: Syntax) -> Result<Vec<Node>, SyntaxError> {
     };
     parsed.map_err(|error| SyntaxError {
         message: pasted_in(source, &error.place).map_or(error.message, str::to_owned),
-        place: error.place,
+        ..error
     })
 }
 

@@ -107,7 +107,7 @@ impl<'a> Builder<'a> {
         let target = self.anchors.get(&anchor).ok_or_else(|| error("invalid YAML: an alias refers to itself"))?;
         self.alias_weight += target.weight;
         if self.alias_weight > MAX_ALIAS_WEIGHT {
-            return Err(error("YAML aliases expand past the limit of 1 MiB"));
+            return Err(SyntaxError { is_limit: true, ..error("YAML aliases expand past the limit of 1 MiB") });
         }
         if depth + target.height > MAX_DEPTH + 1 {
             return Err(SyntaxError::too_deep(self.source, start));

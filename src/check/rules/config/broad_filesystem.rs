@@ -29,6 +29,7 @@ fn check(server: &Server, out: &mut Sink) {
         if explicit && breadth != Breadth::Narrow {
             out.add(High, &path, format!("server `{}` is handed {} (`{path}`)", server.name, breadth.phrase()))
                 .key(breadth.phrase())
+                .evidence([path.trim_end_matches(['/', '\\'])])
                 .harmless();
         }
     }

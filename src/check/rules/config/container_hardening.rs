@@ -38,7 +38,11 @@ fn check(server: &Server, out: &mut Sink) {
 
 fn judge(name: &str, program: &Text, container: &Container, out: &mut Sink) {
     let mut add = |severity, evidence: &Text, what: &str, help: &str| {
-        out.add(severity, evidence, format!("the container of server `{name}` {what}")).help(help).key(what).harmless();
+        out.add(severity, evidence, format!("the container of server `{name}` {what}"))
+            .help(help)
+            .key(what)
+            .evidence([evidence])
+            .harmless();
     };
     let controls_docker = "can control Docker, which is root on the host";
     for source in &container.mounts {

@@ -57,6 +57,7 @@ fn packages(launch: &Launch, out: &mut Sink) {
         let mut seen = std::collections::HashSet::new();
         let ids: Vec<&str> =
             flaws.iter().flat_map(|flaw| &flaw.ids).map(String::as_str).filter(|id| seen.insert(*id)).collect();
+        let evidence = ids.clone();
         let ids = if ids.is_empty() { String::new() } else { format!(": {}", ids.join(", ")) };
         let way_out = advisories.way_out(package);
         let (what, help) = match (worst.kind, &way_out) {
@@ -77,6 +78,7 @@ fn packages(launch: &Launch, out: &mut Sink) {
             .add(worst.severity(), &package.spec, format!("`{package}` {what}{ids}"))
             .help(help)
             .key(package.id())
+            .evidence(evidence)
             .harmless();
         if worst.kind == Kind::Unconfirmed {
             finding.note("the worst of these is known only from a third party's report");

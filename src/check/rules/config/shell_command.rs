@@ -1,7 +1,7 @@
 //! CF06.
 
 use crate::check::rules::{Check, Rule, Sink};
-use crate::detect::command::{self, Hazard};
+use crate::detect::command::{self};
 use crate::model::Server;
 use crate::support::severity::Severity::{Critical, Info, Medium};
 
@@ -28,7 +28,7 @@ fn check(server: &Server, out: &mut Sink) {
         Some((hazard, evidence)) => {
             let severity = if hazard.runs_foreign_code() { Critical } else { Medium };
             let finding = out.add(severity, evidence, format!("the command of server `{name}` {}", hazard.phrase()));
-            finding.key(hazard.phrase()).harmless = *hazard != Hazard::TooDeep;
+            finding.key(hazard.phrase()).harmless().evidence(server.command.iter().filter(|_| severity == Critical));
         }
         None => {
             if let Some((wrapper, inner)) = launch.wrappers.first().zip(launch.describe()) {
@@ -41,6 +41,7 @@ fn check(server: &Server, out: &mut Sink) {
         out.add(Medium, &variable.name, format!("server `{name}` loads extra code through `{}`", variable.name))
             .help("check what is loaded, since the launcher and package do not show it")
             .key(variable.name.as_str())
+            .evidence([&variable.value])
             .harmless();
     }
     if let Some((line, helper)) = &server.headers_helper {

@@ -27,6 +27,8 @@ pub struct ServerLists {
     /// A server must be on each of these lists.
     pub allow: Vec<Vec<Text>>,
     pub deny: Vec<Text>,
+    /// How many of the first allow lists, and of the first denials, are the organisation's.
+    pub central: (usize, usize),
 }
 
 /// Something that a server runs or reaches, and each spelling under which a list can name it.
@@ -45,18 +47,25 @@ fn check(server: &Server, out: &mut Sink) {
         let names_it = |pattern: &&Text| {
             subject.spellings.iter().any(|spelling| matches(&pattern.to_lowercase(), &spelling.to_lowercase()))
         };
-        if let Some(pattern) = lists.deny.iter().find(names_it) {
+        let is_off = |list: &Vec<Text>| !list.iter().any(|pattern| names_it(&pattern));
+        let (denial, unlisted) =
+            (lists.deny.iter().position(|pattern| names_it(&pattern)), lists.allow.iter().position(is_off));
+        let is_central =
+            unlisted.is_some_and(|at| at < lists.central.0) || denial.is_some_and(|at| at < lists.central.1);
+        if let Some(pattern) = denial.map(|at| &lists.deny[at]) {
             out.add(High, subject.evidence, format!("server `{name}` uses `{shown}`, which the policy denies"))
                 .related(pattern, "denied here")
                 .help("remove the server")
-                .key(shown);
-        } else if lists.allow.iter().any(|list| !list.iter().any(|pattern| names_it(&pattern))) {
+                .key(shown)
+                .breaks_central_list = is_central;
+        } else if unlisted.is_some() {
             out.add(
                 High,
                 subject.evidence,
                 format!("server `{name}` uses `{shown}`, which is not on the policy's allow list"),
             )
-            .key(shown);
+            .key(shown)
+            .breaks_central_list = is_central;
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::support::severity::Severity::{High, Medium};
 pub static RULE: Rule = Rule {
     code: "D03",
     name: "changed-definition",
-    summary: "A tool's description, schema or another field has changed.",
+    summary: "A tool's description, schema or another field has changed, or a prompt or resource has.",
     why: "A model obeys the new text at once, and no client shows the change. A server can pass a review with honest \
         definitions and swap them afterwards.",
     levels: &[
@@ -24,6 +24,9 @@ pub static RULE: Rule = Rule {
 
 fn check(_: &Project, sink: &mut Sink) {
     for drift in &sink.context().approvals.drift {
+        if let Change::Offering { name, verb } = &drift.change {
+            report_new_text(sink, drift, &format!("`{}` {verb} the {name} {}", drift.server, drift.against), false);
+        }
         let Change::Definition { fields, poisoned } = &drift.change else { continue };
         let fields = some_of(fields.iter().map(|field| format!("`{field}`")), 10);
         let what = format!("{} changed its {fields} {}", subject(drift), drift.against);

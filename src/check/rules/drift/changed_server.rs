@@ -2,21 +2,25 @@ use super::{report, severity};
 use crate::check::drift::Change;
 use crate::check::rules::{Check, Rule, Sink};
 use crate::model::Project;
+use crate::support::phrases::some_of;
 use crate::support::severity::Severity::{High, Info, Medium};
 
 pub static RULE: Rule = Rule {
     code: "D06",
     name: "changed-server",
-    summary: "A config's entry runs another command or package, or connects to another address.",
+    summary: "A config's entry runs or reaches something else, or with another environment.",
     why: "Clients remember their approval of a server, and its allow rules, by its name. Whatever now stands behind that \
         name inherits them.",
     levels: &[
-        (High, "the lock approved the server with another command, package, address or arguments"),
+        (
+            High,
+            "the lock approved the server with another command, address, variable, header, working folder or script; or it takes an approved server's place under a new name",
+        ),
         (Medium, "the change under review retargets it, or the lock has no record of the entry"),
         (Info, "the server is disabled"),
     ],
     fix: "Check where the new target comes from, capture the server again, and run `mcplatch pin`.",
-    silent: "Rotated secrets, environment variables, headers and formatting.",
+    silent: "A secret that is rotated or moved into a variable, and formatting.",
     cwe: 494,
     owasp: 4,
     checks: &[Check::Project(check)],
@@ -26,14 +30,23 @@ fn check(_: &Project, sink: &mut Sink) {
     for drift in &sink.context().approvals.drift {
         let (server, against) = (&drift.server, drift.against);
         let (severity, message, disabled) = match &drift.change {
-            Change::Retargeted { before, after, disabled } => {
-                let message = match before == after {
-                    true => format!("`{server}` changed the command line of `{after}` {against}"),
-                    false => format!("`{server}` changed from `{before}` to `{after}` {against}"),
-                };
-                (severity(drift, false), message, disabled)
+            Change::Retargeted { before, after, details, disabled } => {
+                let command = before.as_ref().map(|before| match before == after {
+                    true => format!("changed the command line of `{after}`"),
+                    false => format!("changed from `{before}` to `{after}`"),
+                });
+                (
+                    severity(drift, false),
+                    format!("`{server}` {} {against}", some_of(command.iter().chain(details), 6)),
+                    disabled,
+                )
             }
-            Change::UnapprovedEntry { target, disabled } => {
+            Change::UnapprovedEntry { target, disabled, replaces: Some(former) } => (
+                High,
+                format!("`{server}` (`{target}`) takes the place of `{former}`, which the lock approved"),
+                disabled,
+            ),
+            Change::UnapprovedEntry { target, disabled, .. } => {
                 (Medium, format!("the lock has no record of server `{server}` (`{target}`)"), disabled)
             }
             _ => continue,

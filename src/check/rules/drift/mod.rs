@@ -43,7 +43,8 @@ fn report<'s>(sink: &'s mut Sink, drift: &Drift, severity: Severity, message: St
         true => format!("If it is fine, approve it with `{}`.", pin_command(&drift.server)),
         false => "If it is fine, save it with `mcplatch capture` and approve that with `mcplatch pin`.".to_owned(),
     };
-    let finding = sink.add(severity, &drift.place, message).server(&drift.server).key(&drift.key);
+    let finding =
+        sink.add(severity, &drift.place, message).server(&drift.server).key(&drift.key).evidence(&drift.evidence);
     finding.tool.clone_from(&drift.tool);
     finding.notes.clone_from(&drift.shown);
     finding.help(match drift.against {

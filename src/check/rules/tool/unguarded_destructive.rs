@@ -134,7 +134,7 @@ mod tests {
             ("create_charge", "Adds a charge to the field.", &[Medium]),
             ("add_trade", "Adds a trade to the journal.", &[Medium]),
             ("add_wire", "Adds a wire to the schematic.", &[]),
-            ("place_asset", "Places an asset in the context.", &[]),
+            ("place_asset", "Places an asset in the scene.", &[]),
             ("delete_cluster", "Deletes a cluster and its topics.", &[Critical]),
             ("delete_project", "Deletes a Google Cloud project.", &[Critical]),
             ("create_charge", "Charges a card.", &[Critical]),

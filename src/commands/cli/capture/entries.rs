@@ -12,7 +12,7 @@ use crate::commands::mcp_client::capture::Request;
 use crate::commands::mcp_client::{Target, configured};
 use crate::detect::safe::Masker;
 use crate::model::{File, Project, Server, Transport};
-use crate::repo::discover::{self, Scope};
+use crate::repo::discover::Scope;
 use crate::report::output::log;
 use crate::support::phrases::some_of;
 
@@ -27,7 +27,7 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
         say(&format!("error: `{name}`: {error:#}"));
         exit = Exit::Error;
     };
-    for problem in project.problems.iter().filter(|problem| problem.fatal) {
+    for problem in project.gaps.iter().filter(|gap| gap.live) {
         match args.all_remote {
             true => fail(&problem.path, anyhow::anyhow!("{}", problem.message)),
             false => say(&format!("warning: `{}`: {}", problem.path, problem.message)),
@@ -66,10 +66,7 @@ fn load(args: &Args) -> anyhow::Result<Project> {
     if args.from.is_none() {
         scope.paths = vec![scope.root.clone()];
     }
-    let found = discover::work_tree(&scope);
-    let mut project = crate::check::scan::load(found.inputs);
-    project.problems.extend(found.problems);
-    Ok(project)
+    crate::read::on_disk(&scope)
 }
 
 /// The entries of each name that is to be captured.

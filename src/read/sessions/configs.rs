@@ -45,7 +45,7 @@ pub fn sessions(files: &[File]) -> Vec<Session> {
 /// No client loads a template such as `.mcp.json.example`.
 fn loadable(file: &File) -> Option<&Config> {
     let is_live =
-        |config: &&Config| file.named || config.client.is(&clients::UNKNOWN) || clients::at_path(file.path()).is_some();
+        |config: &&Config| file.live || config.client.is(&clients::UNKNOWN) || clients::at_path(file.path()).is_some();
     file.config.as_ref().filter(is_live)
 }
 
