@@ -36,7 +36,7 @@ const FILES: &[(&str, &str, Option<&str>)] = &[
     (
         ".claude/agents/a.md",
         "---\ndescription: Use: always\nmcpServers:\n  - other\n  - crm:\n      command: crm\n      env:\n        CRM_TOKEN: @\n---\nText.",
-        Some("${CRM_TOKEN}"),
+        None,
     ),
     ("claude_desktop_config.json", MAP, None),
     (".vscode/mcp.json", SERVERS, Some("${env:CRM_TOKEN}")),

@@ -38,7 +38,19 @@ fn codex_gets_the_key_that_names_a_variable() {
         ),
         (
             "[mcp_servers]\na = { url = 'https://example.com', http_headers = { Authorization = 'Bearer @', X-Key = '@' } }",
-            "[mcp_servers]\na = { bearer_token_env_var = \"A_MCP_TOKEN\", env_http_headers = { \"X-Key\" = \"A_MCP_TOKEN_2\" }, url = 'https://example.com', http_headers = {  } }",
+            "[mcp_servers]\na = { bearer_token_env_var = \"A_MCP_TOKEN\", env_http_headers = { \"X-Key\" = \"A_MCP_TOKEN_2\" }, url = 'https://example.com' }",
+        ),
+        (
+            "[mcp_servers.a]\ncommand = 'a'\nenv = { A_TOKEN = '@' }\ncwd = '.'\n",
+            "[mcp_servers.a]\nenv_vars = [\"A_TOKEN\"]\ncommand = 'a'\ncwd = '.'\n",
+        ),
+        (
+            "[mcp_servers.a]\ncommand = 'a'\n\n[mcp_servers.a.env]\nA_TOKEN = '@'\n\n[mcp_servers.b]\ncommand = 'b'\n",
+            "[mcp_servers.a]\nenv_vars = [\"A_TOKEN\"]\ncommand = 'a'\n\n[mcp_servers.b]\ncommand = 'b'\n",
+        ),
+        (
+            "[mcp_servers.a]\ncommand = 'a'\nenv.A_TOKEN = '@'\nenv.B_TOKEN = '@'",
+            "[mcp_servers.a]\nenv_vars = [\"A_TOKEN\", \"B_TOKEN\"]\ncommand = 'a'\n",
         ),
         (
             "[mcp_servers.a]\nurl = 'https://example.com'\nbearer_token = '@'\n",
@@ -51,13 +63,60 @@ fn codex_gets_the_key_that_names_a_variable() {
 
 #[test]
 fn goose_lists_the_variable() {
-    assert_eq!(
-        fixed(
-            "goose/config.yaml",
-            "extensions:\n  a:\n    type: stdio\n    cmd: a\n    envs:\n      A_TOKEN: @\n    enabled: true\n"
-        ),
-        "extensions:\n  a:\n    type: stdio\n    env_keys: [\"A_TOKEN\"]\n    cmd: a\n    enabled: true\n"
-    );
+    for envs in ["\n      A_TOKEN: @", " {A_TOKEN: @}"] {
+        assert_eq!(
+            fixed(
+                "goose/config.yaml",
+                &format!("extensions:\n  a:\n    type: stdio\n    cmd: a\n    envs:{envs}\n    enabled: true\n")
+            ),
+            "extensions:\n  a:\n    type: stdio\n    env_keys: [\"A_TOKEN\"]\n    cmd: a\n    enabled: true\n"
+        );
+    }
+}
+
+#[test]
+fn a_plain_yaml_value_in_brackets_gets_quotes() {
+    let config = |word: &str| format!("mcpServers:\n  - name: a\n    command: a\n    args: [serve, {word}]\n");
+    let path = ".continue/mcpServers/a.yaml";
+    assert_eq!(fixed(path, &config("--token=@")), config("\"--token=${{ secrets.A_MCP_TOKEN }}\""));
+}
+
+#[test]
+fn no_variable_is_named_that_its_platform_withholds() {
+    let config = |value: &str| {
+        format!(r#"{{"mcpServers": {{"github": {{"command": "a", "env": {{"GITHUB_TOKEN": "{value}"}}}}}}}}"#)
+    };
+    for path in [".mcp.json", ".github/mcp.json"] {
+        for secret in ["@", "${GITHUB_TOKEN:-@}"] {
+            assert_eq!(fixed(path, &config(secret)), config("${GITHUB_MCP_TOKEN}"));
+        }
+    }
+    assert_eq!(fixed(".cursor/mcp.json", &config("@")), config("${env:GITHUB_TOKEN}"));
+    let workflow = |value: &str| {
+        format!(
+            "jobs:\n  a:\n    steps:\n      - uses: ./agent\n        with:\n          mcp_config: '{}'\n",
+            config(value)
+        )
+    };
+    assert_eq!(fixed(".github/workflows/a.yml", &workflow("@")), workflow("${{ secrets.MCP_GITHUB_TOKEN }}"));
+}
+
+#[test]
+fn a_secret_stays_where_a_reference_would_not_work_and_the_advice_can_be_followed() {
+    let local = serde_json::json!({"command": "a", "args": ["--token", random(24)], "env": {"A_TOKEN": random(24)}});
+    let remote = serde_json::json!({"url": "https://example.com", "headers": {"X-Api-Key": random(24)}});
+    let agent = |servers: String| format!("---\nname: a\n{servers}\n---\n");
+    for (path, content, replaced, advice) in [
+        (".claude/agents/a.md", agent(format!("mcpServers:\n  - a: {local}\n  - b: {remote}")), 1, "in `.mcp.json`"),
+        (".gemini/agents/a.md", agent(format!("mcp_servers:\n  a: {local}\n  b: {remote}")), 0, "settings.json"),
+        (".kiro/settings/mcp.json", format!(r#"{{"mcpServers": {{"a": {local}}}}}"#), 1, "then move it to `env`"),
+        (".agents/plugins/a/.mcp.json", format!(r#"{{"mcpServers": {{"a": {local}}}}}"#), 0, "secret manager"),
+    ] {
+        let repo = Repo::plain();
+        let run = repo.write(path, content).run(&["fix"]);
+        assert!(run.code == 1 && run.stdout.contains(advice), "{}", run.output());
+        assert_eq!(repo.read(path).matches("${").count(), replaced, "{path}");
+    }
 }
 
 #[test]

@@ -9,12 +9,12 @@ use crate::detect::clients::{self, Client};
 use crate::detect::secrets::references::{self, Form, Reference};
 use crate::detect::secrets::{Evidence, Secret, ValuePosition};
 use crate::model::{File, FileKind};
-use crate::support::syntax::Span;
+use crate::support::syntax::{self, Span};
 
 #[derive(Clone, Debug)]
 pub enum Remedy {
     /// Write `reference` in the secret's place.
-    Replace { variable: String, reference: String, advice: &'static str },
+    Replace { variable: String, reference: String, next_step: &'static str },
     /// Write `variable` in place of the `NAME:-default` at this span.
     DropDefault { variable: String, span: Span },
     /// Remove the pair, and name the variable under `key`.
@@ -37,11 +37,11 @@ impl Remedy {
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Replace { variable, reference, advice: "" } => {
+            Self::Replace { variable, reference, next_step: "" } => {
                 write!(f, "write `{reference}` here and set {variable}")
             }
-            Self::Replace { reference, advice, .. } => {
-                write!(f, "write `{reference}` here and {advice}")
+            Self::Replace { reference, next_step, .. } => {
+                write!(f, "write `{reference}` here and {next_step}")
             }
             Self::DropDefault { variable, .. } => {
                 write!(f, "write `${{{variable}}}` without a default and set {variable}")
@@ -134,18 +134,29 @@ fn way<'a>(secret: &'a Secret, references: &[Reference], file: &File) -> Way<'a>
         let span = secret.holder.span_of(reference.name.start..reference.range.end - 1);
         return Way::DropDefault { name: &secret.holder.as_str()[reference.name.clone()], span };
     }
-    match forwarded(secret, client) {
-        Some(way) => way,
-        None if expands => Way::Replace,
-        None if !client.advice.is_empty() => {
-            Way::Manual(format!("{}; {} is not known to expand a reference here", client.advice, client.name))
-        }
-        None if !client.expands.is_empty() => Way::Manual(format!(
-            "move it to `env` or a header; {} is not known to expand a reference here",
-            client.name
-        )),
-        None => manual("refer to an environment variable in your client's own syntax"),
+    // Goose's plugins are JSON in another client's shape, which has no key that names a variable.
+    if client.is(&clients::GOOSE) && syntax::looks_like_json(&file.document.text) {
+        return manual("start the server through a secret manager, such as `op run --`");
     }
+    // Roo checks that a URL is one before it expands anything.
+    if client.is(&clients::ROO) && secret.site == ValuePosition::Url && secret.holder.trim().starts_with(&*secret.value)
+    {
+        return manual("write the address's scheme and host out, and refer to a variable for the rest");
+    }
+    forwarded(secret, client).unwrap_or_else(|| if expands { Way::Replace } else { Way::Manual(elsewhere(client)) })
+}
+
+/// What to do with a secret in a place where its client expands nothing.
+fn elsewhere(client: &Client) -> String {
+    let places = [(ValuePosition::Env, "`env`"), (ValuePosition::Header, "a header")];
+    let places: Vec<&str> =
+        places.iter().filter(|(position, _)| client.expands.contains(position)).map(|(_, name)| *name).collect();
+    let advice = match client.advice {
+        "" if places.is_empty() => return "refer to an environment variable in your client's own syntax".to_owned(),
+        "" => &format!("move it to {}", places.join(" or ")),
+        advice => advice,
+    };
+    format!("{advice}; {} is not known to expand a reference here", client.name)
 }
 
 /// Codex and Goose have keys that name a variable, and no references.
@@ -179,7 +190,7 @@ fn remedy<'a>(way: Way<'a>, secret: &'a Secret, client: &'static Client, names: 
             or else set it in a wrapper script"
         )),
         Way::Forward { value, key } => Remedy::Forward { variable: variable_for(secret, value, client, names), key },
-        Way::DropDefault { name, span } if names.claim_own(name, value) => {
+        Way::DropDefault { name, span } if !(client.withholds)(name, secret.site) && names.claim_own(name, value) => {
             Remedy::DropDefault { variable: name.to_owned(), span }
         }
         Way::DropDefault { span, .. } => {
@@ -187,16 +198,19 @@ fn remedy<'a>(way: Way<'a>, secret: &'a Secret, client: &'static Client, names: 
         }
         Way::Replace => {
             let variable = variable_for(secret, value, client, names);
-            let advice = if client.is(&clients::VS_CODE) { "" } else { client.advice };
-            Remedy::Replace { reference: client.reference(&variable).unwrap_or_default(), variable, advice }
+            let reference = client.reference(&variable).unwrap_or_default();
+            Remedy::Replace { variable, reference, next_step: client.next_step }
         }
     }
 }
 
-/// An `env` key keeps its name where that is free. Other names are coined.
+/// An `env` key keeps its name where that is free and works. Other names are coined.
 fn variable_for<'a>(secret: &Secret, value: &'a str, client: &Client, names: &mut Names<'a>) -> String {
     let prefix = if client.is(&clients::COPILOT_AGENT) { "COPILOT_MCP_" } else { "" };
+    let works = |variable: &str| !(client.withholds)(variable, secret.site);
     let own = names::env_key(secret).map(|key| format!("{prefix}{}", key.trim_start_matches(prefix)));
-    own.filter(|own| names.claim(own, value))
-        .unwrap_or_else(|| names.coin(format!("{prefix}{}", names::after_server(secret)), value))
+    own.filter(|own| works(own) && names.claim(own, value)).unwrap_or_else(|| {
+        let stem = format!("{prefix}{}", names::after_server(secret));
+        names.coin(if works(&stem) { stem } else { format!("MCP_{}", stem.replace("_MCP_", "_")) }, value)
+    })
 }

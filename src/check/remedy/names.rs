@@ -10,8 +10,6 @@ use crate::support::syntax::Pair;
 use crate::support::words::{self, listed};
 
 const GENERIC_WORDS: &str = "api key token secret password pass auth access bearer x client authorization";
-/// Claude Code reads this as empty even in `env`.
-const RESERVED: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 
 /// Names are compared in upper case, since Windows and GitHub's secrets disregard case.
 #[derive(Default)]
@@ -94,7 +92,7 @@ pub fn env_key(secret: &Secret) -> Option<&str> {
     let name = secret.name.as_deref()?;
     let specific = words::split(name).iter().any(|word| !listed(GENERIC_WORDS, word));
     let fills_variable = secret.site == ValuePosition::Env && secret.value.len() == secret.holder.trim().len();
-    (fills_variable && specific && is_variable(name) && name != RESERVED).then_some(name)
+    (fills_variable && specific && is_variable(name)).then_some(name)
 }
 
 /// A name made from the server's, such as `CRM_MCP_TOKEN`.

@@ -1,25 +1,21 @@
 //! `mcplatch fix`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, ensure};
 
 use super::Exit;
 use super::gate::InputArgs;
-use crate::check::remedy::{self, Remedy};
-use crate::check::rules::State;
-use crate::check::scan::{self, Options, Outcome};
-use crate::commands::fix;
-use crate::detect::secrets::Secret;
+use crate::check::remedy::Remedy;
+use crate::check::scan::{self, Outcome};
+use crate::commands::fix::{self, Step};
 use crate::model::File;
 use crate::repo::discover::Input;
 use crate::report;
 use crate::report::output;
 use crate::support::phrases::count;
-use crate::support::severity::Severity;
-use crate::support::syntax::{self, Span};
+use crate::support::syntax;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,15 +29,13 @@ pub struct Args {
     input: InputArgs,
 }
 
-type Step<'a> = (&'a Secret, Remedy);
-
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let options = args.input.options();
     let outcome = scan::run(super::scope(&args.paths)?, &options)?;
-    let whole = whole_project(&outcome, &options)?;
+    let whole = fix::whole_project(&outcome, &options)?;
     let mut run = Run { outcome: &outcome, dry: args.dry_run, text: String::new(), fixed: 0 };
     let (mut exit, mut found) = (Exit::Passed, 0);
-    for (file, steps) in work(&outcome, whole.as_ref()) {
+    for (file, steps) in fix::work(&outcome, whole.as_ref()) {
         found += steps.len();
         if let Err(error) = run.file(file, steps) {
             output::log(&format!("error: {}: {error:#}", file.path()));
@@ -63,64 +57,6 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(exit.max(if left > 0 { Exit::Failed } else { Exit::Passed }))
 }
 
-/// A scan of the project around the paths that were given, since its other files use variables too.
-fn whole_project(outcome: &Outcome, options: &Options) -> anyhow::Result<Option<Outcome>> {
-    let root = &outcome.scope.root;
-    let is_home = !outcome.scope.in_git && std::env::home_dir().is_some_and(|home| home.starts_with(root));
-    if outcome.scope.covers_root() || is_home || outcome.project.files.iter().all(|file| file.secrets.is_empty()) {
-        return Ok(None);
-    }
-    scan::run(super::scope(std::slice::from_ref(root))?, options).map(Some)
-}
-
-/// The files to change, each with the remedies for its high and critical secrets that are not ignored.
-fn work<'a>(outcome: &'a Outcome, whole: Option<&'a Outcome>) -> Vec<(&'a File, Vec<Step<'a>>)> {
-    let open =
-        outcome.findings.iter().filter(|finding| finding.state != State::Ignored && finding.severity >= Severity::High);
-    let wanted: HashSet<(&str, Span)> =
-        open.filter(|finding| finding.secret.is_some()).map(|finding| (finding.path(), finding.place.span)).collect();
-    let files = whole.into_iter().chain([outcome]).flat_map(|scanned| &scanned.project.files);
-    let files: Vec<&File> = BTreeMap::from_iter(files.map(|file| (file.path(), file))).into_values().collect();
-    let steps_of = |(file, remedies): (&'a File, Vec<Remedy>)| {
-        let steps = file.secrets.iter().zip(remedies);
-        (file, Vec::from_iter(steps.filter(|(secret, _)| wanted.contains(&(file.path(), secret.value.span())))))
-    };
-    let mut work: Vec<_> = files.iter().copied().zip(remedy::plan(&files)).map(steps_of).collect();
-    work.retain(|(_, steps)| !steps.is_empty());
-    join_links(&mut work, outcome);
-    work
-}
-
-/// Several paths can be one file. It is changed once, and only if all of its readers spell a reference alike.
-fn join_links(work: &mut Vec<(&File, Vec<Step>)>, outcome: &Outcome) {
-    let spelling = |file: &File| file.config.as_ref().and_then(|config| config.client.reference("NAME"));
-    let (mut first_of, mut joined) = (HashMap::new(), Vec::<(&File, Vec<Step>)>::new());
-    for (file, steps) in work.drain(..) {
-        let first =
-            identity(&outcome.scope.absolute(file.path())).map(|id| *first_of.entry(id).or_insert(joined.len()));
-        match first.and_then(|first| joined.get_mut(first)) {
-            None => joined.push((file, steps)),
-            Some((first, _)) if spelling(first) == spelling(file) => {}
-            Some((_, steps)) => {
-                let advice = format!("unlink it from {}, whose client spells references differently", file.path());
-                steps.iter_mut().for_each(|(_, remedy)| *remedy = Remedy::Manual(advice.clone()));
-            }
-        }
-    }
-    *work = joined;
-}
-
-#[cfg(unix)]
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    path.metadata().ok().map(|file| (file.dev(), file.ino()))
-}
-
-#[cfg(not(unix))]
-fn identity(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok()
-}
-
 struct Run<'a> {
     outcome: &'a Outcome,
     dry: bool,
@@ -137,8 +73,8 @@ impl Run<'_> {
         for (secret, remedy) in &steps {
             let step = match remedy {
                 Remedy::Manual(advice) => format!("not changed: revoke it, then {advice}"),
-                Remedy::Replace { variable, advice, .. } if !advice.is_empty() => {
-                    format!("set {variable} to the new value: {advice}")
+                Remedy::Replace { variable, next_step, .. } if !next_step.is_empty() => {
+                    format!("set {variable} to the new value: {next_step}")
                 }
                 Remedy::Forward { variable, key: "env_vars" | "env_keys" | "env_http_headers" } => {
                     format!("set {variable} to the whole new value")

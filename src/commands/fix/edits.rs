@@ -8,6 +8,7 @@ use crate::detect::secrets::Secret;
 use crate::model::File;
 use crate::support::syntax::{self, EncodingFlaw, Syntax};
 
+#[derive(PartialEq)]
 pub struct Edit {
     pub range: Range<usize>,
     pub text: String,
@@ -17,13 +18,17 @@ pub struct Edit {
 pub fn rewrite(file: &File, bytes: &[u8], steps: &mut [(&Secret, Remedy)]) -> Result<Vec<u8>, EncodingFlaw> {
     let mut edits = forward::edits(file, steps);
     for (secret, remedy) in steps {
-        edits.extend(match remedy {
-            Remedy::Replace { reference, .. } => Some(replacement(file, secret, reference)),
-            Remedy::DropDefault { variable, span } => Some(Edit { range: span.range(), text: variable.clone() }),
-            Remedy::Forward { .. } | Remedy::Manual(_) => None,
-        });
+        match remedy {
+            Remedy::Replace { reference, .. } => {
+                edits.push(Edit { range: secret.value.span().range(), text: reference.clone() });
+                edits.extend(quotes(file, secret).into_iter().flatten());
+            }
+            Remedy::DropDefault { variable, span } => edits.push(Edit { range: span.range(), text: variable.clone() }),
+            Remedy::Forward { .. } | Remedy::Manual(_) => {}
+        }
     }
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    edits.dedup();
     syntax::edited(bytes, |text| {
         let (mut rewritten, mut from) = (String::new(), 0);
         for edit in &edits {
@@ -35,7 +40,7 @@ pub fn rewrite(file: &File, bytes: &[u8], steps: &mut [(&Secret, Remedy)]) -> Re
 }
 
 /// A number, or a plain YAML value inside braces, needs quotes to hold a reference.
-fn replacement(file: &File, secret: &Secret, reference: &str) -> Edit {
+fn quotes(file: &File, secret: &Secret) -> Option<[Edit; 2]> {
     let (text, holder) = (&file.document.text, secret.holder.span().range());
     let after = text.get(holder.end..).unwrap_or_default().trim_start_matches(' ');
     let unquoted =
@@ -43,6 +48,7 @@ fn replacement(file: &File, secret: &Secret, reference: &str) -> Edit {
     let in_yaml = !matches!(crate::repo::discover::syntax_of(file.path()), Some(Syntax::Json | Syntax::Toml))
         && !syntax::looks_like_json(text);
     let whole = secret.value.span() == secret.holder.span();
-    let quote = if unquoted && whole && (!in_yaml || after.starts_with([',', '}', ']'])) { "\"" } else { "" };
-    Edit { range: secret.value.span().range(), text: format!("{quote}{reference}{quote}") }
+    let in_brackets = after.starts_with([',', '}', ']']);
+    let is_needed = if in_yaml { in_brackets && (whole || !secret.holder.contains(['"', '\\'])) } else { whole };
+    (unquoted && is_needed).then(|| [holder.start, holder.end].map(|at| Edit { range: at..at, text: "\"".to_owned() }))
 }

@@ -1,6 +1,6 @@
 //! Edits for Codex and Goose, where a pair is removed and its variable is named under another key.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::edits::Edit;
 use crate::check::remedy::Remedy;
@@ -18,22 +18,25 @@ pub fn edits(file: &File, steps: &mut [(&Secret, Remedy)]) -> Vec<Edit> {
             groups.entry((secret.server.as_deref().unwrap_or_default(), *key)).or_default().push(index);
         }
     }
-    let (text, mut edits, mut removed) = (file.document.text.as_str(), Vec::new(), Vec::new());
+    let (text, mut edits) = (file.document.text.as_str(), Vec::new());
+    // For each server, the keys of the pairs that go.
+    let mut doomed = HashMap::<&str, HashSet<Span>>::new();
     for ((server, key), indexes) in groups {
         let group: Vec<_> =
             indexes.iter().map(|index| (steps[*index].0, steps[*index].1.variable().unwrap_or_default())).collect();
-        match servers.get(server).and_then(|server| {
-            Some((insertion(text, &server.entry, key, &group)?, removals(text, &server.entry, &group)?))
-        }) {
-            Some((edit, spans)) => {
+        let keys: HashSet<Span> = group.iter().filter_map(|(secret, _)| Some(secret.name.as_ref()?.span())).collect();
+        let holds_pairs = |server: &&&Server| !removals(text, &server.entry, &keys).is_empty();
+        match servers.get(server).filter(holds_pairs).and_then(|server| insertion(text, &server.entry, key, &group)) {
+            Some(edit) => {
                 edits.push(edit);
-                removed.extend(spans);
+                doomed.entry(server).or_default().extend(keys);
             }
             None => indexes.iter().for_each(|index| {
                 steps[*index].1 = Remedy::Manual(format!("remove it, and name a variable in `{key}`"))
             }),
         }
     }
+    let removed = doomed.iter().flat_map(|(server, keys)| removals(text, &servers[server].entry, keys)).collect();
     for span in Span::merged(removed) {
         // The last pair of an inline table takes the comma before it along.
         let closes = text[span.end()..].trim_start_matches(' ').starts_with('}');
@@ -60,39 +63,48 @@ fn key_start(text: &str, member: &Member) -> usize {
     start - usize::from(text[..start].ends_with(['"', '\'']))
 }
 
-fn removals(text: &str, entry: &Node, group: &[(&Secret, &str)]) -> Option<Vec<Span>> {
-    let is_doomed = |member: &Member| {
-        group.iter().any(|(secret, _)| secret.name.as_ref().is_some_and(|name| name.span() == member.key.span()))
-    };
-    let tables = entry.members().iter().map(|member| (Some(member), &member.value)).chain([(None, entry)]);
+/// The end of the line that holds `at`, with its line break.
+fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |found| at + found + 1)
+}
+
+/// The text of the pairs with these keys, and of each table that would be left empty.
+fn removals(text: &str, entry: &Node, keys: &HashSet<Span>) -> Vec<Span> {
+    let is_doomed = |member: &&Member| keys.contains(&member.key.span());
     let mut spans = Vec::new();
-    for (owner, table) in tables {
-        let inline = opens_with(text, table, '{');
-        for member in table.members().iter().filter(|member| is_doomed(member)) {
-            let (start, end) = (key_start(text, member), member.value.place.span.end());
-            let rest = &text[end..];
-            spans.push(match inline {
-                true => Span::new(
-                    start,
-                    text.len()
-                        - rest
-                            .trim_start_matches(' ')
-                            .strip_prefix(',')
-                            .map_or(rest, |rest| rest.trim_start_matches(' '))
-                            .len(),
-                ),
-                false => {
-                    Span::new(line_start(text, start), rest.find('\n').map_or(text.len(), |found| end + found + 1))
-                }
-            });
+    for owner in entry.members() {
+        let (table, pairs) = (&owner.value, owner.value.members());
+        let emptied = !pairs.is_empty() && pairs.iter().all(|pair| is_doomed(&pair));
+        if is_doomed(&owner) || emptied && opens_with(text, table, '{') {
+            spans.push(pair_in(text, entry, owner));
+            continue;
         }
-        // A YAML key with nothing left below it would be null, not an empty map.
-        let emptied = !inline && !table.members().is_empty() && table.members().iter().all(is_doomed);
-        if let Some(owner) = owner.filter(|owner| emptied && text[owner.key.span().end()..].starts_with(':')) {
-            spans.push(Span::new(line_start(text, key_start(text, owner)), line_start(text, table.place.span.start())));
+        spans.extend(pairs.iter().filter(is_doomed).map(|pair| pair_in(text, table, pair)));
+        if emptied {
+            spans.push(heading(text, owner, pairs));
         }
     }
-    (!spans.is_empty()).then_some(spans)
+    spans
+}
+
+/// A pair with its comma in an inline table, and elsewhere its lines.
+fn pair_in(text: &str, table: &Node, pair: &Member) -> Span {
+    let (start, end) = (key_start(text, pair), pair.value.place.span.end());
+    if !opens_with(text, table, '{') {
+        return Span::new(line_start(text, start), line_end(text, end));
+    }
+    let rest = &text[end..];
+    let rest = rest.trim_start_matches(' ').strip_prefix(',').map_or(rest, |rest| rest.trim_start_matches(' '));
+    Span::new(start, text.len() - rest.len())
+}
+
+/// The line of a TOML table's header or a YAML map's key. A blank line above goes too, if another follows the `pairs`.
+fn heading(text: &str, owner: &Member, pairs: &[Member]) -> Span {
+    let at = owner.key.span().start();
+    let (start, last) = (line_start(text, at), pairs.last().map_or(at, |pair| pair.value.place.span.end()));
+    let (above, below) = (line_start(text, start.saturating_sub(1)), line_end(text, last));
+    let is_set_off = text[above..start].trim().is_empty() && text[below..line_end(text, below)].trim().is_empty();
+    Span::new(if is_set_off { above } else { start }, line_end(text, at))
 }
 
 fn insertion(text: &str, entry: &Node, key: &str, group: &[(&Secret, &str)]) -> Option<Edit> {

@@ -2,5 +2,7 @@
 
 mod edits;
 mod forward;
+mod work;
 
 pub use edits::rewrite;
+pub use work::{Step, whole_project, work};

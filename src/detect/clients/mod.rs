@@ -23,8 +23,14 @@ pub struct Client {
     pub expands: &'static [ValuePosition],
     /// Where it is known not to.
     pub literal: &'static [ValuePosition],
-    /// What else to know when replacing a secret: a further step, or what to do where no reference works.
+    /// Whether a reference to this variable, in this place, gets no value.
+    pub withholds: fn(&str, ValuePosition) -> bool,
+    /// What a reference needs in order to work, where setting the variable is not enough.
+    pub next_step: &'static str,
+    /// What to do where no reference works.
     pub advice: &'static str,
+    /// How it reads the frontmatter of its agent files, where that differs.
+    pub in_frontmatter: Option<&'static Client>,
     /// It starts a server that is marked `"disabled": true`.
     pub ignores_disabled: bool,
 }

@@ -17,9 +17,36 @@ const BLANK: Client = Client {
     references: &[],
     expands: &[],
     literal: &[],
+    withholds: |_, _| false,
+    next_step: "",
     advice: "",
+    in_frontmatter: None,
     ignores_disabled: false,
 };
+
+const WITHHELD_BY_COPILOT: &[&str] =
+    &["GITHUB_PERSONAL_ACCESS_TOKEN", "GITHUB_TOKEN", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "AZURE_OPENAI_API_KEY"];
+/// Claude Code reads these as empty in a URL or a header.
+const KEPT_LOCAL_BY_CLAUDE: &[&str] = &[
+    "ANTHROPIC_AUTH_TOKEN",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AZURE_CLIENT_SECRET",
+    "CARGO_REGISTRY_TOKEN",
+    "HTTPS_PROXY",
+    "NODE_AUTH_TOKEN",
+    "NPM_TOKEN",
+    "PYPI_TOKEN",
+    "VAULT_TOKEN",
+];
+
+/// Copilot reads `.mcp.json` too, so a variable there has to suit both.
+fn withheld_by_claude(variable: &str, position: ValuePosition) -> bool {
+    variable == "CLAUDE_CODE_OAUTH_TOKEN"
+        || WITHHELD_BY_COPILOT.contains(&variable)
+        || matches!(position, Header | Url) && KEPT_LOCAL_BY_CLAUDE.contains(&variable)
+}
 
 /// The first match counts, so a longer path comes before a shorter one that it ends with.
 pub static CLIENTS: &[&Client] = &[
@@ -98,6 +125,20 @@ pub static CLAUDE_CODE: Client = Client {
     ],
     references: &[Braced, WithDefault],
     expands: ALL_ENTRY_FIELDS,
+    withholds: withheld_by_claude,
+    in_frontmatter: Some(&CLAUDE_CODE_AGENT),
+    ignores_disabled: true,
+    ..BLANK
+};
+
+static CLAUDE_CODE_AGENT: Client = Client {
+    id: "claude-code",
+    name: "Claude Code",
+    references: &[Braced, WithDefault],
+    expands: &[Header],
+    literal: &[Env, Argument],
+    withholds: withheld_by_claude,
+    advice: "define the server in `.mcp.json`, where references work, and list only its name here",
     ignores_disabled: true,
     ..BLANK
 };
@@ -166,6 +207,7 @@ pub static COPILOT: Client = Client {
     ],
     references: &[Braced, WithDefault, Bare],
     expands: ALL_ENTRY_FIELDS,
+    withholds: |variable, _| WITHHELD_BY_COPILOT.contains(&variable),
     ..BLANK
 };
 
@@ -175,7 +217,8 @@ pub static COPILOT_AGENT: Client = Client {
     shared_paths: &[".github/agents/*.md"],
     references: &[Expression, Braced, WithDefault, Bare],
     expands: &[Env, Header],
-    advice: "store it as a secret of the `copilot` environment",
+    withholds: |variable, _| !variable.starts_with("COPILOT_MCP_"),
+    next_step: "store it as a secret of the `copilot` environment",
     ..BLANK
 };
 
@@ -185,7 +228,9 @@ pub static WORKFLOW: Client = Client {
     shared_paths: &[".github/workflows/*.yml", ".github/workflows/*.yaml", ".github/workflows/*.md"],
     references: &[Expression, Braced, WithDefault, Bare],
     expands: EVERY_STRING,
-    advice: "store it as a repository secret",
+    // No one can create a secret with this prefix, and `secrets.GITHUB_TOKEN` is the job's own token.
+    withholds: |variable, _| variable.starts_with("GITHUB_"),
+    next_step: "store it as a repository secret",
     ..BLANK
 };
 
@@ -274,6 +319,17 @@ pub static GEMINI: Client = Client {
     shared_paths: &[".gemini/agents/*.md"],
     references: &[Braced, WithDefault, Bare, Percent],
     expands: EVERY_STRING,
+    in_frontmatter: Some(&GEMINI_AGENT),
+    ..BLANK
+};
+
+/// In `env` and headers, a variable that is named like a credential reads as empty.
+static GEMINI_AGENT: Client = Client {
+    id: "gemini",
+    name: "Gemini CLI",
+    references: &[Braced, WithDefault, Bare, Percent],
+    literal: &[Argument],
+    advice: "define the server in `.gemini/settings.json`, where references work",
     ..BLANK
 };
 
@@ -283,7 +339,7 @@ pub static GEMINI_EXTENSION: Client = Client {
     paths: &["gemini-extension.json"],
     references: &[Braced, WithDefault, Bare, Percent],
     expands: ALL_ENTRY_FIELDS,
-    advice: "declare the variable in `settings` with `\"sensitive\": true`",
+    next_step: "declare the variable in `settings` with `\"sensitive\": true`",
     ..BLANK
 };
 
@@ -302,7 +358,7 @@ pub static CONTINUE: Client = Client {
     paths: &[".continue/mcpServers/**/*.yaml", ".continue/mcpServers/**/*.yml", ".continue/config.yaml"],
     references: &[Expression],
     expands: EVERY_STRING,
-    advice: "put the variable in `~/.continue/.env`",
+    next_step: "put the variable in `~/.continue/.env`",
     ..BLANK
 };
 
@@ -313,7 +369,7 @@ pub static CONTINUE_JSON: Client = Client {
     references: &[Braced],
     expands: &[Env],
     literal: &[Header, Argument, Url],
-    advice: "put the variable in `~/.continue/.env`; only `env` values can refer to it in a JSON file",
+    next_step: "put the variable in `~/.continue/.env`",
     ..BLANK
 };
 
@@ -323,7 +379,7 @@ pub static KIRO: Client = Client {
     paths: &[".kiro/settings/mcp.json", ".kiro/agents/*.json", ".kiro/hooks/*.json"],
     references: &[Braced],
     expands: &[Env, Header],
-    advice: "approve the variable in `kiroAgent.mcpApprovedEnvVars`",
+    next_step: "approve the variable in `kiroAgent.mcpApprovedEnvVars`",
     ..BLANK
 };
 

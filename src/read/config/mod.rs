@@ -55,7 +55,7 @@ fn client_of(input: &Input, roots: &[Node]) -> &'static Client {
         Some(client) if client.is(&clients::CLAUDE_CODE) && has("servers") && !has("mcpServers") => {
             &clients::VISUAL_STUDIO
         }
-        Some(client) => client,
+        Some(client) => client.in_frontmatter.filter(|_| input.role == Role::Instructions).unwrap_or(client),
         None => &clients::UNKNOWN,
     }
 }
