@@ -12,6 +12,11 @@ pub struct Event {
     pub data: Text,
 }
 
+/// Whether clients take a message from an event of this name. They skip the others.
+pub fn is_message(name: Option<&str>) -> bool {
+    matches!(name, None | Some("" | "message"))
+}
+
 /// The events of a stream. The last counts without its closing blank line, which saved streams often lack.
 pub fn events(stream: &Text) -> Vec<Event> {
     let mut events = Vec::new();

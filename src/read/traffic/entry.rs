@@ -93,7 +93,7 @@ impl<'a> Entry<'a> {
             if name.as_deref() == Some("endpoint") && entry.posts_to.is_none() {
                 entry.posts_to = Url::parse(url).and_then(|url| url.join(data.trim())).ok().map(String::from);
             }
-            let received = messages(&data);
+            let received = if sse::is_message(name.as_deref()) { messages(&data) } else { Vec::new() };
             entry.unparsed.extend(received.is_empty().then_some(data));
             entry.received.extend(received);
         }

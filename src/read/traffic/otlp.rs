@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::credentials;
 use crate::model::traffic::{Call, Failure, Traffic};
 use crate::model::{File, FileKind};
-use crate::support::syntax::{Document, Node, Text};
+use crate::support::syntax::{Document, Member, Node, Text};
 
 /// How far above a call's span another span of the same call is looked for. HTTP spans may lie between.
 const MAX_ANCESTORS: usize = 8;
@@ -37,11 +37,15 @@ pub fn read(document: &Arc<Document>, lists: &[&Node]) -> Option<File> {
         return None;
     }
     let arguments = spans.iter().filter_map(|span| span.attribute("gen_ai.tool.call.arguments"));
+    let in_arguments = arguments.flat_map(|arguments| credentials::in_arguments(&arguments));
     let mut file = File::new(Arc::clone(document), FileKind::Trace);
     // A result, an error's text or an event can stand anywhere in a call's span.
     let calls = spans.iter().filter(|span| span.is_mcp() || span.tool().is_some());
-    let elsewhere = calls.flat_map(|span| credentials::in_reply(span.0));
-    file.secrets = credentials::distinct(arguments.flat_map(credentials::in_arguments).chain(elsewhere).collect());
+    let elsewhere = calls.flat_map(|span| {
+        let rest = span.0.members().iter().filter(|member| !member.is("attributes")).map(|member| member.value.clone());
+        span.0.get("attributes").map(object).into_iter().chain(rest).flat_map(|node| credentials::in_reply(&node))
+    });
+    file.secrets = credentials::distinct(in_arguments.chain(elsewhere).collect());
     file.traffic = Some(Traffic { calls: innermost_calls(&links), gaps: Vec::new() });
     Some(file)
 }
@@ -73,14 +77,29 @@ fn innermost_calls(links: &[Link]) -> Vec<Call> {
     calls.into_iter().filter(|(id, _)| !outer.contains(id)).map(|(_, call)| call).collect()
 }
 
+/// An `AnyValue` as the plain value that it stands for. Its one member is named after the value's type.
+fn plain(value: &Node) -> Option<Node> {
+    let typed = value.members().iter().find(|member| !member.value.is_null())?;
+    let Some(list) = typed.value.get("values") else { return Some(typed.value.clone()) };
+    Some(match typed.key.starts_with("kvlist") {
+        true => object(list),
+        false => Node::array(list.place.clone(), list.items().iter().filter_map(plain).collect()),
+    })
+}
+
+/// A list of keys with their `AnyValue`s, as an object.
+fn object(pairs: &Node) -> Node {
+    let member = |pair: &Node| Some(Member { key: pair.text_of("key")?.clone(), value: plain(pair.get("value")?)? });
+    Node::object(pairs.place.clone(), pairs.items().iter().filter_map(member).collect())
+}
+
 struct Span<'a>(&'a Node);
 
-impl<'a> Span<'a> {
-    fn attribute(&self, key: &str) -> Option<&'a Node> {
+impl Span<'_> {
+    fn attribute(&self, key: &str) -> Option<Node> {
         let mut attributes = self.0.get("attributes")?.items().iter();
         let attribute = attributes.find(|attribute| attribute.text_of("key").is_some_and(|name| name.trim() == key))?;
-        // The one member is named after the value's type.
-        attribute.get("value")?.members().iter().map(|member| &member.value).find(|value| !value.is_null())
+        plain(attribute.get("value")?)
     }
 
     fn text(&self, key: &str) -> Option<Text> {

@@ -215,6 +215,24 @@ fn a_reply_counts_for_a_providers_token_and_not_for_what_is_only_signed() {
 }
 
 #[test]
+fn structured_arguments_are_read_at_any_depth() {
+    let (password, key) = (random(14), random(24));
+    let text = |value: &str| json!({"stringValue": value});
+    let object = |key: &str, value: Value| json!({"kvlistValue": {"values": [{"key": key, "value": value}]}});
+    let list = |values: &[Value]| json!({"arrayValue": {"values": values}});
+    for (arguments, expected) in [
+        (object("password", text(&password)), vec![&password]),
+        (object("logins", list(&[object("api_key", text(&key))])), vec![&key]),
+        (object("order", list(&[text(&key)])), vec![]),
+    ] {
+        let mut call = span("a", "", &[("gen_ai.tool.call.arguments", ""), ("gen_ai.tool.name", "add")]);
+        call["attributes"][0]["value"] = arguments;
+        let found = try_read(&trace(&[call])).unwrap().unwrap().secrets;
+        assert_eq!(found.iter().map(|secret| secret.value.as_str()).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
 fn the_spans_of_one_call_count_once_across_lines() {
     let mcp = [("mcp.method.name", "tools/call"), ("gen_ai.tool.name", "add")];
     let agent = span("A1", "", &[("gen_ai.tool.name", "calc_add"), ("error.type", "tool_error")]);
