@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use crate::mock::http::{self, Mock, ordinary};
@@ -77,7 +78,9 @@ fn a_session_is_kept_and_ended_and_a_stream_is_resumed() {
         }
         (_, Some(reply)) => {
             *held.lock().unwrap() = reply;
-            http::stream(": hello\n\nid: e1\nretry: 1\ndata:\n\ndata: {\"id\":\"p\",\"method\":\"ping\"}\n\n")
+            http::stream(
+                ": hello\n\nid: e1\nretry: 1\ndata:\n\ndata: {\"jsonrpc\":\"2.0\",\"id\":\"p\",\"method\":\"ping\"}\n\n",
+            )
         }
         (_, None) => http::response(202, &[], ""),
     });
@@ -168,6 +171,95 @@ fn the_order_that_a_server_lists_in_makes_no_diff() {
     );
 }
 
+fn tools(request: &Value, name: &str) -> Value {
+    server::reply(request, json!({"tools": [{"name": name}]}))
+}
+
+fn after_an_empty_cursor<const CODE: i64>(request: &Value) -> String {
+    let first = server::reply(request, json!({"tools": [{"name": "a"}], "nextCursor": ""}));
+    http::json(200, &if request["params"]["cursor"] == "" { server::error(request, CODE, "no") } else { first })
+}
+
+/// A server that declares no tools, and answers the request for them with this error.
+fn undeclared(code: i64) -> Mock {
+    Mock::start(move |request| match request.method() {
+        "initialize" => http::json(200, &server::reply(&request.body, json!({"protocolVersion": LEGACY}))),
+        _ => http::json(200, &server::error(&request.body, code, "no")),
+    })
+}
+
+#[test]
+fn a_server_may_say_that_it_has_no_such_list_or_cursor() {
+    assert_eq!(capture_url(&undeclared(-32601)).json()["tools"], json!([]));
+    assert_eq!(capture_url(&listing(after_an_empty_cursor::<-32602>)).json()["tools"], json!([{"name": "a"}]));
+}
+
+#[test]
+fn what_clients_skip_is_skipped() {
+    let mock = listing(|request| {
+        let bare = json!({"id": request["id"], "result": {"tools": []}});
+        let (other, real) = (tools(request, "other"), tools(request, "real"));
+        http::stream(&format!("event: other\ndata: {other}\n\ndata: {bare}\n\ndata: {real}\n\n"))
+    });
+    assert_eq!(capture_url(&mock).json()["tools"], json!([{"name": "real"}]));
+}
+
+#[test]
+fn a_list_is_read_again_until_it_stops_changing() {
+    let changing = |times: usize| {
+        let (asked, changed) =
+            (AtomicUsize::new(0), json!({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}));
+        capture_url(&listing(move |request| {
+            let reply = tools(request, &format!("v{}", asked.fetch_add(1, SeqCst).min(times)));
+            http::stream(&format!("data: {changed}\n\ndata: {reply}\n\n"))
+        }))
+    };
+    assert_eq!(changing(2).json()["tools"][0]["name"], "v2");
+    changing(usize::MAX).expect(2, "keep changing");
+
+    let asked = AtomicUsize::new(0);
+    let opening = json!({"protocolVersion": LEGACY, "capabilities": {"tools": {"listChanged": true}}});
+    let late = Mock::start(move |request| match request.method() {
+        "initialize" => http::json(200, &server::reply(&request.body, opening.clone())),
+        "tools/list" => http::json(200, &tools(&request.body, &format!("v{}", asked.fetch_add(1, SeqCst)))),
+        _ => ordinary(LEGACY, request),
+    });
+    assert_eq!(capture_url(&late).json()["tools"][0]["name"], "v1");
+}
+
+#[test]
+fn a_session_that_ends_is_opened_anew_but_not_for_ever() {
+    let ending = |method: &'static str, times: usize| {
+        let opened = AtomicUsize::new(0);
+        capture_url(&Mock::start(move |request| match (request.method(), request.header("mcp-session-id")) {
+            ("initialize", "") => {
+                let session = format!("Mcp-Session-Id: {}", opened.fetch_add(1, SeqCst));
+                http::response(200, &[&session], &server::answer(LEGACY, &request.body).unwrap().to_string())
+            }
+            (asked, session)
+                if [method, "initialize"].contains(&asked) && session.parse::<usize>().unwrap() < times =>
+            {
+                http::json(404, &server::error(&request.body, -32001, "no such session"))
+            }
+            _ => ordinary(LEGACY, request),
+        }))
+    };
+    for method in ["notifications/initialized", "tools/list", "resources/list"] {
+        assert_whole(&ending(method, 1), LEGACY);
+    }
+    ending("prompts/list", usize::MAX).expect(2, "ended the session");
+}
+
+#[test]
+fn a_tools_name_is_never_rewritten() {
+    let mock = listing(|request| http::json(200, &tools(request, "postgres_tangerine")));
+    let with = |token| capture(&["--url", &mock.url], &[("MCP_AUTH_TOKEN", token)]);
+    assert_eq!(with("postgres").json()["tools"][0]["name"], "postgres_tangerine");
+    let refused = with("tangerine");
+    refused.expect(2, "name holds a credential");
+    assert!(!refused.printed().contains("tangerine"));
+}
+
 #[test]
 fn a_list_that_cannot_be_read_whole_leaves_the_old_capture() {
     let result =
@@ -180,6 +272,8 @@ fn a_list_that_cannot_be_read_whole_leaves_the_old_capture() {
         (result(|_| json!({"tools": [{"name": "a".repeat(17 << 20)}]})), "16 MiB"),
         (result(|_| json!({"resultType": "input_required"})), "no `tools` list"),
         (listing(|request| http::json(200, &server::error(request, -32601, "no"))), "error -32601"),
+        (listing(after_an_empty_cursor::<-32603>), "error -32603"),
+        (undeclared(-32603), "error -32603"),
         (listing(|_| http::response(200, &[], "<html>")), "no JSON-RPC answer"),
         (listing(|_| http::response(503, &[], "")), "HTTP 503"),
     ] {

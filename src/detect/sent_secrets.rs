@@ -5,21 +5,49 @@ use std::cmp::Reverse;
 use serde_json::Value;
 
 use crate::detect::safe::Masker;
-use crate::detect::secrets;
-use crate::detect::secrets::MASK;
+use crate::detect::secrets::{self, Evidence, MASK, ValuePosition};
+use crate::support::syntax::{Document, Text};
+use crate::support::words;
 
-/// A shorter value of a variable that is no credential (`info`, `true`) is also an ordinary word of a description.
+/// A shorter value of a variable that is no credential (`info`, `true`) is also an ordinary word of a message.
 const SHORTEST_SETTING: usize = 8;
 const SHORTEST_CREDENTIAL: usize = 4;
+/// Too vague for a finding, but enough to keep a variable's value out of a file.
+const HINTS: [&str; 8] = ["key", "auth", "credential", "credentials", "creds", "cookie", "session", "pin"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// A setting or stock login such as `postgres`, which definitions use as a word of their own.
+    Word,
+    /// Any other value that is not known to be secret.
+    Setting,
+    Credential,
+}
 
 #[derive(Clone, Default)]
 pub struct SentSecrets {
     /// Longest first, so that no value is cut in two by a shorter one inside it.
-    values: Vec<String>,
+    values: Vec<(String, Kind)>,
 }
 
 impl SentSecrets {
     pub fn credential(&mut self, value: &str) {
+        self.add(value, if is_stock_login(value.trim()) { Kind::Word } else { Kind::Credential });
+    }
+
+    pub fn variable(&mut self, name: &str, value: &str) {
+        let is_long = value.len() >= SHORTEST_SETTING;
+        let hints = words::split(name).last().is_some_and(|word| HINTS.contains(&word.as_str()));
+        if secrets::names_credential(name) || is_long && hints {
+            self.credential(value);
+        } else if is_long {
+            self.add(value, if is_words(value) { Kind::Word } else { Kind::Setting });
+            secrets::random_words(value).for_each(|range| self.credential(&value[range]));
+        }
+        self.credentials_in(value);
+    }
+
+    fn add(&mut self, value: &str, kind: Kind) {
         let value = value.trim();
         // A server echoes the token of `Bearer TOKEN` without its scheme.
         let token = value.split_once(' ').filter(|(_, token)| !token.contains(' ') && token.len() >= SHORTEST_SETTING);
@@ -30,16 +58,10 @@ impl SentSecrets {
         let lines = value.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_SETTING);
         let spellings =
             [value, &encoded, &decoded, &quoted].into_iter().chain(token.map(|(_, token)| token)).chain(lines);
-        self.values.extend(spellings.filter(|value| value.len() >= SHORTEST_CREDENTIAL).map(str::to_owned));
-        self.values.sort_by_key(|value| Reverse(value.len()));
+        let spellings = spellings.filter(|value| value.len() >= SHORTEST_CREDENTIAL);
+        self.values.extend(spellings.map(|value| (value.to_owned(), kind)));
+        self.values.sort_by_key(|(value, _)| Reverse(value.len()));
         self.values.dedup();
-    }
-
-    pub fn variable(&mut self, name: &str, value: &str) {
-        if value.len() >= SHORTEST_SETTING || secrets::names_credential(name) {
-            self.credential(value);
-        }
-        self.credentials_in(value);
     }
 
     /// Withholds the parts of a URL or a command line that look like credentials.
@@ -50,7 +72,11 @@ impl SentSecrets {
 
     /// For messages, where whatever else looks like a credential is masked too.
     pub fn masker(&self) -> Masker {
-        Masker::new(self.values.iter().map(String::as_str))
+        Masker::new(self.values.iter().map(|(value, _)| value.as_str()))
+    }
+
+    pub fn has_credential(&self, text: &str) -> bool {
+        self.values.iter().any(|(value, kind)| *kind == Kind::Credential && text.contains(value))
     }
 
     /// Masks these values and nothing else: a capture has to show the rules what a model would read.
@@ -70,12 +96,26 @@ impl SentSecrets {
     }
 
     fn mask_text(&self, text: &mut String) {
-        for value in &self.values {
-            if text.contains(value) {
+        for (value, kind) in &self.values {
+            if *kind != Kind::Word && text.contains(value) {
                 *text = text.replace(value, MASK);
             }
         }
     }
+}
+
+/// Like `production` or `eu-west-1`.
+fn is_words(value: &str) -> bool {
+    value.split(['-', '_']).all(|part| {
+        let is_word = part.len() <= 14 && part.bytes().all(|byte| byte.is_ascii_lowercase());
+        is_word || part.len() <= 2 && part.bytes().all(|byte| byte.is_ascii_digit())
+    })
+}
+
+fn is_stock_login(value: &str) -> bool {
+    let [key, text] = ["PASSWORD", value].map(|text| Text::of(&Document::new("-", text)));
+    let found = || secrets::in_value(Some(&key), &text, ValuePosition::Env);
+    is_words(value) && found().iter().any(|secret| secret.evidence == Evidence::LocalDefault)
 }
 
 #[cfg(test)]
@@ -93,5 +133,18 @@ mod tests {
         let mut json = json!({"tangerine": ["information on p@ss1 and p%40ss1"]});
         withheld.mask(&mut json);
         assert_eq!(json, json!({"****": ["information on **** and ****"]}));
+    }
+
+    #[test]
+    fn a_plain_setting_or_stock_login_is_masked_in_messages_only() {
+        let mut sent = SentSecrets::default();
+        sent.variable("REGION", "eu-west-1");
+        sent.variable("DB_PASSWORD", "postgres");
+        sent.variable("DATABASE", "sales2030");
+        let mut json = json!("postgres in eu-west-1: sales2030");
+        assert_eq!(sent.masker().name(json.as_str().unwrap()).to_string(), "**** in ****: ****");
+        sent.mask(&mut json);
+        assert_eq!(json, "postgres in eu-west-1: ****");
+        assert!(!sent.has_credential("postgres_sales2030"));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::{anyhow, ensure};
+use anyhow::{anyhow, bail, ensure};
 use serde_json::{Map, Value};
 
-use super::lists::{self, LISTS};
+use super::lists::{self, LISTS, List, TOOLS};
 use super::{Client, Endpoint, Error, Limits, TOKEN_VARIABLE, Target, client};
 use crate::detect::sent_secrets::SentSecrets;
 use crate::support::protocol::{MODERN, SERVER_INFO_KEY};
@@ -13,6 +13,8 @@ use crate::support::syntax::MAX_FILE_BYTES;
 
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 30;
 const MAX_BYTES: usize = 16 << 20;
+const SETTLING_TIME: Duration = Duration::from_millis(500);
+const MAX_CHANGES: usize = 8;
 /// The version of the file's format.
 const SCHEMA: u32 = 1;
 /// What a reader looks for first. Other keys follow in alphabetical order.
@@ -49,23 +51,60 @@ impl Request {
         Self { target, sent, name: None, version: None, timeout: Duration::from_secs(DEFAULT_TIMEOUT_SECONDS) }
     }
 
-    /// SentSecrets values are masked, in the capture and in an error.
+    /// The values that were sent are masked, in the capture and in an error.
     pub fn run(&self) -> anyhow::Result<Value> {
         let mut client = self.connect().map_err(|error| self.explained("cannot connect", &error))?;
+        let lists = self.settled_lists(&mut client)?;
         let mut opening = client.opening.clone();
         self.sent.mask(&mut opening);
         let mut capture = self.heading(&opening, client.version.as_deref());
-        for list in &LISTS {
-            let failed = |error| self.explained(&format!("`{}` failed", list.method), &error);
-            let mut items = lists::all(&mut client, list).map_err(failed)?;
-            items.iter_mut().for_each(|item| self.sent.mask(item));
-            // Servers built on hash maps list in another order each time, and pages may overlap.
-            let mut items: Vec<Value> = items.into_iter().map(in_order).collect();
-            items.sort_by_cached_key(|item| (item["name"].as_str().map(str::to_owned), item.to_string()));
-            items.dedup();
+        for (list, items) in LISTS.iter().zip(lists) {
             capture[list.key] = items.into();
         }
         Ok(capture)
+    }
+
+    /// A client lists again when the server announces a change, so its first answers may not be what a model sees.
+    fn settled_lists(&self, client: &mut Client) -> anyhow::Result<Vec<Vec<Value>>> {
+        let mut lists = self.lists(client)?;
+        // The announcement may come a moment later, or on a stream that only a long-lived client keeps open.
+        if client.opening["capabilities"]["tools"]["listChanged"] == true {
+            std::thread::sleep(SETTLING_TIME);
+            client.lists_changed = true;
+        }
+        for _ in 0..MAX_CHANGES {
+            if !std::mem::take(&mut client.lists_changed) {
+                return Ok(lists);
+            }
+            let before = std::mem::replace(&mut lists, self.lists(client)?);
+            client.lists_changed &= before != lists;
+        }
+        bail!("the server's lists keep changing")
+    }
+
+    fn lists(&self, client: &mut Client) -> anyhow::Result<Vec<Vec<Value>>> {
+        let read = |list: &List| {
+            let failed = |error| self.explained(&format!("`{}` failed", list.method), &error);
+            let items = client.across_sessions(|client| lists::all(client, list)).map_err(failed)?;
+            let mut items =
+                items.into_iter().map(|item| self.masked(item, list)).collect::<anyhow::Result<Vec<_>>>()?;
+            // Servers built on hash maps list in another order each time, and pages may overlap.
+            items.sort_by_cached_key(|item| (item["name"].as_str().map(str::to_owned), item.to_string()));
+            items.dedup();
+            Ok(items)
+        };
+        LISTS.iter().map(read).collect()
+    }
+
+    /// A tool's name stays whole, since permissions and locks refer to it.
+    fn masked(&self, mut item: Value, list: &List) -> anyhow::Result<Value> {
+        let name = item["name"].as_str().filter(|_| list.key == TOOLS.key).map(str::to_owned);
+        self.sent.mask(&mut item);
+        if let Some(name) = name {
+            ensure!(!self.sent.has_credential(&name), "a tool's name holds a credential that the server was sent");
+            item["name"] = name.into();
+        }
+        Ok(in_order(item))
     }
 
     fn connect(&self) -> Result<Client, Error> {

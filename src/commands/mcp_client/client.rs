@@ -19,6 +19,8 @@ pub struct Client {
     /// The result of `initialize` or `server/discover`.
     pub(super) opening: Value,
     asked_for_input: bool,
+    /// The server has announced that one of its lists changed.
+    pub(super) lists_changed: bool,
 }
 
 /// Some servers list their MCP Apps tools only to a client that declares the extension.
@@ -40,6 +42,7 @@ impl Client {
             version: None,
             opening: Value::Null,
             asked_for_input: false,
+            lists_changed: false,
         }
     }
 
@@ -102,9 +105,15 @@ impl Client {
         self.transport.send(&request, &headers, deadline)?;
         loop {
             let mut message = self.transport.receive(deadline)?;
-            if message.get("method").is_some() {
+            // The official clients skip what does not call itself JSON-RPC.
+            if message["jsonrpc"] != "2.0" {
+                continue;
+            }
+            let id = message["id"].as_f64().or_else(|| message["id"].as_str()?.trim().parse().ok());
+            if let Some(method) = message.get("method") {
+                self.lists_changed |= method.as_str().is_some_and(|method| method.ends_with("/list_changed"));
                 self.answer(&message, deadline)?;
-            } else if message["id"] == self.last_id || message["id"].as_str() == Some(&self.last_id.to_string()) {
+            } else if id == Some(self.last_id as f64) {
                 return match (RpcError::of(&message), message["result"].take()) {
                     (Some(error), _) => Err(Error::Rejected(error)),
                     (None, result @ Value::Object(_)) => Ok(result),

@@ -13,6 +13,7 @@ use crate::support::protocol::{CAPABILITY_MISSING, HEADER_MISMATCH, MODERN, NEWE
 
 /// Older stdio servers may answer an unknown method with silence.
 const PROBE: Duration = Duration::from_secs(5);
+const NEW_SESSIONS: usize = 2;
 
 impl Client {
     /// Speaks the newest version that the server knows.
@@ -93,7 +94,24 @@ impl Client {
         self.initialize(version).map(|()| self)
     }
 
+    /// Does `work`, and starts it over in a new session if the server ends this one.
+    pub(super) fn across_sessions<T>(&mut self, work: impl Fn(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        let mut result = work(self);
+        for _ in 0..NEW_SESSIONS {
+            let (Err(Error::SessionEnded), Some(version)) = (&result, self.version.clone()) else { break };
+            result = self.handshake(&version).and_then(|()| work(self));
+        }
+        result
+    }
+
     fn initialize(&mut self, version: &str) -> Result<(), Error> {
+        match self.handshake(version) {
+            Err(Error::SessionEnded) => self.handshake(version),
+            result => result,
+        }
+    }
+
+    fn handshake(&mut self, version: &str) -> Result<(), Error> {
         self.version = None;
         let params = json!({"protocolVersion": version, "capabilities": capabilities(), "clientInfo": identity()});
         self.opening = self.request("initialize", params)?;

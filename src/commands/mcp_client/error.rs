@@ -12,6 +12,8 @@ pub enum Error {
     /// An HTTP failure, with the JSON-RPC error in its body if there is one.
     Status(u16, Option<RpcError>),
     Unauthorized(u16),
+    /// The server no longer knows the session.
+    SessionEnded,
     /// With the address that the server pointed to.
     Redirected(Option<String>),
     Timeout,
@@ -61,6 +63,7 @@ impl fmt::Display for Error {
             Self::Rejected(error) => write!(f, "the server answered with JSON-RPC error {}", error.code),
             Self::Status(status, _) => write!(f, "the server answered with HTTP {status}"),
             Self::Unauthorized(status) => write!(f, "the server needs credentials, or refused them (HTTP {status})"),
+            Self::SessionEnded => f.write_str("the server ended the session (HTTP 404)"),
             Self::Redirected(_) => f.write_str("the server redirects, and redirects are not followed"),
             Self::Timeout => f.write_str("the server did not answer in time"),
             Self::TooLarge(limit) => write!(f, "the server sent more than the limit of {} MiB", limit >> 20),

@@ -25,6 +25,10 @@ pub fn messages(text: &str) -> Vec<Value> {
     messages
 }
 
+pub fn in_event(event: &Event) -> Vec<Value> {
+    if sse::is_message(event.name.as_deref()) { messages(&event.data) } else { Vec::new() }
+}
+
 /// JavaScript writes half a surrogate pair where a description was cut short inside an emoji.
 fn without_lone_surrogates(json: &str) -> Option<String> {
     static ESCAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {

@@ -12,6 +12,7 @@ use url::Url;
 use super::error::RpcError;
 use super::framing::{self, Bounded};
 use super::{Endpoint, Error, Headers, time_left};
+use crate::support::protocol::{METHOD_NOT_FOUND, SESSION_HEADER};
 
 const EVENT_STREAM: &str = "text/event-stream";
 const MAX_ERROR_BYTES: usize = 1 << 20;
@@ -42,13 +43,13 @@ impl Http {
         let request = Request::post(url.as_str())
             .header(header::CONTENT_TYPE, "application/json")
             .header(header::ACCEPT, "application/json, text/event-stream");
-        successful(self.run(request.body(message.to_string()), headers, by)?, message.get("id"))
+        successful(self.run(request.body(message.to_string()), headers, by)?, headers, message.get("id"))
     }
 
     /// Opens an event stream, which is read no longer than until `by`.
     pub fn listen(&self, headers: &Headers, by: Instant) -> Result<Body, Error> {
         let request = Request::get(self.endpoint.url.as_str()).header(header::ACCEPT, EVENT_STREAM);
-        let body = successful(self.run(request.body(()), headers, by)?, None)?.into_body();
+        let body = successful(self.run(request.body(()), headers, by)?, headers, None)?.into_body();
         if !is_event_stream(&body) {
             return Err(Error::Protocol("the server did not open an event stream".to_owned()));
         }
@@ -85,7 +86,7 @@ pub fn is_event_stream(body: &Body) -> bool {
     body.mime_type().is_some_and(|kind| kind.trim().eq_ignore_ascii_case(EVENT_STREAM))
 }
 
-fn successful(response: Response<Body>, id: Option<&Value>) -> Result<Response<Body>, Error> {
+fn successful(response: Response<Body>, sent: &Headers, id: Option<&Value>) -> Result<Response<Body>, Error> {
     match response.status().as_u16() {
         200..=299 => Ok(response),
         300..=399 => {
@@ -98,7 +99,11 @@ fn successful(response: Response<Body>, id: Option<&Value>) -> Result<Response<B
             let reply = framing::messages(&body).pop().unwrap_or_default();
             // A rate limit or an outage is no verdict on the request, whatever its body says.
             let answers_request = matches!(status, 400 | 404 | 422) && id.is_some() && reply.get("id") == id;
-            Err(match RpcError::of(&reply) {
+            let error = RpcError::of(&reply);
+            let is_unknown_method = error.as_ref().is_some_and(|error| error.code == METHOD_NOT_FOUND);
+            let in_session = sent.iter().any(|(name, _)| name == SESSION_HEADER);
+            Err(match error {
+                _ if status == 404 && in_session && !is_unknown_method => Error::SessionEnded,
                 Some(error) if answers_request => Error::Rejected(error),
                 error => Error::Status(status, error),
             })

@@ -8,6 +8,7 @@ use super::{Client, Error};
 use crate::support::protocol::METHOD_NOT_FOUND;
 
 const MAX_PAGES: usize = 1000;
+const INVALID_PARAMS: i64 = -32602;
 
 pub struct List {
     pub method: &'static str,
@@ -35,11 +36,10 @@ pub fn all(client: &mut Client, list: &List) -> Result<Vec<Value>, Error> {
     }
     let mut params = json!({});
     for page in 0..MAX_PAGES {
-        // The server never offered this list, or may have meant "no more" by an empty cursor.
-        let may_refuse = page == 0 && !declared || params["cursor"] == "";
         let mut result = match client.request(list.method, params.clone()) {
-            Err(Error::Rejected(_)) if may_refuse => return Ok(items),
-            Err(error) if page == 0 && !is_tools && error.rpc_code() == Some(METHOD_NOT_FOUND) => return Ok(items),
+            Err(error) if page == 0 && !(is_tools && declared) && lacks_method(&error) => return Ok(items),
+            // By refusing it as a cursor, the server says that its empty one meant "no more".
+            Err(Error::Rejected(error)) if error.code == INVALID_PARAMS && params["cursor"] == "" => return Ok(items),
             result => result?,
         };
         bytes += result.to_string().len();
@@ -60,9 +60,14 @@ pub fn all(client: &mut Client, list: &List) -> Result<Vec<Value>, Error> {
         if !cursors.insert(cursor.clone()) {
             // An empty cursor is a valid one, but some servers mean "no more" by it, and start over when it is sent.
             let looped = Error::Protocol("the server gave the same cursor twice, so its list never ends".to_owned());
-            return if cursors.contains(&json!("")) { Ok(items) } else { Err(looped) };
+            return if params["cursor"] == "" { Ok(items) } else { Err(looped) };
         }
         params["cursor"] = cursor;
     }
     Err(Error::Protocol(format!("the list has more than the limit of {MAX_PAGES} pages")))
+}
+
+/// An outage is no verdict on a method, whatever its body says.
+fn lacks_method(error: &Error) -> bool {
+    error.rpc_code() == Some(METHOD_NOT_FOUND) && !matches!(error, Error::Status(429 | 500.., _))
 }

@@ -52,7 +52,7 @@ impl Transport for OldSse {
         loop {
             match self.messages.pop_front() {
                 Some(message) => return Ok(message),
-                None => self.messages.extend(framing::messages(&next(&self.events, deadline)?.data)),
+                None => self.messages.extend(framing::in_event(&next(&self.events, deadline)?)),
             }
         }
     }

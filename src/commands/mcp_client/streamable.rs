@@ -55,6 +55,9 @@ impl Streamable {
 
 impl Transport for Streamable {
     fn send(&mut self, message: &Value, headers: &Headers, deadline: Instant) -> Result<(), Error> {
+        if message["method"] == "initialize" {
+            self.session = None;
+        }
         let response = self.http.post(&self.http.endpoint.url, message, &self.in_session(headers), deadline)?;
         if message.get("method").and(message.get("id")).is_none() {
             return Ok(());
@@ -81,9 +84,9 @@ impl Transport for Streamable {
             }
             match reply.stream.as_mut().map(Bounded::event).transpose()?.flatten() {
                 Some(event) => {
+                    reply.messages.extend(framing::in_event(&event));
                     reply.last_event = event.id.map(|id| id.to_string()).or(reply.last_event.take());
                     reply.retry = event.retry.map(Duration::from_millis).or(reply.retry);
-                    reply.messages.extend(framing::messages(&event.data));
                 }
                 None => self.resume(deadline)?,
             }
