@@ -1,6 +1,7 @@
 //! The real binary, run on scratch repositories and mock servers. One test program, since each would be linked anew.
 
 mod action;
+mod advisories;
 mod capture;
 mod capture_entries;
 mod captures;

@@ -65,6 +65,15 @@ fn builtin(ecosystem: Ecosystem, name: &str) -> Vec<Advisory> {
     rows.take_while(|line| line.starts_with(&opening)).filter_map(|line| row(line)).collect()
 }
 
+/// The modules that may hold a Go package, innermost first. A major version such as `/v2` is a module of its own.
+fn go_modules(package: &str) -> impl Iterator<Item = &str> {
+    const MAX_FOLDERS: usize = 32;
+    let is_major = |name: &str| name.strip_prefix('v').and_then(|number| number.parse().ok()) >= Some(2_u32);
+    let outward = move |path: &&str| !is_major(crate::support::paths::file_name(path));
+    std::iter::successors(Some(package), move |path| Some(path.rsplit_once('/').filter(|_| outward(path))?.0))
+        .take(MAX_FOLDERS)
+}
+
 fn row(line: &str) -> Option<Advisory> {
     let [_, _, kind, introduced, end, ids, rating, successor] = line.split('\t').collect::<Vec<_>>()[..] else {
         return None;
@@ -106,8 +115,15 @@ impl Advisories {
 
     /// Every advisory about a package, whatever its version.
     pub fn about(&self, package: &Package) -> Vec<Advisory> {
-        let key = (package.ecosystem, package.registry_name());
-        [builtin(key.0, &key.1), self.supplied.get(&key).cloned().unwrap_or_default()].concat()
+        let (ecosystem, name) = (package.ecosystem, package.registry_name());
+        let of = |name: &str| {
+            let supplied = self.supplied.get(&(ecosystem, name.to_owned())).cloned().unwrap_or_default();
+            [builtin(ecosystem, name), supplied].concat()
+        };
+        match ecosystem {
+            Ecosystem::Go => go_modules(&name).map(of).find(|found| !found.is_empty()).unwrap_or_default(),
+            _ => of(&name),
+        }
     }
 
     /// The advisories that cover every version that the package's spec can resolve to.

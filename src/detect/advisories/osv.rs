@@ -88,9 +88,12 @@ fn intervals(events: &[Node], ecosystem: Ecosystem) -> Vec<(String, Bound<String
         .filter(|(_, version)| version.as_str() != "*")
         .collect();
     let order = |kind| ["fixed", "limit", "introduced", "last_affected"].iter().position(|known| *known == kind);
-    events.sort_by_cached_key(|(kind, version)| {
-        (Version::parse(ecosystem, version).filter(|_| version.as_str() != "0"), order(*kind))
-    });
+    // A version that cannot be placed would leave its interval open, so then the record's own order stands.
+    if events.iter().all(|(_, version)| Version::parse(ecosystem, version).is_some()) {
+        events.sort_by_cached_key(|(kind, version)| {
+            (Version::parse(ecosystem, version).filter(|_| version.as_str() != "0"), order(*kind))
+        });
+    }
     let (mut found, mut open) = (Vec::new(), None);
     for (kind, version) in events {
         match kind {

@@ -9,15 +9,31 @@ use crate::detect::command::{Ecosystem, Package, Pin};
 pub enum Version {
     Semantic(semver::Version),
     Python(pep440_rs::Version),
+    NuGet([u64; 4], semver::Prerelease),
 }
 
 impl Version {
     pub fn parse(ecosystem: Ecosystem, text: &str) -> Option<Self> {
         let text = text.trim().trim_start_matches(['v', '=']);
-        if ecosystem == Ecosystem::PyPi {
-            return text.parse().ok().map(Self::Python);
+        // Build metadata, such as Go's `+incompatible`, has no part in the order.
+        let ordered = text.split('+').next()?;
+        let padded = |padding: &&str| format!("{ordered}{padding}").parse().ok();
+        match ecosystem {
+            Ecosystem::PyPi => text.parse().ok().map(Self::Python),
+            Ecosystem::NuGet => Self::of_nuget(ordered),
+            _ => ["", ".0", ".0.0"].iter().find_map(padded).map(Self::Semantic),
         }
-        ["", ".0", ".0.0"].iter().find_map(|padding| format!("{text}{padding}").parse().ok()).map(Self::Semantic)
+    }
+
+    /// One to four numbers. Leading zeros and the case of a label do not count.
+    fn of_nuget(text: &str) -> Option<Self> {
+        let (release, label) = text.split_once('-').unwrap_or((text, ""));
+        let mut numbers = [0; 4];
+        for (index, number) in release.split('.').enumerate() {
+            *numbers.get_mut(index)? = number.parse().ok()?;
+        }
+        let plain = |part: &str| part.parse::<u64>().map_or_else(|_| part.to_lowercase(), |number| number.to_string());
+        Some(Self::NuGet(numbers, label.split('.').map(plain).collect::<Vec<_>>().join(".").parse().ok()?))
     }
 
     fn of_numbers(ecosystem: Ecosystem, numbers: &[u64]) -> Option<Self> {
@@ -27,6 +43,7 @@ impl Version {
     pub fn is_dated(&self) -> bool {
         match self {
             Self::Semantic(version) => version.major >= 2000,
+            Self::NuGet([major, ..], _) => *major >= 2000,
             Self::Python(version) => version.release().first().is_some_and(|major| *major >= 2000),
         }
     }
@@ -61,6 +78,7 @@ impl Interval {
         let (ecosystem, version) = (package.ecosystem, package.version.as_deref().unwrap_or("latest"));
         match package.pin {
             Pin::Floating if version == "latest" => Some(Self::ALL),
+            Pin::Floating if ecosystem == Ecosystem::NuGet => Self::of_brackets(version),
             Pin::Exact | Pin::Floating if ecosystem == Ecosystem::Image => Self::of_comparator(ecosystem, version),
             Pin::Exact => Version::parse(ecosystem, version).as_ref().map(Self::exactly),
             Pin::Range if !version.contains("||") && !version.contains(" - ") => {
@@ -70,6 +88,18 @@ impl Interval {
             }
             _ => None,
         }
+    }
+
+    /// NuGet's `[1.2]` and `[1.0,2.0)`.
+    fn of_brackets(text: &str) -> Option<Self> {
+        let inner = text.strip_prefix(['[', '('])?.strip_suffix([']', ')'])?;
+        let (first, last) = inner.split_once(',').unwrap_or((inner, inner));
+        let end = match last.trim() {
+            "" => Bound::Unbounded,
+            last if text.ends_with(']') => Bound::Included(last),
+            last => Bound::Excluded(last),
+        };
+        Self::between(Ecosystem::NuGet, Some(first.trim()).filter(|first| !first.is_empty()).unwrap_or("0"), end)
     }
 
     fn of_comparator(ecosystem: Ecosystem, text: &str) -> Option<Self> {

@@ -156,6 +156,11 @@ impl Launcher {
         program.packages = packages.map(|package| Package { offline, prefers_installed, ..package }).collect();
         // `dnx` reads its own flags after the package too.
         let trailing = Options::read(&program.arguments, self.takes_value);
+        let version = options.named("--version").chain(trailing.named("--version")).next();
+        if let ([package], Some(flag), Ecosystem::NuGet) = (&mut program.packages[..], version, self.ecosystem) {
+            let spec = Text::standing_for(&format!("{}@{}", package.name, flag.value), &package.spec.place());
+            *package = Package { spec: package.spec.clone(), ..Package::parse(self.ecosystem, &spec) };
+        }
         let own = trailing.named(REGISTRY_FLAGS).filter(|_| self.ecosystem == Ecosystem::NuGet);
         let scoped = options.flags.iter().filter(|flag| flag.name.ends_with(":registry"));
         program.registries = options.named(REGISTRY_FLAGS).chain(scoped).chain(own).cloned().collect();
