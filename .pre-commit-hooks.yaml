@@ -11,7 +11,7 @@
 
 - id: mcplatch-all
   name: mcplatch (whole repository)
-  description: Scan every MCP file, old findings included. This is the hook for `pre-commit run --all-files`.
+  description: Scan every MCP file, old findings included.
   entry: mcplatch scan
   language: python
   pass_filenames: false

@@ -13,6 +13,7 @@ mod fleet;
 mod formats;
 mod git;
 mod graph;
+mod hook;
 mod init;
 mod layers;
 mod limits;

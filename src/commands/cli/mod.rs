@@ -6,6 +6,7 @@ mod fix;
 mod fleet;
 mod gate;
 mod graph;
+mod hook;
 mod init;
 mod merge;
 mod pin;

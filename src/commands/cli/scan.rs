@@ -74,6 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         baselines: args.baseline.clone(),
         ..args.gate.options()?
     };
+    let options = super::hook::widened(options)?;
     // A file that happens to be named like a URL must not make a scan go online.
     let is_url = |path: &&PathBuf| GitUrl::is_meant(&path.to_string_lossy()) && path.symlink_metadata().is_err();
     let outcome = match args.paths.iter().find(is_url) {
