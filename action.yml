@@ -31,7 +31,7 @@ inputs:
     description: The code scanning category. Give each scan of one commit its own.
     default: mcplatch
   token:
-    description: Used to fetch the base commit and to upload the findings.
+    description: Used to fetch the base commit. The upload always uses the job's own token.
     default: ${{ github.token }}
 
 outputs:
@@ -72,9 +72,6 @@ runs:
       id: install
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/install.sh"
-      env:
-        ACTION_REPOSITORY: ${{ github.action_repository }}
-        ACTION_REF: ${{ github.action_ref }}
 
     - name: Scan
       id: scan
@@ -98,7 +95,8 @@ runs:
         sarif_file: ${{ steps.scan.outputs.sarif-file }}
         checkout_path: ${{ steps.base.outputs.root }}
         category: ${{ inputs.category }}
-        token: ${{ inputs.token }}
+        # The upload's endpoint takes no other token.
+        token: ${{ github.token }}
 
     - name: Pass or fail
       shell: bash

@@ -1,10 +1,7 @@
 #!/usr/bin/env bash
 # Finds the commit to compare with, and fetches what the checkout lacks of it and of the commits since.
-# shellcheck source=action/common.sh
-source "$GITHUB_ACTION_PATH/action/common.sh"
-
-# In a container job the checkout belongs to another user.
-git() { command git -c 'safe.directory=*' "$@"; }
+# shellcheck source=action/checkout.sh
+source "$GITHUB_ACTION_PATH/action/checkout.sh"
 
 commit() { git rev-parse --quiet --verify "$1^{commit}"; }
 
@@ -14,7 +11,7 @@ is_shallow() { [[ $(git rev-parse --is-shallow-repository) == true ]]; }
 fetch() {
   # shellcheck disable=SC2016 # git's own shell expands it
   local helper='!answer() { echo username=x-access-token; echo "password=$INPUT_TOKEN"; }; answer'
-  GIT_TERMINAL_PROMPT=0 git -c credential.helper= -c "credential.$GITHUB_SERVER_URL.helper=$helper" \
+  git -c credential.helper= -c "credential.$GITHUB_SERVER_URL.helper=$helper" \
     -c gc.auto=0 -c maintenance.auto=false fetch --quiet --no-tags --no-recurse-submodules "$@"
 }
 
@@ -76,17 +73,40 @@ require() {
     fail "cannot fetch the base commit and its history up to HEAD: check diff-base, give the job 'contents: read', or check out with 'fetch-depth: 0'"
 }
 
+# A shallow clone's edge hides them from every other command.
+parents() { git cat-file commit HEAD | sed -n '1,/^$/s/^parent //p' | tr '\n' ' '; }
+
+holds() {
+  [[ -n $1 ]] || return 1
+  [[ $1 == "$head" || $(parents) == *"$1 "* ]] || git merge-base --is-ancestor "$1" HEAD 2>/dev/null
+}
+
+# Under pull_request_target the event's own commit is the default branch's.
+holds_change() {
+  holds "$PULL_HEAD" || { [[ $GITHUB_EVENT_NAME != pull_request_target ]] && holds "${GITHUB_SHA:-}"; }
+}
+
+is_other_repository() {
+  local origin
+  origin=$(git config --get remote.origin.url) && [[ -n ${GITHUB_REPOSITORY:-} ]] || return 1
+  ! grep -qiF -e "/$GITHUB_REPOSITORY " -e ":$GITHUB_REPOSITORY " <<<"${origin%.git} "
+}
+
+# A checkout of another branch would pass a pull request that the scan never saw.
+require_change() {
+  if [[ -z $root ]]; then
+    [[ $GITHUB_EVENT_NAME != pull_request_target ]]
+  else
+    holds_change || { [[ $mode == none || $mode == ref ]] && is_other_repository; } ||
+      { is_shallow && fetch_deeper "$head" && holds_change; }
+  fi || fail "the checkout does not hold the pull request, so a scan would pass without seeing it: run on pull_request, and give actions/checkout no 'ref'"
+}
+
 # The test merge's first parent is the target branch as it was merged; the event's base can be older.
 of_pull_request() {
-  local parents
-  parents=$(git cat-file commit HEAD | sed -n '1,/^$/s/^parent //p' | tr '\n' ' ')
-  if [[ $parents == *" $PULL_HEAD " ]]; then
-    require "${parents%% *}"
-  elif [[ $GITHUB_EVENT_NAME == pull_request_target && $head != "$PULL_HEAD" ]]; then
-    fail "the checkout does not hold the pull request, so a scan would pass without seeing it: run on pull_request"
-  else
-    require "$PULL_BASE"
-  fi
+  local both
+  both=$(parents)
+  if [[ $both == *" $PULL_HEAD " ]]; then require "${both%% *}"; else require "$PULL_BASE"; fi
 }
 
 # A working branch is compared with the default one, or a second push would pass what the first one added.
@@ -102,30 +122,28 @@ of_push() {
   fi
 }
 
-read_paths
-folder=${paths[0]}
-if [[ ! -d $folder ]]; then folder=$(dirname -- "$folder"); fi
 if [[ -d $folder && -z $(ls -A -- "$folder") ]]; then fail "there is nothing to scan: run actions/checkout first"; fi
-root=$(git -C "$folder" rev-parse --show-toplevel 2>/dev/null) || root=
 output root "${root:-$GITHUB_WORKSPACE}"
 
-mode=${INPUT_DIFF_BASE:-auto}
-case $mode:$GITHUB_EVENT_NAME in
+case ${INPUT_DIFF_BASE:-auto}:$GITHUB_EVENT_NAME in
   auto:pull_request* | auto:merge_group | auto:push) mode=$GITHUB_EVENT_NAME ;;
-  auto:* | none:*)
+  auto:* | none:*) mode=none ;;
+  *) mode=ref ;;
+esac
+[[ -n $root || $mode == none ]] ||
+  fail "finding the base commit needs git and a checkout made with it: install git before actions/checkout, or set 'diff-base: none'"
+
+depth=1
+if [[ -n $root ]]; then
+  cd "$root"
+  if is_shallow; then depth=$(git rev-list --count HEAD); fi
+fi
+if [[ $GITHUB_EVENT_NAME == pull_request* || ($GITHUB_EVENT_NAME == merge_group && -n ${GITHUB_SHA:-}) ]]; then require_change; fi
+case $mode in
+  none)
     echo "There is no base commit, so every finding counts."
     exit 0
     ;;
-  *) mode=ref ;;
-esac
-[[ -n $root ]] ||
-  fail "finding the base commit needs git and a checkout made with it: install git before actions/checkout, or set 'diff-base: none'"
-
-cd "$root"
-head=$(commit HEAD)
-depth=1
-if is_shallow; then depth=$(git rev-list --count HEAD); fi
-case $mode in
   pull_request*) of_pull_request ;;
   merge_group) require "$QUEUE_BASE" ;;
   push) of_push ;;

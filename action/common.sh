@@ -14,13 +14,3 @@ output() { printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"; }
 
 # Bash and Windows programs both understand D:/a/_temp.
 temp_folder() { echo "${RUNNER_TEMP//\\//}"; }
-
-# Sets `paths` to the lines of the `path` input.
-read_paths() {
-  local line
-  paths=()
-  while read -r line; do
-    if [[ -n $line ]]; then paths+=("$line"); fi
-  done <<<"${INPUT_PATH//$'\r'/}"
-  if [[ ${#paths[@]} -eq 0 ]]; then paths=(.); fi
-}

@@ -6,7 +6,14 @@ source "$GITHUB_ACTION_PATH/action/common.sh"
 # Cargo and rustup obey files in the working directory, so the scanned repository must not be it.
 cd "$GITHUB_ACTION_PATH"
 tag=v$(sed -n '/^version = /{s/^version = "\(.*\)".*/\1/p;q;}' Cargo.toml)
-repository=$GITHUB_SERVER_URL/$ACTION_REPOSITORY
+
+# The runner unpacks an action into _actions/OWNER/NAME/REF. The contexts that say the same name the outer action when
+# another composite action uses this one.
+repository='' ref=''
+unpacked='/_actions/([^/]+/[^/]+)/(.*[^/])'
+if [[ $GITHUB_ACTION_PATH != "$GITHUB_WORKSPACE"/* && ${GITHUB_ACTION_PATH//\\//} =~ $unpacked ]]; then
+  repository=$GITHUB_SERVER_URL/${BASH_REMATCH[1]} ref=${BASH_REMATCH[2]}
+fi
 home=$(temp_folder)/mcplatch-$(cksum <<<"$GITHUB_ACTION_PATH" | cut -d ' ' -f 1)
 name=mcplatch
 if [[ $RUNNER_OS == Windows ]]; then name=mcplatch.exe; fi
@@ -29,10 +36,10 @@ commit_of() {
 # A commit after a release carries the same version number, so the number alone does not tell.
 ref_is_released() {
   local released
-  [[ -n $ACTION_REPOSITORY && -n $target ]] || return 1
-  [[ $ACTION_REF != "$tag" ]] || return 0
+  [[ -n $repository && -n $target ]] || return 1
+  [[ $ref != "$tag" ]] || return 0
   released=$(commit_of "$tag") && [[ -n $released ]] || return 1
-  [[ $ACTION_REF == "$released" || $(commit_of "$ACTION_REF") == "$released" ]]
+  [[ $ref == "$released" || $(commit_of "$ref") == "$released" ]]
 }
 
 download() {

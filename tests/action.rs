@@ -102,7 +102,49 @@ fn a_checkout_of_the_pull_requests_own_head_is_compared_with_the_merge_base() {
     let base = origin.write(".mcp.json", "{}").commit();
     let event = json!({"pull_request": {"base": {"sha": base}, "head": {"sha": head}}});
     Job::new(&origin, "pull_request", "refs/heads/topic", event.clone()).run(&[]).expect(0, "Only what is new");
-    Job::new(&origin, "pull_request_target", "refs/heads/main", event).run(&[]).expect(2, "does not hold the pull");
+    // The branch has moved on since the event.
+    origin.git(&["checkout", "-q", "topic"]);
+    empty_commits(&origin, 3);
+    let run = Job::new(&origin, "pull_request_target", "refs/heads/topic", event).run(&[]);
+    assert!(run.expect(0, "filed under the default branch").upload.is_none());
+}
+
+#[test]
+fn a_checkout_without_the_pull_request_is_refused_whatever_the_base() {
+    let origin = origin();
+    let (base, head) = (origin.git(&["rev-parse", "main"]), origin.write(".cursor/mcp.json", PLAIN_HTTP).commit());
+    let event = json!({"pull_request": {"base": {"sha": base}, "head": {"sha": head}}});
+    for name in ["pull_request_target", "pull_request", "merge_group"] {
+        let mut job = Job::new(&origin, name, "refs/heads/main", event.clone());
+        job.env.insert("GITHUB_SHA", if name == "pull_request_target" { base.clone() } else { head.clone() });
+        for diff_base in ["auto", "none", "main"] {
+            job.run(&[("diff-base", diff_base)]).expect(2, "does not hold the pull");
+        }
+        job.env.insert("GITHUB_REPOSITORY", "owner/other".to_owned());
+        job.run(&[("diff-base", "none")]).expect(1, "every finding counts");
+    }
+}
+
+#[test]
+fn findings_of_another_commit_are_not_filed_under_the_events_branch() {
+    let mut job = schedule(&origin());
+    assert_eq!(job.run(&[("token", "personal")]).upload.unwrap()["token"], "job-token");
+    job.workspace.write(".cursor/mcp.json", PLAIN_HTTP).commit();
+    job.env.insert("GITHUB_EVENT_NAME", "workflow_run".to_owned());
+    assert!(job.run(&[]).expect(1, "not the event's commit").upload.is_none());
+}
+
+#[test]
+fn another_users_checkout_is_read_by_a_git_that_disregards_the_command_line() {
+    use std::os::unix::fs::PermissionsExt;
+    let origin = origin();
+    origin.commit();
+    let job = pull_request(&origin);
+    let old_git = "#!/bin/sh\n[ \"$2\" = 'safe.directory=*' ] && shift 2\n\
+        PATH=${PATH#*:} GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec git \"$@\"\n";
+    std::fs::set_permissions(job.machine.write("bin/git", old_git).path("bin/git"), PermissionsExt::from_mode(0o755))
+        .unwrap();
+    job.run(&[]).expect(0, "Only what is new");
 }
 
 #[test]
@@ -241,7 +283,10 @@ fn wrong_inputs_and_unread_files_never_pass() {
     job.run(&[("source", "maybe")]).expect(2, "source must be true or false");
     job.run(&[("path", "missing")]).expect(2, "could not be completed");
     job.workspace.write(".mcp.json", "{\"mcpServers\": {");
-    assert!(job.run(&[("fail-on", "never")]).expect(2, "::error file=.mcp.json").upload.is_some());
+    assert!(job.run(&[("fail-on", "never")]).expect(2, "::error file=.mcp.json").upload.is_none());
+    job.workspace.write(".cursor/mcp.json", PLAIN_HTTP);
+    let run = job.run(&[]).expect(2, "::error file=.mcp.json");
+    assert!(run.upload.is_some() && run.sarif().contains("\"executionSuccessful\": true"));
     job.workspace = Repo::plain();
     job.run(&[]).expect(2, "run actions/checkout first");
 }

@@ -50,7 +50,7 @@ fn a_broken_file_is_exit_2_without_its_text_and_the_rest_is_scanned() {
         (2, &json!(2), &json!(23))
     );
     assert_eq!(run.findings(), ["CF01 critical new .cursor/mcp.json", "CF03 high new .mcp.json"]);
-    assert!(repo.read("out/report.sarif").contains("\"executionSuccessful\": false"));
+    assert!(repo.read("out/report.sarif").contains("\"executionSuccessful\": true"));
     for output in FORMATS.map(|format| repo.run(&["--format", format]).output()) {
         assert!(!output.contains(&password) && !output.contains(&token[4..]), "{output}");
     }

@@ -73,8 +73,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .information_uri(env!("CARGO_PKG_REPOSITORY"))
         .properties(properties(Vec::new(), [("advisories", report.advisories.into())]))
         .rules(rules.into_iter().map(descriptor).collect::<Vec<_>>());
+    // Code scanning discards an unsuccessful run whole, so one unread file among others is only a notification.
+    let has_read =
+        !results.is_empty() || report.files.iter().any(|file| file.kind != crate::model::FileKind::Unreadable);
     let invocation = Invocation::builder()
-        .execution_successful(report.errors.is_empty())
+        .execution_successful(report.errors.is_empty() || has_read)
         .tool_execution_notifications(notifications);
     let run = Run::builder()
         .tool(Tool::builder().driver(driver.build()).build())

@@ -38,10 +38,14 @@ impl Published {
         Self { job, action }
     }
 
-    /// As `uses: owner/mcplatch@REF`.
+    /// As `uses: owner/mcplatch@REF`, inside another composite action.
     fn at(&mut self, git_ref: &str) -> &Job {
-        self.job.contexts["github"]["action_repository"] = json!("owner/mcplatch");
-        self.job.contexts["github"]["action_ref"] = json!(git_ref);
+        let unpacked = self.job.machine.path(&format!("_actions/owner/mcplatch/{git_ref}"));
+        std::fs::create_dir_all(unpacked.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(ACTION, &unpacked).unwrap();
+        self.job.env.insert("GITHUB_ACTION_PATH", unpacked.display().to_string());
+        self.job.contexts["github"]["action_repository"] = json!("owner/checks");
+        self.job.contexts["github"]["action_ref"] = json!("v3");
         &self.job
     }
 }
@@ -82,7 +86,7 @@ fn a_later_commit_with_the_same_version_is_built_outside_the_scanned_repository(
         let commit = published.action.git(&["rev-parse", "main"]);
         let job = published.at(name.unwrap_or(&commit));
         assert!(!job.run(&[]).expect(0, "Building from source").log.contains("released binary"));
-        assert!(job.build().unwrap().starts_with(&format!("{ACTION}: install --locked")));
+        assert!(job.build().unwrap().starts_with(&format!("{}: install --locked", job.env["GITHUB_ACTION_PATH"])));
         assert!(!job.run(&[]).expect(0, "mcplatch").log.contains("Building"));
     }
 }
