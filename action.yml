@@ -68,10 +68,33 @@ runs:
         PUSH_BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
 
+    - name: Look for a release
+      id: release
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh" --no-build
+
+    - name: Look for an earlier build
+      if: steps.release.outputs.cache == 'true'
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.release.outputs.folder }}
+        key: ${{ steps.release.outputs.key }}
+
     - name: Install mcplatch
       id: install
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+      env:
+        CACHE_FOLDER: ${{ steps.release.outputs.folder }}
+
+    - name: Keep the build
+      if: steps.install.outputs.save == 'true'
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.release.outputs.folder }}
+        key: ${{ steps.release.outputs.key }}
 
     - name: Scan
       id: scan

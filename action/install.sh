@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs the release that belongs to the action's ref, or builds the action's own source if the ref has none.
+# With --no-build it stops short of building, and says where in the cache an earlier build would be.
 # shellcheck source=action/common.sh
 source "$GITHUB_ACTION_PATH/action/common.sh"
 
@@ -47,9 +48,10 @@ download() {
     "$repository/releases/download/$tag/$1" >"$home/$1"
 }
 
-sha256() {
-  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
-}
+sum=(sha256sum)
+command -v sha256sum >/dev/null || sum=(shasum -a 256)
+
+sha256() { "${sum[@]}" | cut -d ' ' -f 1; }
 
 unpack() {
   local expected
@@ -59,18 +61,54 @@ unpack() {
   (cd "$home/bin" && tar -xzf "../$1" "$name")
 }
 
+# A branch's name says nothing of its content, and a build runs only with its own C library.
+source_digest() {
+  {
+    getconf GNU_LIBC_VERSION 2>/dev/null || true
+    find Cargo.toml Cargo.lock src -type f -print0 | LC_ALL=C sort -z | xargs -0 "${sum[@]}"
+  } | sha256
+}
+
+# A pull request's own run writes to a cache that only it reads. Other events that a pull request or a comment can
+# start write to the default branch's, which every branch reads.
+may_save() {
+  case $GITHUB_EVENT_NAME:$GITHUB_REF in
+    push:* | schedule:* | workflow_dispatch:* | pull_request:refs/pull/*) return 0 ;;
+    *) return 1 ;;
+  esac
+}
+
 build() {
   command -v cargo >/dev/null ||
     fail "no release could be used for this ref and runner, and building needs Rust: use a release's tag or commit, or install Rust first"
   echo "No release could be used for this ref and runner. Building from source, which takes a few minutes."
   cargo install --locked --quiet --path . --root "$home" --target-dir "$home/target"
+  if [[ -n $cache ]] && may_save; then
+    mkdir -p "$cache"
+    cp "$home/bin/$name" "$cache/$name"
+    output save true
+  fi
 }
 
+cache=${CACHE_FOLDER:-}
 if [[ ! -x $home/bin/$name ]]; then
   mkdir -p "$home/bin"
   archive=mcplatch-$target.tar.gz
-  if ref_is_released && download SHA256SUMS && download "$archive"; then unpack "$archive"; else build; fi
+  if [[ -z $cache ]] && ref_is_released && download SHA256SUMS && download "$archive"; then
+    unpack "$archive"
+  elif [[ ${1:-} == --no-build ]]; then
+    key=mcplatch-$RUNNER_OS-$RUNNER_ARCH-$(source_digest)
+    output key "$key"
+    output folder "$(temp_folder)/$key"
+    output cache true
+    exit 0
+  elif [[ -n $cache ]] && "$cache/$name" --version >/dev/null 2>&1; then
+    echo "Using the binary that an earlier run built from the same source."
+    cp "$cache/$name" "$home/bin/$name"
+  else
+    build
+  fi
   echo "$home/bin" >>"$GITHUB_PATH"
 fi
-"$home/bin/$name" --version
+if [[ ${1:-} != --no-build ]]; then "$home/bin/$name" --version; fi
 output binary "$home/bin/$name"

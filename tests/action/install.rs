@@ -99,3 +99,34 @@ fn a_release_without_this_runners_archive_is_built() {
         published.at(TAG).run(&[]).expect(0, "Building from source");
     }
 }
+
+/// Whether a job with this cache had to build, with the action's source as it is after `edit`.
+fn builds(cache: &Repo, event: &str, git_ref: &str, edit: &str) -> bool {
+    let (scanned, action) = (Repo::new(), Repo::plain());
+    scanned.write("README.md", "clean").commit();
+    action.write("src/main.rs", edit).write("Cargo.toml", "").write("Cargo.lock", "");
+    std::os::unix::fs::symlink(format!("{ACTION}/action"), action.path("action")).unwrap();
+    let head = scanned.git(&["rev-parse", "HEAD"]);
+    let mut job = Job::new(&scanned, event, "refs/heads/main", json!({"pull_request": {"head": {"sha": head}}}));
+    let [cache, action] = [cache, &action].map(|folder| folder.root().display().to_string());
+    job.env.extend([("CACHE_STORE", cache), ("GITHUB_ACTION_PATH", action), ("GITHUB_REF", git_ref.to_owned())]);
+    job.run(&[("diff-base", "none")]).expect(0, "mcplatch");
+    job.build().is_some()
+}
+
+#[test]
+fn a_build_is_cached_by_its_source() {
+    let cache = Repo::plain();
+    let runs = [("push", "one"), ("pull_request_target", "one"), ("push", "two")];
+    assert_eq!(runs.map(|(event, source)| builds(&cache, event, "refs/heads/main", source)), [true, false, true]);
+}
+
+#[test]
+fn a_pull_request_saves_a_build_only_where_no_branch_reads_it() {
+    let cache = Repo::plain();
+    for event in ["pull_request_target", "workflow_run", "issue_comment", "pull_request"] {
+        assert!(builds(&cache, event, "refs/heads/main", "one"));
+    }
+    assert_eq!(cache.root().read_dir().unwrap().count(), 0);
+    assert_eq!([(); 2].map(|()| builds(&cache, "pull_request", "refs/pull/1/merge", "one")), [true, false]);
+}

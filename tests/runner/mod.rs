@@ -17,7 +17,8 @@ pub const ACTION: &str = env!("CARGO_MANIFEST_DIR");
 const CARGO: &str = r#"#!/bin/sh
 echo "$PWD: $*" >"$RUNNER_TEMP/cargo-call"
 while [ "$1" != --root ]; do shift; done
-ln -s "$BINARY_UNDER_TEST" "$2/bin/mcplatch"
+printf '#!/bin/sh\nexec "$BINARY_UNDER_TEST" "$@"\n' >"$2/bin/mcplatch"
+chmod +x "$2/bin/mcplatch"
 "#;
 
 pub struct Job {
@@ -66,10 +67,12 @@ impl Job {
         workspace.git(&["checkout", "-q", "--detach", "FETCH_HEAD"]);
         event["repository"] = json!({"default_branch": "main"});
         machine.write("event.json", event.to_string()).write("bin/cargo", CARGO);
+        std::fs::create_dir(machine.path("cache")).unwrap();
         std::fs::set_permissions(machine.path("bin/cargo"), PermissionsExt::from_mode(0o755)).unwrap();
         let on_machine = |path: &str| machine.path(path).display().to_string();
         let env = BTreeMap::from([
             ("BINARY_UNDER_TEST", BINARY.to_owned()),
+            ("CACHE_STORE", on_machine("cache")),
             ("GITHUB_ACTION_PATH", ACTION.to_owned()),
             ("GITHUB_EVENT_NAME", event_name.to_owned()),
             ("GITHUB_EVENT_PATH", on_machine("event.json")),
@@ -112,7 +115,10 @@ impl Job {
             if finished.code != 0 || !step["if"].as_str().is_none_or(is_met) {
                 continue;
             }
-            let (code, outputs) = if step["uses"].is_string() {
+            let cache_verb = step["uses"].as_str().and_then(|action| action.strip_prefix("actions/cache/"));
+            let (code, outputs) = if let Some(verb) = cache_verb {
+                (self.use_cache(verb, &expand_all(&step["with"], None, &contexts)), json!({}))
+            } else if step["uses"].is_string() {
                 finished.upload = Some(expand_all(&step["with"], None, &contexts));
                 (i32::from(!self.accepts_upload), json!({}))
             } else {
@@ -125,6 +131,13 @@ impl Job {
         }
         finished.outputs = expand_all(&action["outputs"], Some("value"), &contexts);
         finished
+    }
+
+    fn use_cache(&self, verb: &str, inputs: &Value) -> i32 {
+        let [key, path] = ["key", "path"].map(|name| inputs[name].as_str().unwrap());
+        let (stored, path) = (Path::new(&self.env["CACHE_STORE"]).join(key), Path::new(path).to_owned());
+        let (from, to) = if verb.starts_with("save") { (path, stored) } else { (stored, path) };
+        Run::of(self.machine.command("cp").arg("-R").args([from, to])).code
     }
 
     fn run_script(&self, step: &Value, contexts: &Value, finished: &mut Finished) -> (i32, Value) {
@@ -153,5 +166,5 @@ fn expand_all(mapping: &Value, field: Option<&str>, contexts: &Value) -> Value {
         let text = field.map_or(value, |field| &value[field]).as_str().unwrap();
         expression.replace_all(text, |found: &Captures| look_up(&found[1], contexts).to_owned()).into_owned()
     };
-    mapping.as_object().unwrap().iter().map(|(name, value)| (name.clone(), expand(value))).collect()
+    mapping.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), expand(value))).collect()
 }
