@@ -27,10 +27,18 @@ pub enum Kind {
 pub struct Advisory {
     pub kind: Kind,
     pub ids: Vec<String>,
+    /// What is wrong, each in a few words.
+    pub flaws: Vec<String>,
     pub successor: String,
     rating: Option<Severity>,
     introduced: String,
     end: Bound<String>,
+}
+
+pub struct WayOut {
+    pub version: String,
+    /// The package went from date versions to 1.x, so that the fix sorts lower.
+    pub is_renumbered: bool,
 }
 
 type Table = HashMap<(Ecosystem, String), Vec<Advisory>>;
@@ -75,7 +83,7 @@ fn go_modules(package: &str) -> impl Iterator<Item = &str> {
 }
 
 fn row(line: &str) -> Option<Advisory> {
-    let [_, _, kind, introduced, end, ids, rating, successor] = line.split('\t').collect::<Vec<_>>()[..] else {
+    let [_, _, kind, introduced, end, ids, rating, flaws, successor] = line.split('\t').collect::<Vec<_>>()[..] else {
         return None;
     };
     Some(Advisory {
@@ -87,6 +95,7 @@ fn row(line: &str) -> Option<Advisory> {
             _ => return None,
         },
         ids: ids.split(',').filter(|id| !id.is_empty()).map(str::to_owned).collect(),
+        flaws: flaws.split(", ").filter(|flaw| !flaw.is_empty()).map(str::to_owned).collect(),
         successor: successor.to_owned(),
         rating: clap::ValueEnum::from_str(rating, true).ok(),
         introduced: introduced.to_owned(),
@@ -141,7 +150,7 @@ impl Advisories {
     }
 
     /// The nearest fixed version that no flaw is known in.
-    pub fn way_out(&self, package: &Package) -> Option<String> {
+    pub fn way_out(&self, package: &Package) -> Option<WayOut> {
         let flaws: Vec<Advisory> =
             self.about(package).into_iter().filter(|advisory| advisory.kind != Kind::Archived).collect();
         let fixes = flaws.iter().filter_map(|advisory| match &advisory.end {
@@ -153,9 +162,9 @@ impl Advisories {
         let mut clear: Vec<_> = fixes.filter(|(version, _)| is_clear(version)).collect();
         clear.sort();
         let current = Interval::of(package)?.start?;
-        // Some packages went from date versions to 1.x, so that the fix sorts lower.
-        let renumbered = || clear.last().filter(|_| current.is_dated());
-        clear.iter().find(|(version, _)| *version > current).or_else(renumbered).map(|(_, spelled)| (*spelled).clone())
+        let renumbered = || clear.last().filter(|(version, _)| current.is_dated() && !version.is_dated());
+        let (version, spelled) = clear.iter().find(|(version, _)| *version > current).or_else(renumbered)?;
+        Some(WayOut { version: (*spelled).clone(), is_renumbered: *version < current })
     }
 }
 

@@ -66,6 +66,7 @@ fn advisories(record: &Node, affected: &Node, ecosystem: Ecosystem) -> Vec<Advis
     let ids: Vec<String> = record.text_of("id").into_iter().chain(aliases).map(Text::to_string).collect();
     let kind = if ids.iter().any(|id| id.starts_with("MAL-")) { Kind::Malicious } else { Kind::Vulnerable };
     let rating = rating(affected).or_else(|| rating(record));
+    let flaws = Vec::from_iter(record.text_of("summary").and_then(|summary| shortened(summary)));
     let listed = items(affected, "versions")
         .iter()
         .filter_map(Node::scalar)
@@ -75,8 +76,23 @@ fn advisories(record: &Node, affected: &Node, ecosystem: Ecosystem) -> Vec<Advis
         .filter(|range| range.text_of("type").is_none_or(|kind| kind.as_str() != "GIT"));
     let spans = ranges.flat_map(|range| intervals(items(range, "events"), ecosystem)).chain(listed);
     spans
-        .map(|(introduced, end)| Advisory { kind, ids: ids.clone(), successor: String::new(), rating, introduced, end })
+        .map(|(introduced, end)| Advisory {
+            kind,
+            ids: ids.clone(),
+            flaws: flaws.clone(),
+            successor: String::new(),
+            rating,
+            introduced,
+            end,
+        })
         .collect()
+}
+
+fn shortened(summary: &str) -> Option<String> {
+    const WORDS: usize = 12;
+    let words: Vec<&str> = summary.trim().trim_end_matches('.').split_whitespace().take(WORDS + 1).collect();
+    let kept = words.chunks(WORDS).next()?.join(" ");
+    Some(if words.len() > WORDS { kept + "…" } else { kept })
 }
 
 /// Events may be unsorted, and hold several intervals.

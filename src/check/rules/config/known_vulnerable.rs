@@ -1,7 +1,7 @@
 //! CF05.
 
 use crate::check::rules::{Check, Rule, Sink};
-use crate::detect::advisories::{Advisory, Kind};
+use crate::detect::advisories::{Advisory, Kind, WayOut};
 use crate::detect::command::Launch;
 use crate::model::{Consequence, Server, Setting};
 use crate::support::severity::Severity::{Critical, High, Low, Medium};
@@ -58,16 +58,26 @@ fn packages(launch: &Launch, out: &mut Sink) {
         let ids: Vec<&str> =
             flaws.iter().flat_map(|flaw| &flaw.ids).map(String::as_str).filter(|id| seen.insert(*id)).collect();
         let ids = if ids.is_empty() { String::new() } else { format!(": {}", ids.join(", ")) };
+        let kinds = kinds_of(&flaws);
         let way_out = advisories.way_out(package);
         let (what, help) = match (worst.kind, &way_out) {
             (Kind::Malicious, _) => (
-                "is a malicious release".to_owned(),
+                format!("is a malicious release{kinds}"),
                 "remove it, and replace every credential on the machines that ran it".to_owned(),
             ),
-            (_, Some(fixed)) => (format!("has known flaws, fixed in {fixed}"), format!("move to {fixed} or later")),
+            (_, Some(WayOut { version, is_renumbered })) => {
+                let why_lower =
+                    if *is_renumbered { "; the package was renumbered, so that is the newer one" } else { "" };
+                (
+                    format!("has known flaws{kinds}, fixed in {version}"),
+                    format!("move to {version} or later{why_lower}"),
+                )
+            }
             (_, None) => (
-                if ids.is_empty() { "has a publicly reported flaw with no advisory id" } else { "has known flaws" }
-                    .to_owned(),
+                match ids.is_empty() {
+                    true => format!("has a publicly reported flaw{kinds} with no advisory id"),
+                    false => format!("has known flaws{kinds}"),
+                },
                 successor.unwrap_or_else(|| {
                     "no fixed version is listed: look for a newer release, or stop using it".to_owned()
                 }),
@@ -82,6 +92,17 @@ fn packages(launch: &Launch, out: &mut Sink) {
             finding.note("the worst of these is known only from a third party's report");
         }
     }
+}
+
+/// The worst few kinds of flaw, in brackets.
+fn kinds_of(advisories: &[Advisory]) -> String {
+    const SHOWN: usize = 3;
+    let mut seen = std::collections::HashSet::new();
+    let mut kinds =
+        advisories.iter().flat_map(|advisory| &advisory.flaws).map(String::as_str).filter(|kind| seen.insert(*kind));
+    let shown = kinds.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    let more = if kinds.next().is_some() { " and more" } else { "" };
+    if shown.is_empty() { shown } else { format!(" ({shown}{more})") }
 }
 
 #[cfg(test)]
@@ -117,8 +138,15 @@ mod tests {
     }
 
     #[test]
-    fn the_way_out_of_a_date_version_can_sort_lower() {
-        let config = json!({"a": {"command": "npx @modelcontextprotocol/server-filesystem@2025.3.28"}}).to_string();
-        assert_eq!(findings("CF05", &[(".mcp.json", &config)])[0].help.as_deref(), Some("move to 2.4.0 or later"));
+    fn a_finding_names_the_flaw_and_explains_a_fix_that_sorts_lower() {
+        let on = |package: &str| {
+            let config = json!({"a": {"command": format!("npx {package}")}}).to_string();
+            findings("CF05", &[(".mcp.json", &config)]).remove(0)
+        };
+        let dated = on("@modelcontextprotocol/server-filesystem@2025.3.28");
+        assert!(dated.message.contains("flaws (escape from the allowed folders, "), "{}", dated.message);
+        assert!(dated.help.unwrap().starts_with("move to 2.4.0 or later; the package was renumbered"));
+        assert_eq!(on("@modelcontextprotocol/server-filesystem@2.0.0").help.unwrap(), "move to 2.4.0 or later");
+        assert!(on("mcp-remote@0.1.15").message.contains("(command execution by a hostile server)"));
     }
 }
