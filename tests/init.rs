@@ -23,17 +23,99 @@ fn merged(config: &str) -> String {
 fn it_writes_three_files_at_the_root_that_pass_a_scan_and_only_once() {
     let repo = Repo::new();
     repo.write("deep/file", "");
-    let run = Run::of(repo.command(BINARY).current_dir(repo.path("deep")).arg("init"));
+    let run = Run::of(repo.command(BINARY).current_dir(repo.path("deep")).args(&INIT[..3]));
     assert_eq!((run.code, run.stdout.matches("created").count()), (0, 3), "{}", run.output());
     assert!(run.stdout.contains("pre-commit install"));
-    assert!(repo.read(HOOKS).contains(env!("CARGO_PKG_REPOSITORY")));
-    assert!(repo.read(WORKFLOW).ends_with(concat!("/mcplatch@v", env!("CARGO_PKG_VERSION"), "\n")));
+    assert!(repo.read(HOOKS).contains(INIT[2]));
+    assert!(repo.read(WORKFLOW).ends_with(concat!("/gate@v", env!("CARGO_PKG_VERSION"), "\n")));
     let scan = repo.scan(&["--fail-on", "info"]);
     assert_eq!((scan.code, scan.findings().len()), (0, 0), "{}", scan.output());
 
     repo.commit();
     assert!(repo.run(&["init"]).stdout.ends_with("Nothing was changed.\n"));
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn without_a_repository_no_address_is_written() {
+    let repo = Repo::new();
+    let run = repo.run(&["init"]);
+    assert!(run.code == 0 && run.stdout.contains("needs --repository"), "{}", run.output());
+    assert!(
+        !repo.path(WORKFLOW).exists() && repo.read(HOOKS).contains("repo: local") && !repo.read(HOOKS).contains("http")
+    );
+    assert!(repo.run(&INIT).code == 0 && repo.path(WORKFLOW).exists());
+}
+
+#[test]
+fn an_action_is_not_taken_from_a_namesake_on_another_host() {
+    let repo = Repo::new();
+    repo.git(&["remote", "add", "origin", "git@github.com:team/app.git"]);
+    assert!(repo.run(&INIT).code == 2 && !repo.path(WORKFLOW).exists());
+}
+
+/// A file after `init`, which a second run must leave alone.
+fn extended(repo: &Repo, path: &str, before: &str) -> String {
+    let run = repo.write(path, before).run(&INIT);
+    assert_eq!(run.code, 0, "{before}\n{}", run.output());
+    assert!(repo.run(&INIT).stdout.ends_with("Nothing was changed.\n"));
+    repo.read(path)
+}
+
+#[test]
+fn husky_and_lefthook_get_the_command_in_their_own_files() {
+    let (run, old_husky) = ("mcplatch scan --staged", "#!/bin/sh\n. \"$(dirname \"$0\")/_/husky.sh\"\n");
+    let command = format!("  commands:\n    mcplatch:\n      run: {run}\n");
+    // `@` marks where the addition belongs.
+    for (path, layout, added) in [
+        (".husky/pre-commit", "@exec npm test\n".to_owned(), format!("{run} || exit\n")),
+        (".husky/pre-commit", format!("{old_husky}@\nnpm test"), format!("{run} || exit\n")),
+        ("lefthook.yml", "# mcplatch, one day\n@".to_owned(), format!("\npre-commit:\n{command}")),
+        (".lefthook.yaml", "pre-commit: # ours\n@  jobs:\n    - run: lint\n".to_owned(), command.clone()),
+        ("lefthook.yml", "pre-commit:\n@colors: false\n".to_owned(), command.clone()),
+        (
+            ".config/lefthook.yml",
+            "pre-commit:\r\n    commands:\r\n@        lint: {run: lint}\r\n".to_owned(),
+            format!("        mcplatch:\r\n          run: {run}\r\n"),
+        ),
+        (
+            "lefthook.toml",
+            "[pre-commit]\nparallel = true\n@".to_owned(),
+            format!("\n[pre-commit.commands.mcplatch]\nrun = \"{run}\"\n"),
+        ),
+        (
+            "lefthook.json",
+            r#"{"pre-commit": {@"piped": true}}"#.to_owned(),
+            format!(r#""commands":{{"mcplatch":{{"run":"{run}"}}}},"#),
+        ),
+    ] {
+        let repo = Repo::new();
+        assert_eq!(extended(&repo, path, &layout.replace('@', "")), layout.replace('@', &added));
+        assert!(!repo.path(HOOKS).exists());
+    }
+}
+
+#[test]
+fn gitlab_gets_a_job_that_fits_its_stages_and_pipelines() {
+    let (in_requests, on_branches) =
+        ("- if: $CI_PIPELINE_SOURCE == \"merge_request_event\"", "- if: $CI_COMMIT_BRANCH\n");
+    for (before, stage, rule) in [
+        ("stages: [.pre, build, ship]\nmake:\n  script: [!reference [.setup, script], make]", "\"build\"", on_branches),
+        ("stages: [build, test]\nmake:\n  only: [merge_requests]\n", "test", in_requests),
+        ("spec:\n  inputs: {}\n---\ninclude: jobs.yml\n", "test", in_requests),
+    ] {
+        let repo = Repo::new();
+        let after = extended(&repo, ".gitlab-ci.yml", before);
+        assert!(
+            after.starts_with(before) && after.contains(&format!("stage: {stage}\n")) && after.contains(rule),
+            "{after}"
+        );
+        assert!(!repo.path(".github").exists());
+    }
+    let repo = Repo::new();
+    repo.git(&["remote", "add", "origin", "https://gitlab.example.com/team/app.git"]);
+    assert_eq!(repo.run(&["init", "--repository=https://gitlab.example.com/group/tools/gate"]).code, 0);
+    assert!(repo.read(".gitlab-ci.yml").contains("$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH"));
 }
 
 #[test]
@@ -127,7 +209,7 @@ fn an_address_or_ref_that_is_not_plain_writes_nothing() {
     let repo = Repo::new();
     for option in ["--repository=team/gate", "--repository=https://me:hunter2@example.com/a/b", "--rev=v1 #", "--rev="]
     {
-        let run = repo.run(&["init", option]);
+        let run = repo.run(&[&INIT[..if option.starts_with("--rev") { 3 } else { 1 }], &[option]].concat());
         assert!(run.code == 2 && !run.output().contains("hunter2"), "{}", run.output());
     }
     assert_eq!(repo.git(&["status", "--porcelain"]), "");

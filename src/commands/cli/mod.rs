@@ -62,7 +62,7 @@ enum Command {
     Explain(explain::Args),
     /// Replace inline secrets with the client's own reference
     Fix(fix::Args),
-    /// Write the workflow, the pre-commit entry and mcplatch.toml
+    /// Write the CI job, the commit hook and mcplatch.toml
     Init(init::Args),
     /// Save a live server's definitions; never calls a tool
     Capture(capture::Args),

@@ -1,12 +1,10 @@
 //! Where the files that `init` writes take mcplatch from.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 pub struct Upstream {
     pub url: String,
     pub rev: String,
-    /// `OWNER/NAME`.
-    action: String,
 }
 
 /// Nothing that YAML or a workflow expression gives a meaning to, and no credential.
@@ -18,23 +16,26 @@ fn is_plain(text: &str) -> bool {
 impl Upstream {
     pub fn new(url: &str, rev: &str) -> anyhow::Result<Self> {
         let url = url.trim_end_matches('/');
-        let action = url
-            .strip_prefix("https://")
-            .filter(|address| is_plain(address))
-            .and_then(|address| Some(address.split_once('/')?.1.trim_end_matches(".git")))
-            .filter(|path| path.split('/').count() == 2 && path.split('/').all(|part| !part.is_empty()))
-            .context("--repository: expected an address such as https://github.com/OWNER/mcplatch")?;
+        let address = url.strip_prefix("https://").filter(|address| is_plain(address) && !address.contains("//"));
+        ensure!(
+            address.is_some_and(|address| address.split('/').count() >= 3),
+            "--repository: expected an address such as https://github.com/OWNER/mcplatch"
+        );
         ensure!(is_plain(rev), "--rev: expected a tag or a commit");
-        Ok(Self { url: url.to_owned(), rev: rev.to_owned(), action: action.to_owned() })
+        Ok(Self { url: url.to_owned(), rev: rev.to_owned() })
     }
 
     pub fn fill(&self, template: &str) -> String {
-        template.replace("{url}", &self.url).replace("{action}", &self.action).replace("{rev}", &self.rev)
+        template.replace("{url}", &self.url).replace("{rev}", &self.rev)
     }
 
-    /// Whether a workflow's line runs this action, or another owner's copy of it.
-    pub fn is_used_by(&self, line: &str) -> bool {
-        let step = line.trim_start_matches([' ', '-']).strip_prefix("uses:").and_then(|step| step.split_once('@'));
-        step.is_some_and(|(action, _)| action.ends_with("/mcplatch") || action.ends_with(&self.action))
+    pub fn host(&self) -> String {
+        self.url.split('/').nth(2).unwrap_or_default().to_lowercase()
+    }
+
+    /// `OWNER/NAME`. A project in one of GitLab's subgroups has none.
+    pub fn action(&self) -> Option<&str> {
+        let path = self.url.splitn(4, '/').nth(3)?.trim_end_matches(".git");
+        (path.split('/').count() == 2).then_some(path)
     }
 }
