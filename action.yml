@@ -31,7 +31,7 @@ inputs:
     description: The code scanning category. Give each scan of one commit its own.
     default: mcplatch
   token:
-    description: Used to fetch the base commit and to upload the findings.
+    description: Used to fetch the base commit. The upload always uses the job's own token.
     default: ${{ github.token }}
 
 outputs:
@@ -68,13 +68,33 @@ runs:
         PUSH_BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
 
+    - name: Look for a release
+      id: release
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh" --no-build
+
+    - name: Look for an earlier build
+      if: steps.release.outputs.cache == 'true'
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.release.outputs.folder }}
+        key: ${{ steps.release.outputs.key }}
+
     - name: Install mcplatch
       id: install
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/install.sh"
       env:
-        ACTION_REPOSITORY: ${{ github.action_repository }}
-        ACTION_REF: ${{ github.action_ref }}
+        CACHE_FOLDER: ${{ steps.release.outputs.folder }}
+
+    - name: Keep the build
+      if: steps.install.outputs.save == 'true'
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.release.outputs.folder }}
+        key: ${{ steps.release.outputs.key }}
 
     - name: Scan
       id: scan
@@ -98,7 +118,8 @@ runs:
         sarif_file: ${{ steps.scan.outputs.sarif-file }}
         checkout_path: ${{ steps.base.outputs.root }}
         category: ${{ inputs.category }}
-        token: ${{ inputs.token }}
+        # The upload's endpoint takes no other token.
+        token: ${{ github.token }}
 
     - name: Pass or fail
       shell: bash

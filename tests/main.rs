@@ -1,6 +1,7 @@
 //! The real binary, run on scratch repositories and mock servers. One test program, since each would be linked anew.
 
 mod action;
+mod advisories;
 mod capture;
 mod capture_entries;
 mod captures;
@@ -13,6 +14,7 @@ mod fleet;
 mod formats;
 mod git;
 mod graph;
+mod hook;
 mod init;
 mod invariants;
 mod layers;

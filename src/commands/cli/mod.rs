@@ -6,6 +6,7 @@ mod fix;
 mod fleet;
 mod gate;
 mod graph;
+mod hook;
 mod init;
 mod merge;
 mod pin;
@@ -61,7 +62,7 @@ enum Command {
     Explain(explain::Args),
     /// Replace inline secrets with the client's own reference
     Fix(fix::Args),
-    /// Write the workflow, the pre-commit entry and mcplatch.toml
+    /// Write the CI job, the commit hook and mcplatch.toml
     Init(init::Args),
     /// Save a live server's definitions; never calls a tool
     Capture(capture::Args),

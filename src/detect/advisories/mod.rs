@@ -27,10 +27,18 @@ pub enum Kind {
 pub struct Advisory {
     pub kind: Kind,
     pub ids: Vec<String>,
+    /// What is wrong, each in a few words.
+    pub flaws: Vec<String>,
     pub successor: String,
     rating: Option<Severity>,
     introduced: String,
     end: Bound<String>,
+}
+
+pub struct WayOut {
+    pub version: String,
+    /// The package went from date versions to 1.x, so that the fix sorts lower.
+    pub is_renumbered: bool,
 }
 
 type Table = HashMap<(Ecosystem, String), Vec<Advisory>>;
@@ -65,8 +73,17 @@ fn builtin(ecosystem: Ecosystem, name: &str) -> Vec<Advisory> {
     rows.take_while(|line| line.starts_with(&opening)).filter_map(|line| row(line)).collect()
 }
 
+/// The modules that may hold a Go package, innermost first. A major version such as `/v2` is a module of its own.
+fn go_modules(package: &str) -> impl Iterator<Item = &str> {
+    const MAX_FOLDERS: usize = 32;
+    let is_major = |name: &str| name.strip_prefix('v').and_then(|number| number.parse().ok()) >= Some(2_u32);
+    let outward = move |path: &&str| !is_major(crate::support::paths::file_name(path));
+    std::iter::successors(Some(package), move |path| Some(path.rsplit_once('/').filter(|_| outward(path))?.0))
+        .take(MAX_FOLDERS)
+}
+
 fn row(line: &str) -> Option<Advisory> {
-    let [_, _, kind, introduced, end, ids, rating, successor] = line.split('\t').collect::<Vec<_>>()[..] else {
+    let [_, _, kind, introduced, end, ids, rating, flaws, successor] = line.split('\t').collect::<Vec<_>>()[..] else {
         return None;
     };
     Some(Advisory {
@@ -78,6 +95,7 @@ fn row(line: &str) -> Option<Advisory> {
             _ => return None,
         },
         ids: ids.split(',').filter(|id| !id.is_empty()).map(str::to_owned).collect(),
+        flaws: flaws.split(", ").filter(|flaw| !flaw.is_empty()).map(str::to_owned).collect(),
         successor: successor.to_owned(),
         rating: clap::ValueEnum::from_str(rating, true).ok(),
         introduced: introduced.to_owned(),
@@ -106,8 +124,15 @@ impl Advisories {
 
     /// Every advisory about a package, whatever its version.
     pub fn about(&self, package: &Package) -> Vec<Advisory> {
-        let key = (package.ecosystem, package.registry_name());
-        [builtin(key.0, &key.1), self.supplied.get(&key).cloned().unwrap_or_default()].concat()
+        let (ecosystem, name) = (package.ecosystem, package.registry_name());
+        let of = |name: &str| {
+            let supplied = self.supplied.get(&(ecosystem, name.to_owned())).cloned().unwrap_or_default();
+            [builtin(ecosystem, name), supplied].concat()
+        };
+        match ecosystem {
+            Ecosystem::Go => go_modules(&name).map(of).find(|found| !found.is_empty()).unwrap_or_default(),
+            _ => of(&name),
+        }
     }
 
     /// The advisories that cover every version that the package's spec can resolve to.
@@ -125,7 +150,7 @@ impl Advisories {
     }
 
     /// The nearest fixed version that no flaw is known in.
-    pub fn way_out(&self, package: &Package) -> Option<String> {
+    pub fn way_out(&self, package: &Package) -> Option<WayOut> {
         let flaws: Vec<Advisory> =
             self.about(package).into_iter().filter(|advisory| advisory.kind != Kind::Archived).collect();
         let fixes = flaws.iter().filter_map(|advisory| match &advisory.end {
@@ -137,9 +162,9 @@ impl Advisories {
         let mut clear: Vec<_> = fixes.filter(|(version, _)| is_clear(version)).collect();
         clear.sort();
         let current = Interval::of(package)?.start?;
-        // Some packages went from date versions to 1.x, so that the fix sorts lower.
-        let renumbered = || clear.last().filter(|_| current.is_dated());
-        clear.iter().find(|(version, _)| *version > current).or_else(renumbered).map(|(_, spelled)| (*spelled).clone())
+        let renumbered = || clear.last().filter(|(version, _)| current.is_dated() && !version.is_dated());
+        let (version, spelled) = clear.iter().find(|(version, _)| *version > current).or_else(renumbered)?;
+        Some(WayOut { version: (*spelled).clone(), is_renumbered: *version < current })
     }
 }
 

@@ -23,10 +23,16 @@ pub struct Client {
     pub expands: &'static [ValuePosition],
     /// Where it is known not to.
     pub literal: &'static [ValuePosition],
-    /// What else to know when replacing a secret: a further step, or what to do where no reference works.
+    /// Whether a reference to this variable, in this place, gets no value.
+    pub withholds: fn(&str, ValuePosition) -> bool,
+    /// What a reference needs in order to work, where setting the variable is not enough.
+    pub next_step: &'static str,
+    /// What to do where no reference works.
     pub advice: &'static str,
     /// The keys of an entry that keep it from starting a server. Both count where that is not known.
     pub off_switches: &'static [&'static str],
+    /// How it reads the frontmatter of its agent files, where that differs.
+    pub in_frontmatter: Option<&'static Client>,
 }
 
 impl Client {
