@@ -2,10 +2,9 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use base64::Engine;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Evidence, Hit, range_in, values};
+use super::{Evidence, Hit, encoded, range_in, values};
 
 const SHORTEST_TOKEN: usize = 20;
 const LONGEST_TOKEN: usize = 8192;
@@ -40,6 +39,15 @@ static FORMATS: LazyLock<Vec<Format>> = LazyLock::new(|| {
     formats
 });
 
+/// The formats with a prefix by its first byte, and at 0 those without one.
+static BY_FIRST_BYTE: LazyLock<Vec<Vec<&Format>>> = LazyLock::new(|| {
+    let mut table = vec![Vec::new(); 256];
+    for format in FORMATS.iter() {
+        table[usize::from(format.cue.bytes().next().filter(|_| format.prefixed).unwrap_or(0))].push(format);
+    }
+    table
+});
+
 impl Format {
     fn regex(&self) -> Option<&Regex> {
         let compile = || {
@@ -61,7 +69,22 @@ impl Format {
     }
 }
 
+/// The tokens in a text, and the runs of base64 that hold one.
 pub fn find(text: &str) -> Vec<Hit> {
+    find_where(text, &|_| true)
+}
+
+/// As [`find`], for the tokens that are `wanted`.
+pub fn find_where(text: &str, wanted: &dyn Fn(&str) -> bool) -> Vec<Hit> {
+    let mut hits = written_out(text);
+    hits.retain(|hit| wanted(&text[hit.range.clone()]));
+    // Each level of encoding is a quarter shorter, so all levels together take linear time.
+    let inside = |(range, inner): (_, String)| Some(Hit::new(range, find_where(&inner, wanted).first()?.evidence));
+    hits.extend(encoded::blobs(text).filter_map(inside));
+    super::without_overlaps(hits)
+}
+
+fn written_out(text: &str) -> Vec<Hit> {
     if text.len() < SHORTEST_TOKEN {
         return Vec::new();
     }
@@ -80,15 +103,14 @@ pub fn find(text: &str) -> Vec<Hit> {
 }
 
 fn tokens_in<'a>(run: &'a str, found: &mut impl FnMut(&'static str, &'a str)) {
-    let candidates: Vec<&Format> =
-        FORMATS.iter().filter(|format| format.prefixed || run.contains(format.cue)).collect();
+    let marked: Vec<&Format> = BY_FIRST_BYTE[0].iter().copied().filter(|format| run.contains(format.cue)).collect();
     let (mut at, mut attempts) = (0, 0);
     while run.len() - at >= SHORTEST_TOKEN && attempts < MAX_ATTEMPTS_A_RUN {
         let rest = &run[at..];
-        let token = starts_word(&run[..at]).then(|| {
-            let cued = candidates.iter().filter(|format| !format.prefixed || rest.starts_with(format.cue));
-            cued.inspect(|_| attempts += 1).find_map(|format| Some((format, format.token(rest)?)))
-        });
+        let prefixed = BY_FIRST_BYTE[usize::from(rest.as_bytes()[0])].iter();
+        let mut cued = prefixed.filter(|format| rest.starts_with(format.cue)).chain(&marked).peekable();
+        let token = (cued.peek().is_some() && starts_word(&run[..at]))
+            .then(|| cued.inspect(|_| attempts += 1).find_map(|format| Some((format, format.token(rest)?))));
         at += token.flatten().map_or(1, |(format, token)| {
             // A cue such as `AccountKey=` names the secret and is not part of it.
             found(format.name, if format.cue.ends_with('=') { &token[format.cue.len()..] } else { token });
@@ -113,12 +135,11 @@ fn starts_word(before: &str) -> bool {
 
 /// Supabase's `anon` key is meant for browsers, and its `supabase-demo` keys ship with every local install.
 fn is_public_jwt(token: &str) -> bool {
-    let claims = || {
-        let payload = token.strip_prefix("eyJ")?.split('.').nth(1)?;
-        let decoded = base64::engine::general_purpose::URL_SAFE_NO_PAD.decode(payload).ok()?;
-        serde_json::from_slice::<serde_json::Value>(&decoded).ok()
-    };
-    claims().is_some_and(|claims| claims["role"] == "anon" || claims["iss"] == "supabase-demo")
+    jwt_claims(token).is_some_and(|claims| claims["role"] == "anon" || claims["iss"] == "supabase-demo")
+}
+
+pub fn jwt_claims(token: &str) -> Option<serde_json::Value> {
+    serde_json::from_str(&encoded::decoded(token.strip_prefix("eyJ")?.split('.').nth(1)?)?).ok()
 }
 
 fn private_keys(text: &str) -> Vec<Hit> {

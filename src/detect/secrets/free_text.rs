@@ -127,6 +127,8 @@ impl<'a> Assignment<'a> {
             ([b'=', b' ', ..], _) if unspaced && !prose => return None,
             ([b'=', ..], _) => (Link::Assigns, past_sign()),
             ([b':', ..], _) => (Link::Colon, past_sign()),
+            // These programs prompt for the password, and take the next word for the database.
+            _ if name == "--password" && follows_prompting_program(before) => return None,
             ([first, ..], _) if *first != b'-' && after.starts_with(' ') && takes_next_word => {
                 (if is_flag { Link::Assigns } else { Link::Space }, spaced)
             }
@@ -180,6 +182,14 @@ impl<'a> Assignment<'a> {
         callee.is_some_and(|callee| self.prose || values::is_wordy(callee))
             || is_argument && value.contains('.') && values::is_wordy(value)
     }
+}
+
+fn follows_prompting_program(before: &str) -> bool {
+    const REACH: usize = 256;
+    let command =
+        before[before.floor_char_boundary(before.len().saturating_sub(REACH))..].rsplit(['|', ';', '&']).next();
+    let mut words = command.unwrap_or_default().split([' ', '(', '/']);
+    words.any(|word| listed("psql pg_dump pg_restore mysqldump", word))
 }
 
 fn is_pattern(value: &str) -> bool {

@@ -1,8 +1,12 @@
 //! Finding credentials by format, by the name they are stored under, and by where they sit in a URL.
 
+mod connection_strings;
+mod encoded;
 mod formats;
 mod free_text;
+mod guessable;
 mod idioms;
+mod lookalikes;
 mod names;
 mod placeholders;
 pub mod references;
@@ -34,7 +38,7 @@ pub enum Evidence {
     EncodedSegment,
     /// A path segment or nameless query that only looks like a key.
     KeyLike,
-    /// A well-known default password for a local service.
+    /// A default or guessable password for a local service.
     LocalDefault,
 }
 
@@ -72,6 +76,7 @@ impl Secret {
     /// Whether to mask its value wherever that turns up. A default such as `postgres` is also an ordinary word.
     pub fn is_distinctive(&self) -> bool {
         self.evidence != Evidence::LocalDefault
+            || self.value.contains(char::is_numeric) && !guessable::is_stock(&self.value)
     }
 }
 
@@ -106,7 +111,13 @@ impl Hit {
 /// Credentials in a string that is stored under `key`: an env value, a header, a flag's value, a URL or a command.
 pub fn in_value(key: Option<&Text>, value: &Text, site: ValuePosition) -> Vec<Secret> {
     let hits = hits(key.map(Text::as_str), value, matches!(site, ValuePosition::Comment | ValuePosition::Text));
-    hits.into_iter().map(|hit| hit.locate(value, key, site)).collect()
+    let mut secrets: Vec<Secret> = hits.into_iter().map(|hit| hit.locate(value, key, site)).collect();
+    if site == ValuePosition::Command && !secrets.is_empty() {
+        let mut surroundings = guessable::Surroundings::default();
+        surroundings.read("", value);
+        surroundings.settle(secrets.iter_mut().collect());
+    }
+    secrets
 }
 
 /// Only the known token formats in a string.
@@ -133,11 +144,17 @@ fn hits(key: Option<&str>, text: &str, prose: bool) -> Vec<Hit> {
     let mut found = formats::find(text);
     found.extend(addresses.iter().flat_map(|url| urls::credentials(url, &blanked)));
     found.extend(free_text::reference_defaults(key, text));
-    found.extend(free_text::assignments(&blanked, prose));
+    // A connection string's own grammar says where its password ends.
+    let passwords = connection_strings::find(&blanked);
+    let name_start = |hit: &Hit| hit.name.as_ref().map(|name| name.start);
+    let is_unread = |hit: &Hit| passwords.binary_search_by_key(&name_start(hit), name_start).is_err();
+    found.extend(free_text::assignments(&blanked, prose).into_iter().filter(is_unread));
+    found.extend(passwords);
     found.extend(idioms::find(&blanked).into_iter().chain(seed_phrase::find(key, text)));
     if found.iter().all(|hit| matches!(hit.evidence, Evidence::Format(_))) {
         found.extend(key.and_then(|key| free_text::whole_value(key, &blanked)));
     }
+    found.extend(encoded::settings(text.trim()).map(|evidence| Hit::new(range_in(text, text.trim()), evidence)));
     let mut found = without_overlaps(found);
     for hit in &mut found {
         let holder = addresses.partition_point(|url| url.whole.end <= hit.range.start);

@@ -29,7 +29,7 @@ const WRAPPINGS: &[(&str, &str)] =
 pub fn is_placeholder(value: &str) -> bool {
     // Tokens are ASCII, so a value in another script is a note to the reader.
     let is_note = value.chars().any(|character| character.is_alphabetic() && character > '\u{2FF}');
-    is_note || is_blank(value) || is_elided(value) || is_stock(value) || is_described(value)
+    is_note || is_blank(value) || is_elided(value) || is_stock(value) || is_described(value) || is_sentence(value)
 }
 
 /// `<token>`, `sk-<your key>`. People also leave the brackets around a real key.
@@ -87,6 +87,18 @@ fn is_described(value: &str) -> bool {
     parts.iter().any(|word| marked(word) || is_made_up(word))
         || parts.iter().filter(|word| word.starts_with(char::is_alphabetic)).all(about_credentials)
         || spelled_as_a_name && parts.last().is_some_and(about_credentials)
+}
+
+/// A label or a sentence about the credential: `Passwort eingeben`, `testSigningKeyOfAtLeast256Bits`.
+fn is_sentence(value: &str) -> bool {
+    let mut parts = words::split(value);
+    parts.retain(|word| !word.starts_with(char::is_numeric));
+    let is_label = value.contains(' ') && !value.contains(char::is_numeric);
+    let real_words = parts.iter().filter(|word| word.len() >= 3 && is_wordy(word));
+    let is_long = real_words.clone().count() >= 6 && real_words.map(String::len).sum::<usize>() * 4 >= value.len() * 3;
+    parts.iter().any(|word| word.len() >= 3 && listed(CREDENTIAL_WORDS, word))
+        && parts.iter().all(|word| is_wordy(word))
+        && (is_label || is_long && parts.iter().any(|word| word.len() >= 3 && listed(STAND_IN, word)))
 }
 
 /// Whether a word is two or more of [`MADE_UP`] run together.

@@ -119,8 +119,10 @@ fn starting_at(text: &str, start: usize) -> Option<Reference> {
         return reference(5 + name.len(), Form::Other, name, None).filter(|_| !assigned);
     }
     let name = identifier(&rest[1..]);
-    let is_name = name.starts_with(|first: char| !first.is_ascii_digit()) && values::is_wordy(name);
     let shouted = !name.contains(char::is_lowercase);
+    // `NEO4J_PASSWORD` is a name although its first part is no word.
+    let has_word = || shouted && name.split('_').skip(1).any(|part| part.len() >= 3 && values::is_wordy(part));
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit()) && (values::is_wordy(name) || has_word());
     match rest.as_bytes()[0] {
         b'%' if is_name && name.len() > 2 && rest[1 + name.len()..].starts_with('%') => {
             reference(name.len() + 2, Form::Percent, name, None)

@@ -1,3 +1,6 @@
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::*;
 use crate::testing::{github_token, random};
 
@@ -22,6 +25,11 @@ fn literals_under_a_credential_name_are_found() {
         ("API_KEY_2", &key),
         ("TOKEN_PROD", &key),
         ("--pat", &key),
+        ("BILLING_ORG_TOKEN", &key),
+        ("REPO_TOKEN", &key),
+        ("VITE_ADMIN_KEY", &key),
+        ("API_SIGNATURE", &key),
+        ("CARD_PIN", "5827"),
         ("AWS_SECRET_ACCESS_KEY", &format!("/{}", random(39))),
     ] {
         assert_eq!(found(name, value), [(value.to_owned(), Evidence::Name)], "{name}");
@@ -72,6 +80,8 @@ fn references_placeholders_paths_and_switches_are_not_secrets() {
         "${API_KEY}",
         "Bearer ${env:API_KEY}",
         "$API_KEY",
+        "$NEO4J_KEY",
+        "testSigningKeyThatHoldsAtLeast256BitsForHS256",
         "{env:API_KEY}",
         "${{ secrets.API_KEY }}",
         "%API_KEY%",
@@ -162,6 +172,8 @@ fn a_command_that_looks_for_secrets_or_computes_one_holds_none() {
         r#"grep -E "API_KEY=[A-Za-z0-9]+" .env"#,
         r#"python -c "token=get_token(); print(token)""#,
         r#"node -e "const token = jwt.sign({a:1}, s)""#,
+        "docker login --password-stdin 4417.registry.eu-west-1.example.com",
+        "psql --password orders; deploy --ask-password staging",
         "docker build --secret id=npmrc,src=.npmrc .",
         "mysql -u app -p orders && mkdir -p backups",
         r"Bash(TOKEN=$\(curl -s https://example.com | jq -r .token\))",
@@ -210,5 +222,68 @@ fn a_seed_phrase_is_a_secret_unless_it_is_a_sentence_or_a_test_wallets() {
         random(24),
     ] {
         assert_eq!(found("SEED", &value), [], "{value}");
+    }
+}
+
+#[test]
+fn a_credentials_word_does_not_condemn_a_value_of_another_kind() {
+    for value in [
+        "2031-05-17",
+        "2031-05-17T06:12:44.120931Z",
+        "17.05.2031",
+        "2031-05-17-beta",
+        "7.40.1",
+        "v3.0.2-rc.1",
+        "auth-02.eu1.example.com:8443",
+        "10.20.30.40",
+        "gpt-4.1-nano-2031-05-17",
+        "vendor/Qwen3-235B-A22B",
+        "@team/notes-server@2.0.1",
+    ] {
+        for name in ["ACCESS_TOKEN", "SORTING_KEY", "PASSWORD"] {
+            assert_eq!(found(name, value), [], "{name}={value}");
+        }
+    }
+    assert_eq!(found("password", "Mot de passe oublié"), []);
+    assert_eq!(found("Authorization", &format!("Basic {}", STANDARD.encode("username:password"))), []);
+    for (name, value) in [("LED_PIN", "17"), ("RELEASE_PIN", "20310517"), ("CERT_PIN", &random(24))] {
+        assert_eq!(found(name, value), [], "{name}");
+    }
+    for name in ["NEXT_PUBLIC_MAPS_TOKEN", "VITE_SEARCH_API_KEY", "signature", "thoughtSignature", "nextPageToken"] {
+        assert_eq!(found(name, &random(40)), [], "{name}");
+    }
+}
+
+#[test]
+fn base64_hides_no_credential() {
+    let wrapped = |blob: String| blob.as_bytes().chunks(76).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n");
+    let key = format!("-----BEGIN {0}-----\n{1}\n-----END {0}-----", "PRIVATE KEY", random(128));
+    for (blob, evidence) in [
+        (STANDARD.encode(format!("ci:{}", github_token())), Evidence::Format("GitHub token")),
+        (STANDARD.encode(STANDARD.encode(github_token())), Evidence::Format("GitHub token")),
+        (wrapped(STANDARD.encode(key)), Evidence::Format("private key")),
+        (STANDARD.encode(format!(r#"{{"apiKey": "{}"}}"#, random(24))), Evidence::Name),
+    ] {
+        assert_eq!(found("SETTINGS", &blob), [(blob.clone(), evidence)]);
+    }
+    assert_eq!(found("SETTINGS", &STANDARD.encode(r#"{"theme": "dark", "apiKey": "YOUR_KEY"}"#)), []);
+}
+
+#[test]
+fn a_connection_strings_password_is_found_in_any_quoting() {
+    for (written, password) in [
+        ("Pwd={§}", "Oak;7}}x Elm"),
+        ("Password=\"§\"", "Oak\"\";7 Elm"),
+        ("Password='§'", "O''ak;7"),
+        ("Password = §", "Oak tree 71"),
+        ("password=§", "/Oak71"),
+    ] {
+        for text in ["Server=db;¶;Encrypt=yes", "¶;User Id=app", "jdbc:sqlserver://db;user=app;¶;"] {
+            let text = text.replace('¶', &written.replace('§', password));
+            assert_eq!(found("", &text), [(password.to_owned(), Evidence::Name)], "{text}");
+        }
+    }
+    for written in ["{dbPass}", "{0}", "${DB_PASS}", "<password>", "", "\"\""] {
+        assert_eq!(found("", &format!("Server=db;Password={written};Encrypt=yes")), [], "{written}");
     }
 }

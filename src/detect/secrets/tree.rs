@@ -1,7 +1,8 @@
 //! Credentials anywhere below a node of a syntax tree, and in the comments around it.
 
+use super::guessable::Surroundings;
 use super::{Evidence, Hit, Secret, ValuePosition, in_value, known_in};
-use crate::support::syntax::{self, Node, Text};
+use crate::support::syntax::{self, Member, Node, Text};
 use crate::support::words::listed;
 
 const ENV_KEYS: &str = "env envs environment containerenv remoteenv";
@@ -71,6 +72,7 @@ impl Walk {
         // In `{"name": "API_KEY", "value": "…"}` and a prompted input's `default`, a sibling holds the name.
         let label = node.get_any(&["name", "id", "key", "envVar"]).and_then(Node::text);
         let prompted = node.member("password").filter(|member| member.value.flag() == Some(true)).map(|m| &m.key);
+        let (first, mut own) = (self.found.len(), Vec::new());
         for member in node.members() {
             self.found.extend(known_in(&member.key));
             if member.key.len() < 24 && listed(NAME_KEYS, &member.key.to_lowercase()) {
@@ -82,7 +84,13 @@ impl Walk {
             let labelled = member.is("value") || member.is("default");
             let label = label.filter(|label| super::names::naming(label).is_some()).or(prompted).or(label).or(key);
             let name = label.filter(|_| labelled).unwrap_or(&member.key);
+            own.resize(self.found.len() - first, false);
             self.node(Some(name), &member.value, site_below(&member.key, site));
+            own.resize(self.found.len() - first, is_part_of_entry(member));
+        }
+        if own.contains(&true) && !matches!(site, ValuePosition::Env | ValuePosition::Header) {
+            let secrets = self.found[first..].iter_mut().zip(own).filter_map(|(secret, own)| own.then_some(secret));
+            surroundings(node).settle(secrets.collect());
         }
         self.items(
             node.items(),
@@ -115,6 +123,26 @@ impl Walk {
             (secret.site, secret.holder) = (site, text.clone());
         }
     }
+}
+
+/// Whether a member describes the same service as its siblings: a plain value, `env`, `headers` or `args`.
+fn is_part_of_entry(member: &Member) -> bool {
+    let key = member.key.trim().to_lowercase();
+    member.value.scalar().is_some() || [ENV_KEYS, HEADER_KEYS, COMMAND_KEYS].iter().any(|keys| listed(keys, &key))
+}
+
+fn surroundings(entry: &Node) -> Surroundings {
+    let mut surroundings = Surroundings::default();
+    for member in entry.members().iter().filter(|member| is_part_of_entry(member)) {
+        let mut flag = String::new();
+        member.value.walk(&mut |key, node| {
+            let Some(value) = node.scalar() else { return };
+            let outer = if member.value.is_array() { &flag } else { member.key.as_str() };
+            surroundings.read(key.map_or(outer, Text::as_str), value);
+            flag = if value.starts_with('-') && !value.contains('=') { value.to_string() } else { String::new() };
+        });
+    }
+    surroundings
 }
 
 fn is_argument_list(key: Option<&Text>) -> bool {

@@ -1,15 +1,11 @@
 //! Whether a value could be a credential, or is a path, a switch or a public id.
 
 use super::names::Naming;
-use super::{Evidence, is_placeholder, references};
+use super::{Evidence, encoded, guessable, is_placeholder, lookalikes, references};
 use crate::support::words::{self, listed};
 
 const SWITCHES: &str = "true false yes no on off none null nil auto enabled disabled required optional undefined basic \
     bearer oauth env prompt ask allow deny read write inherit include omit";
-const DEFAULT_PASSWORDS: &str = "postgres postgresql root admin administrator mysql mariadb redis guest neo4j mongo \
-    mongodb elastic minioadmin minio rabbitmq sa oracle toor test dev local default password secret pass example \
-    changeit changeme letmein qwerty 1234 12345 123456 12345678 p@ssw0rd p@ssword passw0rd grafana odoo docker demo \
-    clickhouse sail cassandra keycloak influxdb airflow supabase wordpress homestead vagrant";
 const PUBLIC_PREFIXES: &[&str] = &[
     "pk_live_",
     "pk_test_",
@@ -23,6 +19,8 @@ const PUBLIC_PREFIXES: &[&str] = &[
     "arn:",
     "-----BEGIN",
 ];
+/// Parts of the fixed keys that emulators and local development stacks ship with.
+const EMULATOR_KEYS: &[&str] = &["Eby8vdM02xNOcqFl", "C2y6yDjf5/R+ob0N", "N7UND0UgjKTVK-Uo", "ac0974bec39a17e3"];
 const FILE_ENDINGS: &str = "json pem key p8 p12 pfx crt cer txt png jpg pdf csv zip gz log env yaml yml toml pub ppk gpg asc js ts py sh db pickle";
 
 /// Judges a value that is stored under a credential's name.
@@ -36,18 +34,25 @@ pub fn judge_literal(value: &str, naming: Naming) -> Option<Evidence> {
     if references::is_reference(value) || listed(SWITCHES, &lower) || is_public(value) {
         return None;
     }
+    if lookalikes::is_lookalike(value) || naming == Naming::Pin && !is_pin(value) {
+        return None;
+    }
     let after_user = value.split_once(['/', ':']).filter(|(user, _)| user.len() <= 16).map(|(_, password)| password);
-    let doubled = lower
-        .split_at_checked(lower.len() / 2)
-        .is_some_and(|(first, second)| first == second && is_default_password(first));
-    if naming == Naming::Password && (doubled || is_default_password(value))
-        || after_user.is_some_and(is_default_password)
+    if matches!(naming, Naming::Password | Naming::Pin) && guessable::is_stock(value)
+        || after_user.is_some_and(guessable::is_stock)
     {
         return Some(Evidence::LocalDefault);
     }
+    if let Some((user, password)) = encoded::login(value).filter(|_| naming != Naming::Password) {
+        let is_stand_in = |part: &str| part.is_empty() || is_placeholder(part) || !references::find(part).is_empty();
+        return (!is_stand_in(&user) || !is_stand_in(&password)).then_some(Evidence::Name);
+    }
     let could_be_one = match naming {
+        Naming::Pin => true,
         Naming::Password => value.len() >= 4 && (value.split(' ').count() <= 6 || !is_wordy(value)),
-        _ if value.contains(char::is_whitespace) || value.contains("://") || is_address(value) => false,
+        _ if value.contains(char::is_whitespace) || !value.is_ascii() || value.contains("://") || is_address(value) => {
+            false
+        }
         _ if value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') => {
             naming == Naming::Token && value.len() >= 16
         }
@@ -55,23 +60,24 @@ pub fn judge_literal(value: &str, naming: Naming) -> Option<Evidence> {
             value.len() >= 8 && value.contains(|c: char| c.is_ascii_digit()) || words::pieces(value).len() >= 3
         }
         Naming::Token => value.len() >= 6,
-        Naming::Perhaps => looks_random(value),
+        Naming::Perhaps => looks_random(value) && !lookalikes::is_slug(value),
     };
     (could_be_one && !is_placeholder(value)).then_some(Evidence::Name)
 }
 
-/// A well-known default, also with a few digits added.
-fn is_default_password(value: &str) -> bool {
-    let lower = value.to_lowercase();
-    let stem = lower.trim_end_matches('!').trim_end_matches(|last: char| last.is_ascii_digit());
-    let counting = "123456789".starts_with(lower[stem.len()..].trim_end_matches('!'));
-    let stem = stem.strip_suffix("password").filter(|owner| !owner.is_empty()).unwrap_or(stem);
-    listed(DEFAULT_PASSWORDS, &lower) || counting && (listed(DEFAULT_PASSWORDS, stem) || stem == "strong")
+/// Four to ten digits. What is pinned to `20260331` is a release.
+fn is_pin(value: &str) -> bool {
+    let is_date = value.len() == 8 && value.starts_with("20");
+    (4..=10).contains(&value.len()) && value.bytes().all(|byte| byte.is_ascii_digit()) && !is_date
 }
 
 /// Whether the part after a provider's prefix is a real token's, and not `xxxx…` or words.
 pub fn is_random_body(body: &str) -> bool {
-    !is_filler(body) && !is_wordy(body) && !body.contains("EXAMPLE")
+    !is_filler(body) && !is_wordy(body) && !body.contains("EXAMPLE") && !is_emulator_key(body)
+}
+
+fn is_emulator_key(value: &str) -> bool {
+    EMULATOR_KEYS.iter().any(|key| value.contains(key))
 }
 
 pub fn looks_random(value: &str) -> bool {
@@ -136,6 +142,7 @@ fn is_public(value: &str) -> bool {
         || value.ends_with(".apps.googleusercontent.com")
         || twilio_id && value.bytes().skip(2).all(|byte| byte.is_ascii_hexdigit())
         || jwt
+        || is_emulator_key(value)
         || value.len() == 42
             && value.strip_prefix("0x").is_some_and(|address| address.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }

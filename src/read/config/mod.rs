@@ -122,16 +122,12 @@ impl Reading<'_> {
                 .filter(|(known, _)| known.overlaps(span))
                 .map(|(_, entry)| &self.config.servers[first_server + entry])
         };
-        let mut kept = Vec::new();
-        for mut secret in self.secrets.split_off(first_secret) {
-            let server = owner(secret.value.span());
-            secret.server = server.map(|server| server.name.to_string());
-            kept.push(server::settle_default_password(secret, server));
+        for secret in &mut self.secrets[first_secret..] {
+            secret.server = owner(secret.value.span()).map(|server| server.name.to_string());
         }
         let names: Vec<_> =
             self.flaws[first_flaw..].iter().map(|flaw| owner(flaw.place.span).map(|s| s.name.to_string())).collect();
         self.flaws[first_flaw..].iter_mut().zip(names).for_each(|(flaw, name)| flaw.server = name);
-        self.secrets.extend(kept);
     }
 
     fn flaw(&mut self, place: impl Into<Place>, server: Option<&str>, what: impl Into<String>) {

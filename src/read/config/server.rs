@@ -3,9 +3,8 @@
 use super::{Reading, strings};
 use crate::detect::command::Launch;
 use crate::detect::command::shell::Dialect;
-use crate::detect::secrets::{Evidence, Secret, references, urls};
+use crate::detect::secrets::urls;
 use crate::model::{Consequence, Forwarded, Server, ToolFilter, Transport};
-use crate::support::host::HostScope;
 use crate::support::syntax::Pair;
 use crate::support::syntax::{Node, Text};
 use crate::support::words::listed;
@@ -171,29 +170,4 @@ impl<'a> Fields<'a, '_> {
             exclude: strings(self.get(&["excludeTools", "disabled_tools", "disabledTools"])).cloned().collect(),
         }
     }
-}
-
-/// A default password, or one that is the user's name, is harmless only while the entry names no remote host.
-pub fn settle_default_password(secret: Secret, server: Option<&Server>) -> Secret {
-    let Some(server) = server.filter(|_| !secret.in_url) else { return secret };
-    let names_public_host = |pair: &Pair| {
-        let last = crate::support::words::split(&pair.name).pop().unwrap_or_default();
-        let host =
-            urls::parse(&pair.value).map_or_else(|| pair.value.split(':').next().unwrap_or_default(), |url| url.host);
-        ["host", "server", "url", "uri"].iter().any(|ending| last.ends_with(ending))
-            && HostScope::of(host) == HostScope::Public
-            && host.contains('.')
-            && references::find(host).is_empty()
-    };
-    let is_user =
-        |pair: &Pair| pair.name.to_lowercase().contains("user") && pair.value.as_str() == secret.value.as_str();
-    let remote = || server.variables().any(names_public_host);
-    let evidence = match secret.evidence {
-        Evidence::LocalDefault if !crate::detect::secrets::is_placeholder(&secret.value) && remote() => Evidence::Name,
-        Evidence::Name if secret.value.len() < 16 && server.variables().any(is_user) && !remote() => {
-            Evidence::LocalDefault
-        }
-        evidence => evidence,
-    };
-    Secret { evidence, ..secret }
 }

@@ -18,10 +18,10 @@ pub static RULE: Rule = Rule {
             segment, or a hosted service whose URL is the credential",
         ),
         (Medium, "a path segment or nameless query that looks like a key"),
-        (Low, "a default password on a local host"),
+        (Low, "a default or guessable password on a local host"),
     ],
     fix: "Revoke the credential, then send it in a header or refer to an environment variable.",
-    silent: "`git@host`, references, placeholders, and ids that are known to be harmless.",
+    silent: "`git@host`, references, placeholders, slugs of words, and ids known to be harmless.",
     cwe: 598,
     owasp: 1,
     checks: &[Check::File(check)],
@@ -45,6 +45,10 @@ mod tests {
             (format!("https://example.com/mcp?auth_token={}", random(20)), &[High]),
             (format!("https://example.com/{}/mcp", random(20)), &[Medium]),
             ("http://admin:admin@localhost/mcp".to_owned(), &[Low]),
+            ("postgres://app:atlas_2026@db/atlas".to_owned(), &[Low]),
+            ("postgres://app:atlas_2026@db.example.com/atlas".to_owned(), &[High]),
+            (format!("https://example.com/mcp?X-Amz-Signature={}", random(40)), &[High]),
+            ("https://example.com/help/7305918264-Connect-an-OAuth2-client".to_owned(), &[]),
             ("https://example.com/mcp?key=${KEY}&region=eu".to_owned(), &[]),
         ] {
             assert_eq!(on_server("CF02", &json!({"url": url})), expected);

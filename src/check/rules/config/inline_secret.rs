@@ -11,15 +11,15 @@ pub static RULE: Rule = Rule {
     why: "Everyone who can read the repository, now or later, can use it, and removing it does not take it out of \
         the history.",
     levels: &[
-        (Critical, "the value has a provider's token format, whatever its key is called"),
+        (Critical, "the value has a provider's token format, whatever its key is called, also in base64"),
         (High, "the key, flag or header names a credential, and the value could be one"),
-        (Low, "a well-known default password for a local service"),
+        (Low, "a stock login, a plain word or the project's name as the password of a local service"),
         (Info, "an `envFile` is named; it is not opened"),
     ],
     fix: "Revoke the credential, then refer to an environment variable. `mcplatch fix` does that where the client \
         has a safe form.",
-    silent: "References in any client's or secret manager's syntax, keys that hold a variable's name, values that are \
-        a placeholder as a whole, paths, numbers, switches and identifiers that are public by design.",
+    silent: "References in any syntax, variables' names, placeholders, paths, switches, numbers other than a PIN, \
+        dates, versions, hosts, model ids, and keys that are public by design, such as `NEXT_PUBLIC_…`.",
     cwe: 798,
     owasp: 1,
     checks: &[Check::File(secrets), Check::Server(env_file)],
@@ -38,6 +38,8 @@ fn env_file(server: &Server, out: &mut Sink) {
 
 #[cfg(test)]
 mod tests {
+    use base64::Engine;
+    use base64::engine::general_purpose::STANDARD;
     use serde_json::json;
 
     use super::*;
@@ -52,6 +54,33 @@ mod tests {
         assert_eq!(with_env(json!({"PGHOST": "db.example.com", "PGPASSWORD": "postgres"})), [High]);
         assert_eq!(with_env(json!({"CRM_TOKEN": "${CRM_TOKEN}", "CRM_REGION": random(24)})), []);
         assert_eq!(on_server("CF01", &json!({"command": "crm", "envFile": ".env"})), [Info]);
+    }
+
+    #[test]
+    fn a_guessable_password_is_low_only_for_a_local_service() {
+        let with_env = |env| on_server("CF01", &json!({"command": "crm", "env": env}));
+        for (host, expected) in [("localhost", Low), ("db.example.com", High)] {
+            assert_eq!(with_env(json!({"DB_HOST": host, "DB_NAME": "atlas", "DB_PASS": "Atlas2026!"})), [expected]);
+            assert_eq!(with_env(json!({"DB_HOST": host, "DB_PASS": "root", "A_URL": "http://[::1]"})), [expected]);
+            assert_eq!(with_env(json!({"DB_HOST": host, "DB_PASS": "root", "A_URL": "https://a.com"})), [expected]);
+            let args = ["--host", host, "--password", "atlas123"];
+            assert_eq!(on_server("CF01", &json!({"command": "crm", "args": args})), [expected]);
+            let headers = json!({"Authorization": format!("Basic {}", STANDARD.encode("guest:guest"))});
+            assert_eq!(on_server("CF01", &json!({"url": format!("https://{host}"), "headers": headers})), [expected]);
+        }
+        assert_eq!(with_env(json!({"DB_HOST": "localhost", "DB_PASS": "Summer2024!"})), [High]);
+        assert_eq!(with_env(json!({"MAIL_USER": "dana@example.com", "MAIL_PASSWORD": "dana123"})), [High]);
+        for (command, expected) in [
+            ("PGPASSWORD=atlas123 psql -U atlas:*", Low),
+            ("docker exec db mysql -u app -pAtlas_2026 atlas", Low),
+            ("PGPASSWORD=atlas psql -h db.example.com -d atlas", High),
+            ("PGPASSWORD=atlas psql -h $DB_HOST -d atlas", High),
+            ("PGPASSWORD=Summer2024! psql -h localhost", High),
+            ("curl -u admin:admin https://ci.example.com", High),
+        ] {
+            let settings = json!({"permissions": {"allow": [format!("Bash({command})")]}}).to_string();
+            assert_eq!(severities("CF01", &[(".claude/settings.json", &settings)]), [expected], "{command}");
+        }
     }
 
     #[test]

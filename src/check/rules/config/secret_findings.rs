@@ -49,7 +49,7 @@ fn finding(secret: &Secret) -> Finding {
         Evidence::HostedService(service) => (Severity::High, format!("the key to a {service} server")),
         Evidence::EncodedSegment => (Severity::High, "an encoded key".to_owned()),
         Evidence::KeyLike => (Severity::Medium, "what looks like a key".to_owned()),
-        Evidence::LocalDefault => (Severity::Low, "a well-known default password".to_owned()),
+        Evidence::LocalDefault => (Severity::Low, "a default or guessable password".to_owned()),
     };
     let name = secret.name.as_ref().map(|name| name.trim()).filter(|name| name.len() <= 64);
     let site = match (secret.site, name) {

@@ -1,12 +1,12 @@
 //! The parts of a URL that can be credentials.
 
-use base64::Engine;
+use std::collections::HashSet;
 
 use super::Url;
 use crate::detect::secrets::names::{Naming, naming};
-use crate::detect::secrets::{self, Evidence, Hit, is_placeholder, range_in, references, values};
+use crate::detect::secrets::{Evidence, Hit, encoded, guessable, is_placeholder, range_in, references, values};
 use crate::support::host::HostScope;
-use crate::support::words::listed;
+use crate::support::words::{self, listed};
 
 /// Services whose URL is the credential: name, host ending, and the path before the secret segment.
 const HOSTED: &[(&str, &str, &str)] = &[
@@ -55,9 +55,11 @@ pub fn credentials(url: &Url, text: &str) -> Vec<Hit> {
             add(token, None, values::judge(token, Naming::Perhaps).filter(|_| !public).and(Some(Evidence::UserInfo)));
         }
         Some(Ok((user, password))) => {
-            let is_default = user == password && HostScope::of(url.host) != HostScope::Public;
+            let nearby: HashSet<String> = [user, url.host, url.path].into_iter().flat_map(words::split).collect();
+            let is_guessable = user == password || guessable::is_guessable(password, |word| nearby.contains(word));
+            let is_harmless = is_guessable && HostScope::of(url.host) != HostScope::Public;
             let evidence = judge_password(password, url.host);
-            add(password, None, evidence.map(|evidence| if is_default { Evidence::LocalDefault } else { evidence }));
+            add(password, None, evidence.map(|evidence| if is_harmless { Evidence::LocalDefault } else { evidence }));
         }
         None => {}
     }
@@ -89,14 +91,12 @@ pub fn judge_password(password: &str, host: &str) -> Option<Evidence> {
 
 fn judge_parameter(name: &str, value: &str) -> Option<Evidence> {
     let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
-    if let Some(naming) = naming(name) {
-        return values::judge(&decoded, naming);
+    // Whoever has a signed URL has its access.
+    let signed = name.to_lowercase().ends_with("signature").then_some(Naming::Perhaps);
+    match naming(name).or(signed) {
+        Some(naming) => values::judge(&decoded, naming),
+        None => encoded::settings(&decoded),
     }
-    // Some hosts take a server's whole config, secrets included, as base64 JSON.
-    let encoded =
-        decoded.strip_prefix("ey").map(|_| decoded.trim_end_matches('=').replace('-', "+").replace('_', "/"))?;
-    let json = String::from_utf8(base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded).ok()?).ok()?;
-    (!secrets::hits(None, &json, false).is_empty()).then_some(Evidence::Name)
 }
 
 pub fn secret_segments<'a>(url: &Url<'a>) -> Vec<(&'a str, Evidence)> {
