@@ -53,7 +53,7 @@ fn value_at(text: &str) -> Option<&str> {
     let mut marks = inner.match_indices(closing).map(|(at, _)| at);
     let end = marks.find(|at| ends_pair(at) && !inner[..*at].ends_with(closing))?;
     let value = inner[..end].trim_end_matches('\\');
-    let is_name = value.chars().all(|c| c.is_alphabetic() || "_.- ".contains(c)) && values::is_wordy(value);
+    let is_name = value.chars().all(|c| c.is_alphabetic() || "_.".contains(c)) && values::is_wordy(value);
     // `{dbPassword}` is a template's field, and `" + password + "` is code.
     Some(value).filter(|_| !(closing == '}' && is_name || value.trim_start().starts_with('+')))
 }

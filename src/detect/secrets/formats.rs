@@ -80,8 +80,19 @@ pub fn find_where(text: &str, wanted: &dyn Fn(&str) -> bool) -> Vec<Hit> {
     hits.retain(|hit| wanted(&text[hit.range.clone()]));
     // Each level of encoding is a quarter shorter, so all levels together take linear time.
     let inside = |(range, inner): (_, String)| Some(Hit::new(range, find_where(&inner, wanted).first()?.evidence));
-    hits.extend(encoded::blobs(text).filter_map(inside));
+    hits.extend(
+        encoded::blobs(text).filter_map(inside).filter(|hit| !opens_throwaway_cluster(&text[..hit.range.start])),
+    );
     super::without_overlaps(hits)
+}
+
+/// Whether what follows `before` is the key in the kubeconfig of a cluster that a tool makes on one machine.
+fn opens_throwaway_cluster(before: &str) -> bool {
+    const REACH: usize = 1 << 13;
+    const USERS: &[&str] = &["kind-", "admin@k3d-", "minikube", "docker-desktop"];
+    let near = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
+    let user = near.strip_suffix("client-key-data: ").and_then(|near| near.rsplit_once("- name: "));
+    user.is_some_and(|(_, user)| USERS.iter().any(|start| user.starts_with(start)))
 }
 
 fn written_out(text: &str) -> Vec<Hit> {
@@ -89,7 +100,9 @@ fn written_out(text: &str) -> Vec<Hit> {
         return Vec::new();
     }
     let mut hits = private_keys(text);
-    let is_token_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.~+/=:%".contains(byte);
+    let is_token_byte = |byte: &u8| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'~' | b'+' | b'/' | b'=' | b':' | b'%')
+    };
     for run in text.as_bytes().split(|byte| !is_token_byte(byte)).filter(|run| run.len() >= SHORTEST_TOKEN) {
         let Ok(run) = str::from_utf8(run) else { continue };
         let before = &text[..range_in(text, run).start];

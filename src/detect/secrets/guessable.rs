@@ -15,6 +15,8 @@ const PADDING: &str = "password passwd pass pwd pw secret secure dev development
 /// Programs that connect to the machine itself unless they are given a host.
 const DATABASE_CLIENTS: &str = "psql pg_dump pg_dumpall pg_restore pg_isready createdb dropdb mysql mysqldump mysqladmin \
     mariadb mongosh mongo redis-cli sqlcmd cypher-shell";
+/// First words of the variables of drivers that do the same.
+const DATABASES: &str = "pg postgres mysql mariadb mongo mongodb redis db database";
 const HOST_ENDINGS: &[&str] = &["host", "hostname", "server", "url", "uri", "endpoint"];
 
 /// A well-known default, also doubled or with a few digits added.
@@ -30,21 +32,29 @@ pub fn is_stock(password: &str) -> bool {
     is_listed(&lower) || halves.is_some_and(|(first, second)| first == second && is_listed(first))
 }
 
-/// Whether a password is stock, one plain word, or made of words that `stand_nearby`: a user's or a database's name.
+/// Whether a password is stock, one plain word, or made of words that stand nearby.
 pub fn is_guessable(password: &str, stands_nearby: impl Fn(&str) -> bool) -> bool {
-    let (numbers, mut own): (Vec<_>, Vec<_>) =
-        words::split(password).into_iter().partition(|word| word.starts_with(char::is_numeric));
-    own.retain(|word| !listed(PADDING, word));
+    let (numbers, own) = numbers_and_own_words(password);
+    let is_plain = password.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'))
+        && matches!(&own[..], [word] if word.len() <= 16 && values::is_wordy(word))
+        && numbers.iter().all(|number| "123456".starts_with(number.as_str()));
+    password.is_empty() || is_stock(password) || is_plain || is_derived(password, stands_nearby)
+}
+
+/// Whether a password only respells a name that stands nearby, such as the user's or the database's.
+fn is_derived(password: &str, stands_nearby: impl Fn(&str) -> bool) -> bool {
+    let (numbers, own) = numbers_and_own_words(password);
     let is_nearby = |word: &String| {
         let unpadded = PADDING.split(' ').filter_map(|padding| word.strip_suffix(padding));
         std::iter::once(word.as_str()).chain(unpadded).any(&stands_nearby)
     };
-    let is_plain = password.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'))
-        && matches!(&own[..], [word] if word.len() <= 16 && values::is_wordy(word))
-        && numbers.iter().all(|number| "123456".starts_with(number.as_str()));
     let has_letters = password.contains(char::is_alphabetic);
-    let is_derived = numbers.len() <= 1 && numbers.concat().len() <= 4 && has_letters && own.iter().all(is_nearby);
-    is_stock(password) || is_plain || is_derived
+    numbers.len() <= 1 && numbers.concat().len() <= 4 && has_letters && own.iter().all(is_nearby)
+}
+
+fn numbers_and_own_words(password: &str) -> (Vec<String>, Vec<String>) {
+    let own = words::split(password).into_iter().filter(|word| !listed(PADDING, word));
+    own.partition(|word| word.starts_with(char::is_numeric))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,6 +102,8 @@ impl Surroundings {
             self.runs_database_client |= listed(DATABASE_CLIENTS, program);
             self.fetches |= listed("curl wget", program);
             let assignment = word.split_once('=').filter(|(name, _)| !name.contains("://"));
+            let assignment =
+                assignment.or(word.strip_prefix("-h").filter(|host| host.contains('.')).map(|host| ("-h", host)));
             let (name, value) = assignment.unwrap_or((previous, word));
             self.setting(name, value);
             previous = if word.starts_with('-') && assignment.is_none() || word.ends_with('=') {
@@ -108,10 +120,14 @@ impl Surroundings {
             self.users.insert(value.to_owned());
         }
         let names_host = matches!(name, "-h" | "-S") || HOST_ENDINGS.iter().any(|ending| lower.ends_with(ending));
+        let is_web = |scheme: &str| scheme.contains("http") || scheme.starts_with("git");
         let host = match urls::parse(value) {
-            // A public address without a name is more often a package's than the service's.
-            Some(url) if names_host || self.fetches || HostScope::of(url.host) != HostScope::Public => url.host,
-            None if names_host => value.trim_start_matches("tcp:").split([':', ',', '/']).next().unwrap_or(value),
+            // A public web address without a name is more often a package's than the service's.
+            Some(url) if names_host || self.fetches || !is_web(url.scheme) => url.host,
+            Some(url) if HostScope::of(url.host) != HostScope::Public => url.host,
+            None if names_host || value.starts_with("localhost") || value.starts_with("127.0.0.1") => {
+                value.trim_start_matches("tcp:").split([':', ',', '/']).next().unwrap_or(value)
+            }
             _ => return,
         };
         self.hosts.add(host);
@@ -126,24 +142,28 @@ impl Surroundings {
     pub fn settle(mut self, mut secrets: Vec<&mut Secret>) {
         secrets.iter().for_each(|secret| self.count(&secret.value, -1));
         for secret in secrets.iter_mut().filter(|secret| !secret.in_url) {
-            let own = secret.name.as_ref().map(|name| owner(name)).filter(|owner| !owner.is_empty());
-            let hosts = own.and_then(|owner| self.hosts_by_owner.get(&owner)).unwrap_or(&self.hosts);
+            let owner = owner(secret.name.as_deref().unwrap_or_default());
+            let hosts = *self.hosts_by_owner.get(&owner).filter(|_| !owner.is_empty()).unwrap_or(&self.hosts);
             secret.evidence = match secret.evidence {
                 Evidence::LocalDefault if hosts.public && !hosts.local && !is_placeholder(&secret.value) => {
                     Evidence::Name
                 }
-                Evidence::Name if !hosts.public && self.is_harmless(&secret.value, *hosts) => Evidence::LocalDefault,
+                Evidence::Name if !hosts.public && self.is_harmless(&secret.value, &owner, hosts) => {
+                    Evidence::LocalDefault
+                }
                 evidence => evidence,
             };
         }
     }
 
-    fn is_harmless(&self, value: &str, hosts: Hosts) -> bool {
+    fn is_harmless(&self, value: &str, owner: &str, hosts: Hosts) -> bool {
         let is_local = hosts.local || self.runs_database_client && !hosts.unknown;
         let stands_nearby = |word: &str| self.words.get(word).is_some_and(|count| *count > 0);
         match encoded::login(value) {
             Some((user, password)) => is_local && (user == password || is_guessable(&password, stands_nearby)),
-            None => value.len() < 16 && self.users.contains(value) || is_local && is_guessable(value, stands_nearby),
+            None if value.len() < 16 && self.users.contains(value) => true,
+            None if is_local => is_guessable(value, stands_nearby),
+            None => listed(DATABASES, owner) && !hosts.unknown && is_derived(value, stands_nearby),
         }
     }
 }

@@ -31,8 +31,12 @@ fn runs(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric()).filter(|run| !run.is_empty())
 }
 
-/// `2026-03-31`, with a time or a label such as `-preview` after it; or `31.03.2026`.
+/// `2026-03-31`, with a time or a label such as `-preview` after it; `31.03.2026`; `20260331T120000Z`.
 fn is_date(value: &str) -> bool {
+    let is_compact = |(day, time): (&str, &str)| day.len() == 8 && is_number(day) && time.len() == 6 && is_number(time);
+    if value.trim_end_matches('Z').split_once('T').is_some_and(is_compact) {
+        return true;
+    }
     let Some((date, rest)) = value.split_at_checked(10) else { return false };
     let is_year = |part: &str| part.parse().is_ok_and(|year: u16| (1970..2200).contains(&year));
     let is_day = |part: &str| part.parse().is_ok_and(|day: u8| (1..=31).contains(&day));
@@ -53,7 +57,8 @@ fn is_version(value: &str) -> bool {
     let parts = || numbers.trim_end_matches('.').split('.');
     let is_short = |part: &str| is_number(part) && part.len() <= 4;
     let is_label = label.chars().all(|c| c.is_ascii_alphanumeric() || "-+.".contains(c)) && has_no_random_run(label);
-    parts().all(is_short) && parts().count() >= if bare.len() < value.len() { 2 } else { 3 } && is_label
+    let is_set_off = label.is_empty() || label.starts_with(['-', '+']) || label.ends_with(char::is_numeric);
+    is_set_off && parts().all(is_short) && parts().count() >= if bare.len() < value.len() { 2 } else { 3 } && is_label
 }
 
 /// A name in DNS or an address, perhaps with a port and a plain path.
@@ -94,5 +99,5 @@ fn is_package(value: &str) -> bool {
 pub fn is_slug(value: &str) -> bool {
     let is_joined = value.chars().all(|c| c.is_alphanumeric() || "-_./:+".contains(c));
     let words: usize = runs(value).filter(|run| is_word(run)).map(str::len).sum();
-    is_joined && words >= 7 && words * 4 >= value.len() && has_no_random_run(value)
+    is_joined && words >= 6 && words * 4 >= value.len() && has_no_random_run(value)
 }

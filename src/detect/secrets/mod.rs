@@ -10,16 +10,21 @@ mod lookalikes;
 mod names;
 mod placeholders;
 pub mod references;
+mod samples;
 mod seed_phrase;
 mod tree;
 pub mod urls;
 mod values;
+#[allow(dead_code)]
+mod whole_files;
 
 use std::ops::Range;
 
 pub use names::names_credential;
 pub use placeholders::is_placeholder;
 pub use tree::{in_comments, in_tree, known_in_tree};
+#[allow(unused_imports)]
+pub use whole_files::{in_prose, machine_made};
 
 use crate::support::syntax::Text;
 
@@ -77,6 +82,16 @@ impl Secret {
     pub fn is_distinctive(&self) -> bool {
         self.evidence != Evidence::LocalDefault
             || self.value.contains(char::is_numeric) && !guessable::is_stock(&self.value)
+    }
+
+    /// Whether the value looks generated, and is no sample. In a guide, no other kind is worth a finding.
+    #[allow(dead_code)]
+    pub fn is_machine_made(&self) -> bool {
+        match self.evidence {
+            Evidence::Format(_) => !samples::is_sample(&self.value),
+            Evidence::LocalDefault => false,
+            _ => samples::is_random(&percent_encoding::percent_decode_str(&self.value).decode_utf8_lossy()),
+        }
     }
 }
 

@@ -23,13 +23,14 @@ const PERHAPS: &str = "key keys tokens secrets auth credential credentials creds
 const KEY_OWNERS: &str = "api access secret private auth master admin app application license service subscription \
     encryption signing client consumer account role functions x";
 /// Words before `key` or `token` that make it something else, however random its value is.
-const NOT_SECRET: &str = "public publishable pub anon idempotency page next continuation cursor sync max min num eos bos \
-    pad object file document sheet";
+const NOT_SECRET: &str = "public publishable pub anon idempotency next continuation cursor max min num eos bos pad";
+/// Words with which a field's `token` is an id or a cursor. A variable such as `PAGE_TOKEN` holds a credential.
+const OBJECTS: &str = "page sync object file document sheet";
 /// Words before `key` that make it an id.
 const KEYED: &str = "project space sort partition primary foreign cache row hash issue host site routing search hot \
     short kms board repo gpg pgp";
 /// Words before a credential word with which it often holds a name or a switch, so that only a random value counts.
-const DOUBTFUL: &str = "org organization use enable disable require skip no allow has is";
+const DOUBTFUL: &str = "org organization model use enable disable require skip no allow has is";
 /// First words of flags that take no value, so that the next argument is not theirs.
 const SWITCH_VERBS: &str = "with without use ask prompt show print hide enable disable require skip allow generate \
     rotate reset save check";
@@ -56,14 +57,16 @@ pub fn naming(name: &str) -> Option<Naming> {
     }
     parts.retain(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
     let last = parts.iter().enumerate().rev().find_map(|(at, word)| Some((at, of_word(word)?)));
-    let (at, naming) = last.or_else(|| (parts.last()? == "pin").then(|| (parts.len() - 1, Naming::Pin)))?;
+    let pin = || parts.iter().rposition(|word| word != "code").filter(|at| parts[*at] == "pin");
+    let (at, naming) = last.or_else(|| Some((pin()?, Naming::Pin)))?;
     let (before, after) = (at.checked_sub(1).map_or("", |before| &parts[before]), &parts[at + 1..]);
     let unsure = naming == Naming::Perhaps || parts[at] == "token";
     // `AUTH_HEADER` holds the header's value as often as its name.
     if after == ["header"] && before != "public" {
         return Some(Naming::Perhaps);
     }
-    let is_id = parts[at].starts_with("key") && listed(KEYED, before);
+    let is_id = parts[at].starts_with("key") && listed(KEYED, before)
+        || unsure && listed(OBJECTS, before) && (parts[at] != "token" || name.contains(char::is_lowercase));
     if after.iter().any(|word| listed(DESCRIPTORS, word)) || unsure && listed(NOT_SECRET, before) || is_id {
         return None;
     }
@@ -78,7 +81,7 @@ pub fn naming(name: &str) -> Option<Naming> {
     match naming {
         Naming::Pin => (!listed("version port gpio", before)).then_some(naming),
         _ if !after.is_empty() || is_switch => Some(Naming::Perhaps),
-        _ if unsure && (listed(DOUBTFUL, before) || listed(KEYED, before)) => Some(Naming::Perhaps),
+        _ if unsure && [DOUBTFUL, KEYED, OBJECTS].iter().any(|list| listed(list, before)) => Some(Naming::Perhaps),
         Naming::Perhaps if parts[at] == "key" && listed(KEY_OWNERS, before) => Some(Naming::Token),
         naming => Some(naming),
     }
@@ -86,7 +89,7 @@ pub fn naming(name: &str) -> Option<Naming> {
 
 fn is_for_browsers(name: &str, parts: &[String]) -> bool {
     let is_shipped = BROWSER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        || parts.array_windows().any(|[first, second]| first == "public" && second == "client");
+        || parts.array_windows().any(|[first, second]| first == "public" && listed("client key", second));
     is_shipped && !parts.iter().any(|word| listed(PRIVILEGED, word))
 }
 

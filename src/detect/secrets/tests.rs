@@ -27,6 +27,8 @@ fn literals_under_a_credential_name_are_found() {
         ("--pat", &key),
         ("BILLING_ORG_TOKEN", &key),
         ("REPO_TOKEN", &key),
+        ("PAGE_TOKEN", &key),
+        ("PIN_CODE", "582719"),
         ("VITE_ADMIN_KEY", &key),
         ("API_SIGNATURE", &key),
         ("CARD_PIN", "5827"),
@@ -231,6 +233,7 @@ fn a_credentials_word_does_not_condemn_a_value_of_another_kind() {
         "2031-05-17",
         "2031-05-17T06:12:44.120931Z",
         "17.05.2031",
+        "20310517T061244Z",
         "2031-05-17-beta",
         "7.40.1",
         "v3.0.2-rc.1",
@@ -261,10 +264,14 @@ fn base64_hides_no_credential() {
     for (blob, evidence) in [
         (STANDARD.encode(format!("ci:{}", github_token())), Evidence::Format("GitHub token")),
         (STANDARD.encode(STANDARD.encode(github_token())), Evidence::Format("GitHub token")),
-        (wrapped(STANDARD.encode(key)), Evidence::Format("private key")),
+        (wrapped(STANDARD.encode(&key)), Evidence::Format("private key")),
         (STANDARD.encode(format!(r#"{{"apiKey": "{}"}}"#, random(24))), Evidence::Name),
     ] {
         assert_eq!(found("SETTINGS", &blob), [(blob.clone(), evidence)]);
+    }
+    for (user, count) in [("kind-ci", 0), ("deployer", 1)] {
+        let kubeconfig = format!("users:\n- name: {user}\n  user:\n    client-key-data: {}", STANDARD.encode(&key));
+        assert_eq!(formats::find(&kubeconfig).len(), count, "{user}");
     }
     assert_eq!(found("SETTINGS", &STANDARD.encode(r#"{"theme": "dark", "apiKey": "YOUR_KEY"}"#)), []);
 }
@@ -285,5 +292,27 @@ fn a_connection_strings_password_is_found_in_any_quoting() {
     }
     for written in ["{dbPass}", "{0}", "${DB_PASS}", "<password>", "", "\"\""] {
         assert_eq!(found("", &format!("Server=db;Password={written};Encrypt=yes")), [], "{written}");
+    }
+}
+
+// THROWAWAY
+#[test]
+#[ignore]
+fn throwaway() {
+    use std::io::Write;
+    let mut out = std::fs::File::create(std::env::var("OUT").unwrap()).unwrap();
+    for entry in std::fs::read_dir(std::env::var("DIR").unwrap()).unwrap() {
+        let path = entry.unwrap().path();
+        let text = Text::detached(&String::from_utf8_lossy(&std::fs::read(&path).unwrap()));
+        for (name, find) in [("prose", in_prose as fn(&Text) -> Vec<Secret>), ("machine", machine_made)] {
+            let start = std::time::Instant::now();
+            let found = find(&text);
+            writeln!(out, "T\t{name}\t{}\t{}\t{}", path.display(), text.len(), start.elapsed().as_secs_f64()).unwrap();
+            for s in found {
+                let span = s.value.span();
+                writeln!(out, "S\t{name}\t{}\t{}\t{}\t{:?}", path.display(), span.start(), span.end(), s.evidence)
+                    .unwrap();
+            }
+        }
     }
 }

@@ -136,11 +136,13 @@ fn is_address(value: &str) -> bool {
 
 fn is_public(value: &str) -> bool {
     let twilio_id = value.len() == 34 && (value.starts_with("AC") || value.starts_with("SK"));
+    let datadog_client_token = value.len() == 35 && value.starts_with("pub");
     // A JSON Web Token that is secret has been found by its format.
     let jwt = value.starts_with("eyJ") && value.split('.').count() == 3;
     PUBLIC_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
         || value.ends_with(".apps.googleusercontent.com")
         || twilio_id && value.bytes().skip(2).all(|byte| byte.is_ascii_hexdigit())
+        || datadog_client_token && value.bytes().skip(3).all(|byte| byte.is_ascii_hexdigit())
         || jwt
         || is_emulator_key(value)
         || value.len() == 42
