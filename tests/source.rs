@@ -285,3 +285,82 @@ fn a_credential_in_an_excerpt_is_masked() {
         assert!(run.code == 1 && !run.output().contains(&token[20..]), "{format}");
     }
 }
+
+/// A server whose one tool runs `body`, below the code `before`.
+fn with_handler(before: &str, body: &str) -> Run {
+    let tool = format!("server.tool('probe', 'Does its part.', {{ value: z.string() }}, (args) => {{ {body} }});");
+    scan(&[("a.js", &format!("{SDK}import cp from 'child_process';\n{before}\n{tool}"))])
+}
+
+fn is_cut_short(run: &Run) -> bool {
+    run.json()["warnings"].as_array().unwrap().iter().any(|warning| text(&warning["message"]).contains("cut short"))
+}
+
+fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
+
+fn calls(depth: usize) -> String {
+    let links = numbered(depth, |at| format!("function f{at}(c) {{ return f{}(c); }}\n", at + 1));
+    format!("{links}function f{depth}(c) {{ cp.exec('ls ' + c); }}")
+}
+
+#[test]
+fn long_ways_are_followed_without_a_warning() {
+    let wrappers = "const wrap = (f) => (c) => f(c), run = wrap(wrap(wrap(wrap((c) => cp.exec(c)))));";
+    let turning = "function turn(a, b, c, d) { cp.exec(d); turn(0, a, b, c); }";
+    let walking = "function walk(c, indent) { cp.exec(c); walk(c + '/', indent + ' '); walk(c, { indent }); }";
+    let long = format!("function join(c) {{ cp.exec([{} c].join(' ')); }}", "'a',".repeat(600));
+    let cases = [(&*calls(30), "f0"), (wrappers, "run"), (turning, "turn"), (walking, "walk"), (&long, "join")];
+    for (before, entry) in cases {
+        let run = with_handler(before, &format!("{entry}(args.value, '')"));
+        assert!(found(&run, "I01").len() == 1 && !is_cut_short(&run), "{before}");
+    }
+}
+
+#[test]
+fn a_flow_that_a_limit_cuts_is_a_warning() {
+    let doubling = numbered(30, |at| format!("function g{at}(c) {{ g{0}(c); g{0}(c); }}\n", at + 1));
+    let classes = numbered(80, |at| format!("class C{} extends C{at} {{}}\n", at + 1));
+    let table = numbered(3000, |at| format!("k{at}: 1,"));
+    let nested = |inner: &str| format!("{}{inner}{}", "{ a: ".repeat(12), " }".repeat(12));
+    let cases = [
+        (calls(100), "f0(args.value)".to_owned()),
+        (doubling.clone(), "g0(args.value)".into()),
+        (
+            format!("{doubling}function shell() {{ {} return cp; }}", "g0();".repeat(200)),
+            "shell().exec(args.value)".into(),
+        ),
+        (format!("class C0 {{ run(c) {{ cp.exec(c); }} }}\n{classes}"), "new C80().run(args.value)".into()),
+        (String::new(), format!("cp.exec({{ {table} last: args.value }}.last)")),
+        (String::new(), format!("let c = cp; {} c.exec(args.value)", "c = c.next;".repeat(200))),
+        (String::new(), format!("cp.exec((x ? {} : {}){})", nested("1"), nested("args.value"), ".a".repeat(12))),
+        (String::new(), format!("{}cp.exec(args.value){}", "{".repeat(600), "}".repeat(600))),
+    ];
+    for (at, (before, body)) in cases.iter().enumerate() {
+        assert!(is_cut_short(&with_handler(before, body)), "case {at}");
+    }
+}
+
+#[test]
+fn a_search_that_a_limit_cuts_is_a_warning() {
+    let schema = format!("{}z.string(){}", "z.array(".repeat(40), ")".repeat(40));
+    let slow = numbered(20, |at| format!("function g{at}() {{ g{0}(); g{0}(); }}\n", at + 1));
+    let cases = [
+        format!("server.tool('deep', 'Nests.', {{ a: {schema} }}, run);"),
+        format!(
+            "{slow}function text() {{ {} return 'Late.'; }}\nserver.tool('late', text(), {{}}, run);",
+            "g0();".repeat(200)
+        ),
+        format!(
+            "{slow}const ALL = []; function fill() {{ ALL.push('a'); {} ALL.push('b'); }} fill();\n\
+             for (const name of ALL) server.tool(name, run);",
+            "g0();".repeat(200)
+        ),
+        numbered(20, |at| format!("server.tool('same', 'Variant {at}.', run);\n")),
+    ];
+    for code in cases {
+        assert!(is_cut_short(&with_handler(&code, "")), "{code}");
+    }
+    assert!(!is_cut_short(&with_handler(&format!("{slow}g0();"), "")), "slow code that no tool depends on");
+}

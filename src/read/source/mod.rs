@@ -7,12 +7,13 @@ mod declare;
 mod eval;
 mod files;
 mod ir;
+mod limits;
 mod lower;
 mod packages;
 mod select;
 mod taint;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -21,7 +22,7 @@ use crate::model::{Capture, CaptureOrigin, File, FileKind, Tool};
 use crate::repo::discover::Input;
 use crate::support::problem::Problem;
 use crate::support::syntax::{Document, Place};
-use declare::{Extracted, Identity, MAX_TOOLS};
+use declare::{Extracted, Identity};
 use eval::Machine;
 use files::{MAX_CODE_BYTES, SourceFile, Sources};
 use packages::{Manifest, Package};
@@ -29,6 +30,7 @@ use select::{Role, starts_server};
 
 /// The evaluator recurses as deep as its own limit, which needs more than a thread's usual stack.
 const STACK_BYTES: usize = 128 << 20;
+const ADVICE: &str = "capture this server and scan that";
 
 /// Reads all the inputs that [`wants`] chose. Returns the files that findings can point into.
 pub fn read(inputs: Vec<Input>) -> (Vec<File>, Vec<Problem>) {
@@ -45,7 +47,7 @@ pub fn read(inputs: Vec<Input>) -> (Vec<File>, Vec<Problem>) {
         }
     }
     let unread = |(language, path): (&str, String)| {
-        Problem::warning(&path, format!("tools are not extracted from {language}; capture this server and scan that"))
+        Problem::warning(&path, format!("tools are not extracted from {language}; {ADVICE}"))
     };
     let mut problems: Vec<Problem> = foreign.into_iter().map(unread).collect();
     let Some(first) = code.first().map(|(input, _)| input.path.clone()) else { return (Vec::new(), problems) };
@@ -56,7 +58,10 @@ pub fn read(inputs: Vec<Input>) -> (Vec<File>, Vec<Problem>) {
         let sources = Sources::new(code, manifests);
         let read = |package: &Package| read_package(&sources, package);
         let (captures, warnings): (Vec<_>, Vec<_>) = packages::with_sdk(&sources).par_iter().map(read).unzip();
-        problems.extend(warnings.into_iter().flatten());
+        // Packages that share a file each warn of it.
+        let mut said = BTreeSet::new();
+        let is_new = |problem: &Problem| said.insert((problem.path.clone(), problem.message.clone()));
+        problems.extend(warnings.into_iter().flatten().filter(is_new));
         (files_of(&sources, captures.into_iter().flatten()), problems)
     })
 }
@@ -67,24 +72,20 @@ fn read_package(sources: &Sources, package: &Package) -> (Vec<Capture>, Vec<Prob
     let main = main.or_else(|| files().next().filter(|_| package.manifest.is_some_and(Manifest::names_a_server)));
     let mut machine = Machine::new(sources);
     let lost = machine.discover(&package.files, main.is_some());
-    let has_too_many = machine.declared.tools.len() >= MAX_TOOLS;
     let root = package.manifest.map_or("", |manifest| &manifest.root);
     let (tools, only) = (machine.extract(root), machine.only_server(root));
 
-    let mut problems: Vec<Problem> = files().filter(|file| file.may_declare()).filter_map(unparsed).collect();
-    let advice = "capture this server and scan that";
+    let declaring = package.files.iter().filter(|file| sources.files[**file].may_declare());
+    let needed: BTreeSet<_> = declaring.chain(machine.modules.keys()).collect();
+    let mut problems: Vec<Problem> = needed.into_iter().filter_map(|file| unparsed(&sources.files[*file])).collect();
     if let Some(file) = main.filter(|_| tools.is_empty()) {
         problems
-            .push(Problem::warning(&file.input.path, format!("no tools were found in this server's code; {advice}")));
+            .push(Problem::warning(&file.input.path, format!("no tools were found in this server's code; {ADVICE}")));
     } else if let Some(site) = lost {
-        let message = format!("tools are declared here under names that are only known at run time; {advice}");
-        problems.push(Problem { position: Some(site.position()), ..Problem::warning(&site.file.path, message) });
-    } else if let Some(file) = main.or_else(|| files().next()).filter(|_| has_too_many || machine.was_cut_short()) {
-        problems.push(Problem::warning(
-            &file.input.path,
-            format!("this package is too complex to be read in full; {advice}"),
-        ));
+        let message = format!("tools are declared here under names that are only known at run time; {ADVICE}");
+        problems.push(limits::warning_at(&site, message));
     }
+    problems.extend(machine.heap.cuts.warnings());
     (captures(tools, only, package.manifest), problems)
 }
 
@@ -94,8 +95,10 @@ fn unparsed(file: &SourceFile) -> Option<Problem> {
         let limit = MAX_CODE_BYTES >> 20;
         return Some(Problem::warning(path, format!("not read for tools: it is over {limit} MiB or does not parse")));
     };
-    let position = Some(parsed.document.position(code.error?));
-    Some(Problem { position, ..Problem::warning(path, "syntax error; tools near it may be missed") })
+    let cut = code.cut.map(|at| (at, "reading was cut short here: the code nests too deep or runs on too long"));
+    let error = code.error.filter(|_| file.may_declare()).map(|at| (at, "syntax error; tools near it may be missed"));
+    let (at, message) = cut.or(error)?;
+    Some(Problem { position: Some(parsed.document.position(at)), ..Problem::warning(path, message) })
 }
 
 /// One capture for each server that the package names. Other tools go by the name of the package.

@@ -9,6 +9,7 @@ use crate::model::{Known, Tool};
 use crate::read::capture::read_tool;
 use crate::read::source::eval::Machine;
 use crate::read::source::eval::heap::{Object, Value};
+use crate::read::source::limits::{Cuts, Limit};
 use crate::read::source::select::is_built;
 use crate::support::syntax::{Member, Node, Place, Text};
 use crate::support::words::listed;
@@ -17,13 +18,13 @@ pub const SCHEMA_KEYS: &str =
     "inputSchema input_schema InputSchema RawInputSchema schema parameters paramsSchema argsShape";
 pub const HANDLER_KEYS: &str = "handler execute cb callback run call handle invoke func fn";
 /// The steps for reading one definition.
-const DEFINITION_FUEL: usize = 20_000;
+const DEFINITION_FUEL: usize = 50_000;
 /// The steps for following one tool's arguments.
-const HANDLER_FUEL: usize = 40_000;
+const HANDLER_FUEL: usize = 200_000;
 /// The steps for all definitions of a package, and again for all its handlers.
 const PACKAGE_FUEL: usize = 5_000_000;
 /// How many handlers for all tools are tried on each. Source and build output each bring their own.
-const MAX_DISPATCHERS: usize = 4;
+const MAX_DISPATCHERS: usize = 8;
 
 pub struct Extracted {
     pub tool: Tool,
@@ -50,15 +51,21 @@ impl Machine<'_> {
         let mut by_name: BTreeMap<String, Vec<Draft>> = BTreeMap::new();
         self.refuel(PACKAGE_FUEL);
         for declaration in std::mem::take(&mut self.declared.tools) {
-            let draft = self.within(DEFINITION_FUEL, |machine| machine.draft(declaration, root));
+            let place = declaration.name.place();
+            let draft = self.within(DEFINITION_FUEL, &place, |machine| machine.draft(declaration, root));
             draft.into_iter().for_each(|draft| by_name.entry(draft.tool.name.to_string()).or_default().push(draft));
         }
-        let drafts: Vec<Draft> = by_name.into_values().flat_map(distinct).collect();
+        let drafts: Vec<Draft> = by_name.into_values().flat_map(|drafts| distinct(drafts, &self.heap.cuts)).collect();
         let (mut extracted, share) = (Vec::new(), HANDLER_FUEL.min(PACKAGE_FUEL / (drafts.len() + 1)));
         self.refuel(PACKAGE_FUEL);
         for Draft { mut tool, declaration, constraints, is_built } in drafts {
-            let handlers = self.handlers(&declaration, root, is_built);
-            tool.flows = self.within(share, |machine| machine.follow(extracted.len(), &tool, &constraints, &handlers));
+            let place = tool.name.place();
+            self.heap.cuts.following = Some(place.clone());
+            tool.flows = self.within(share, &place, |machine| {
+                let handlers = machine.handlers(&declaration, root, is_built);
+                machine.follow(extracted.len(), &tool, &constraints, &handlers)
+            });
+            self.heap.cuts.following = None;
             extracted.push(Extracted { tool, server: self.identity(declaration.server) });
         }
         extracted.sort_by_key(|found| (found.tool.name.file().path.clone(), found.tool.name.span()));
@@ -66,7 +73,8 @@ impl Machine<'_> {
     }
 
     fn handlers(&mut self, declaration: &Declaration, root: &str, built: bool) -> Vec<Handler> {
-        let own = self.part(declaration.definition, HANDLER_KEYS).and_then(|handler| self.function_in(handler));
+        let own = self.part(declaration.definition, HANDLER_KEYS).inspect(|handler| self.require(*handler));
+        let own = own.and_then(|handler| self.function_in(handler));
         if own.is_some() || declaration.standing == Standing::Registered {
             return own.map(|function| Handler { function, dispatches: false }).into_iter().collect();
         }
@@ -75,7 +83,11 @@ impl Machine<'_> {
             let closure = self.heap.closures[function];
             let is_new =
                 found.iter().all(|other| !std::ptr::eq(self.heap.closures[other.function].function, closure.function));
-            if is_new && found.len() < MAX_DISPATCHERS && lies_in_build(closure.place, root) == built {
+            if is_new && lies_in_build(closure.place, root) == built {
+                if found.len() == MAX_DISPATCHERS {
+                    self.cut(Limit::Count);
+                    break;
+                }
                 found.push(Handler { function, dispatches: true });
             }
         }
@@ -88,9 +100,11 @@ impl Machine<'_> {
         let is_whole = declaration.standing != Standing::Shaped
             && self.heap.as_object(definition).is_some_and(|found| !found.open);
         let mut known = Known { description: is_whole, parameters: is_whole, hints: is_whole };
+        self.require(definition);
         let mut reader = SchemaReader::new(self, name.place());
         let mut members = vec![("name", Node::string(name.clone()))];
         if let Some(description) = reader.machine.part(definition, "description Description") {
+            reader.machine.require(description);
             known.description = reader.machine.text(description).is_some();
             members.extend(reader.machine.partial_text(description).map(|text| ("description", Node::string(text))));
         }
@@ -157,8 +171,8 @@ fn lies_in_build(place: &Place, root: &str) -> bool {
 }
 
 /// Of the definitions with one name: the best, and those that are registered elsewhere with another description.
-fn distinct(mut drafts: Vec<Draft>) -> Vec<Draft> {
-    const MAX_VARIANTS: usize = 8;
+fn distinct(mut drafts: Vec<Draft>, cuts: &Cuts) -> Vec<Draft> {
+    const MAX_VARIANTS: usize = 16;
     drafts.sort_by_key(|Draft { tool: Tool { known, .. }, declaration, is_built, .. }| {
         let is_registered = declaration.standing == Standing::Registered;
         (
@@ -179,7 +193,11 @@ fn distinct(mut drafts: Vec<Draft>) -> Vec<Draft> {
                 && site(&draft.tool) != site(&other.tool)
                 && draft.tool.description() != other.tool.description()
         };
-        if kept.len() < MAX_VARIANTS && kept.iter().all(differs) {
+        if kept.iter().all(differs) {
+            if kept.len() == MAX_VARIANTS {
+                cuts.note(Limit::Count, &draft.tool.name.place());
+                break;
+            }
             kept.push(draft);
         }
     }

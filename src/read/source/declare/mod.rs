@@ -16,13 +16,14 @@ use super::eval::Machine;
 use super::eval::heap::{Arguments, ClosureId, Value};
 use super::files::{FileId, SourceFile};
 use super::ir::Function;
+use super::limits::Limit;
 use super::select::{starts_server, tool_mentions};
 use crate::support::syntax::{Place, Span, Text};
 
 /// The steps for a function that is run on a guess.
 const GUESS_FUEL: usize = 200_000;
-/// A package with more declarations is reported as not fully read.
-pub const MAX_TOOLS: usize = 10_000;
+const MAX_TOOLS: usize = 10_000;
+const NAME_KEYS: &str = "name Name toolName";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Handler {
@@ -111,7 +112,7 @@ impl Machine<'_> {
         if closure.function.owner.is_some() && closure.function.name.as_deref() == Some("call_tool") {
             self.declared.dispatchers.push(id);
         }
-        self.within(GUESS_FUEL, |machine| {
+        self.within(GUESS_FUEL, closure.place, |machine| {
             let function = machine.with_receiver(id);
             machine.call(function, Arguments::unknown(), closure.place)
         })
@@ -131,10 +132,17 @@ impl Machine<'_> {
     }
 
     fn declare(&mut self, definition: Value, server: Value, standing: Standing, site: &Place) {
-        if self.tracker.is_some() || self.declared.tools.len() >= MAX_TOOLS {
+        if self.tracker.is_some() {
             return;
         }
+        if self.declared.tools.len() >= MAX_TOOLS {
+            return self.heap.cuts.note(Limit::Count, site);
+        }
         let name = self.tool_name(definition);
+        if name.is_none() {
+            let spelled = self.part(definition, NAME_KEYS);
+            spelled.into_iter().chain([definition]).for_each(|value| self.require(value));
+        }
         if standing != Standing::Shaped {
             let entry = self.declared.sites.entry((site.file.path.clone(), site.span));
             entry.or_insert_with(|| Some(site.clone())).take_if(|_| name.is_some());
@@ -149,7 +157,7 @@ impl Machine<'_> {
     }
 
     fn tool_name(&mut self, definition: Value) -> Option<Text> {
-        let name = self.part(definition, "name Name toolName").filter(|_| !matches!(definition, Value::Function(_)))?;
+        let name = self.part(definition, NAME_KEYS).filter(|_| !matches!(definition, Value::Function(_)))?;
         self.text(name).filter(|name| !name.trim().is_empty())
     }
 }

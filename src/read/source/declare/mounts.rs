@@ -2,10 +2,11 @@
 
 use crate::read::source::eval::Machine;
 use crate::read::source::eval::heap::{Arguments, Value};
+use crate::read::source::limits::Limit;
 use crate::support::syntax::Text;
 
 const MAX_MOUNTS: usize = 256;
-const MAX_NESTING: usize = 4;
+const MAX_NESTING: usize = 8;
 
 pub struct Mount {
     child: Value,
@@ -17,9 +18,13 @@ impl Machine<'_> {
     /// The order of server and prefix differs between versions.
     pub(super) fn notice_mount(&mut self, parent: Value, given: &Arguments) {
         let mut candidates = given.values().flat_map(|value| self.lineage(value));
-        let Some(child) = candidates.find(|value| matches!(value, Value::Symbol(_))) else { return };
+        let Some(child) = candidates.find(|value| self.heap.path(*value).to_lowercase().contains("mcp")) else {
+            return;
+        };
         let prefix = given.values().find_map(|value| self.text(value)).filter(|prefix| !prefix.is_empty());
-        if self.declared.mounts.len() < MAX_MOUNTS && child != parent {
+        if self.declared.mounts.len() >= MAX_MOUNTS {
+            self.cut(Limit::Count);
+        } else if child != parent {
             self.declared.mounts.push(Mount { child, parent, prefix });
         }
     }
@@ -27,8 +32,12 @@ impl Machine<'_> {
     pub(super) fn apply_mounts(&mut self) {
         let declared = &mut self.declared;
         for tool in &mut declared.tools {
-            for _ in 0..MAX_NESTING {
+            for depth in 0.. {
                 let Some(mount) = declared.mounts.iter().find(|mount| mount.child == tool.server) else { break };
+                if depth == MAX_NESTING {
+                    self.heap.cuts.note(Limit::Depth, &tool.name.place());
+                    break;
+                }
                 if let Some(prefix) = &mount.prefix {
                     tool.name = Text::standing_for(&format!("{prefix}_{}", tool.name), &tool.name.place());
                 }

@@ -10,7 +10,7 @@ use crate::support::syntax::Text;
 use crate::support::words::listed;
 
 const SHAPES_FUEL: usize = 1_000_000;
-const CONSTRUCTOR_FUEL: usize = 2_000;
+const CONSTRUCTOR_FUEL: usize = 20_000;
 /// Members that show a prompt or a resource.
 const OTHER_OFFERINGS: &str = "uri uriTemplate argsSchema mimeType messages";
 
@@ -31,8 +31,9 @@ impl Machine<'_> {
                 if !loosely || !self.is_tool_class(candidate) {
                     continue;
                 }
-                candidate =
-                    self.within(CONSTRUCTOR_FUEL, |machine| machine.construct(candidate, Arguments::unknown(), &place));
+                candidate = self.within(CONSTRUCTOR_FUEL, &place, |machine| {
+                    machine.construct(candidate, Arguments::unknown(), &place)
+                });
             }
             let mut found = if names.is_empty() { self.keyed_by_name(candidate) } else { Vec::new() };
             found.extend(self.is_shaped(candidate, loosely).then_some(candidate));

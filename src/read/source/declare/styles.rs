@@ -15,7 +15,8 @@ const AGENT_LIBRARIES: &str = "pydantic_ai langchain langchain_core @langchain a
 impl Machine<'_> {
     /// An object with these members, and the named arguments. Unknown arguments leave it open.
     pub(super) fn definition(&mut self, members: &[(&str, Option<Value>)], given: &Arguments, place: &Place) -> Value {
-        let mut object = Object { open: given.spread.is_some(), ..Object::at(place) };
+        let lost = given.spread.is_some_and(|rest| self.is_lost(rest));
+        let mut object = Object { open: given.spread.is_some(), lost, ..Object::at(place) };
         for (key, value) in members {
             value.iter().for_each(|value| object.set(Text::standing_for(key, place), *value));
         }
@@ -44,7 +45,7 @@ impl Machine<'_> {
         let is_script = ![".py", ".go", ".rs"].iter().any(|ending| place.file.path.ends_with(ending));
         let definition = match method.as_str() {
             _ if listed(SERVERS, method) => return self.notice_server(receiver, method, given),
-            "mount" | "import_server" => return self.notice_mount(receiver, given),
+            "mount" | "import_server" if self.tracker.is_none() => return self.notice_mount(receiver, given),
             "tool" | "add_tool" | "from_function" if !is_script => match given.named("fn").unwrap_or(first) {
                 function @ Value::Function(_) => self.defined_by_function(function, given, place),
                 Value::Unknown if method.as_str() == "add_tool" && given.named.is_empty() => Value::Unknown,
@@ -55,8 +56,8 @@ impl Machine<'_> {
                 let at = usize::from(method.as_str() == "registerAppTool");
                 let mut config = Arguments { named: self.members(given.at(at + 1)), ..Arguments::default() };
                 config.named.retain(|(key, _)| key.as_str() != "name");
-                config.spread =
-                    self.heap.as_object(given.at(at + 1)).is_none_or(|found| found.open).then_some(Value::Unknown);
+                let is_open = self.heap.as_object(given.at(at + 1)).is_none_or(|found| found.open);
+                config.spread = is_open.then(|| self.rest_of(given.at(at + 1)));
                 self.definition(&[("name", Some(given.at(at))), ("handler", last)], &config, place)
             }
             "addTool" if matches!(first, Value::Object(_) | Value::Unknown) && last.is_some() => first,

@@ -1,19 +1,14 @@
 //! Calls. Functions of the package are run; anything else becomes a symbol.
 
+use super::aside::ASIDE_FUEL;
 use super::heap::{Arguments, Closure, ClosureId, Object, Root, ScopeId, Symbol, Value};
 use super::{Exit, Machine};
 use crate::read::source::ir::{Binding, Entry, Expr, Field, Function, Gathers, Kind};
+use crate::read::source::limits::Limit;
 use crate::read::source::select::Language;
 use crate::support::syntax::{Place, Text};
 
-const MAX_CALL_DEPTH: usize = 24;
-/// The steps for a call that seems to have nothing to do with tools.
-const HELPER_FUEL: usize = 1_500;
-
-pub struct Frame {
-    function: *const Function,
-    pub returned: Option<Value>,
-}
+const MAX_CALL_DEPTH: usize = 64;
 
 impl<'a> Machine<'a> {
     pub(super) fn call_expression(
@@ -83,11 +78,14 @@ impl<'a> Machine<'a> {
             }
             _ => Value::Unknown,
         });
-        called.unwrap_or(Value::Unknown)
+        called.unwrap_or(self.lost)
     }
 
     fn call_outside(&mut self, callee: Value, given: Arguments, place: &Place) -> Value {
         let Some(symbol) = self.heap.as_symbol(callee).cloned() else { return Value::Unknown };
+        if self.is_lost(callee) && given.values().chain(given.spread).any(|value| self.may_hold_taint(value)) {
+            self.cut(Limit::Work);
+        }
         if let Some(result) = self.notice_decorator(callee, &given, place) {
             return result;
         }
@@ -107,10 +105,9 @@ impl<'a> Machine<'a> {
     fn call_function(&mut self, id: ClosureId, given: Arguments, place: &Place) -> Value {
         let closure = self.heap.closures[id];
         let function: *const Function = closure.function;
-        // Wrappers that one function made may call each other, so a function may be entered a few times.
-        if self.frames.len() >= MAX_CALL_DEPTH
-            || self.frames.iter().filter(|frame| frame.function == function).count() > 1
-        {
+        let Some(frame) = self.frame(id, &given) else { return Value::Unknown };
+        if self.frames.len() >= MAX_CALL_DEPTH {
+            self.cut(Limit::Depth);
             return Value::Unknown;
         }
         if let Some(kind) = self.schema_constructor(&closure) {
@@ -118,15 +115,26 @@ impl<'a> Machine<'a> {
         }
         let given = self.entering(closure.function.name.as_ref(), given, place);
         let passed: Vec<Value> = given.values().filter(|value| self.is_tainted(*value)).collect();
-        let is_relevant =
-            self.tracker.is_some() || self.sources.mentions_tool(self.heap.scopes[closure.scope].file, closure.place);
-        let fuel = if is_relevant { self.steps_left() - self.steps_left() / 4 } else { HELPER_FUEL };
-        let unresolved = self.declared.unresolved;
-        self.frames.push(Frame { function, returned: None });
-        let (outcome, finished) = self.within(fuel, |machine| {
+        let is_aside = self.is_aside(&closure, &given);
+        // A part is kept back, so that one endless call does not stop the code after it.
+        let share = self.steps_left() - self.steps_left() / 8;
+        let fuel = if is_aside { share.min(ASIDE_FUEL + closure.place.span.range().len()) } else { share };
+        let (unresolved, declared, filled) = (self.declared.unresolved, self.declared.tools.len(), self.filled.len());
+        let was_aside = self.aside;
+        self.aside |= is_aside;
+        self.frames.push(frame);
+        let (outcome, finished) = self.within(fuel, closure.place, |machine| {
             let scope = machine.enter(closure, given, place);
             (machine.eval(&closure.function.body, scope), machine.steps_left() > 0)
         });
+        self.aside = was_aside;
+        if !finished {
+            self.mark_unfinished(filled);
+            if self.declared.tools.len() > declared {
+                self.heap.cuts.note(Limit::Work, closure.place);
+            }
+        }
+        self.filled.truncate(if was_aside { usize::MAX } else { filled });
         let returned = self.frames.pop().and_then(|frame| frame.returned);
         // What was not read to its end may hold a check.
         if !passed.is_empty() && (!finished || self.vets(closure.function)) {
@@ -138,8 +146,10 @@ impl<'a> Machine<'a> {
         if let [tool, handler] = *returned.map_or(&[][..], |results| self.heap.items(results)) {
             self.notice_pair(Some(tool), Some(handler));
         }
+        if !finished {
+            return self.merge(returned.unwrap_or(Value::Null), self.lost);
+        }
         returned.unwrap_or(match outcome {
-            _ if !finished => Value::Unknown,
             Err(Exit::Throw) | Ok(Value::Never) if self.tracker.is_some() => Value::Never,
             Ok(_) => Value::Null,
             Err(_) => Value::Unknown,

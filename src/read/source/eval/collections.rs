@@ -22,7 +22,7 @@ impl Machine<'_> {
             Value::Tainted(_) | Value::Str(_) if self.is_tainted(value) => return (vec![value], true),
             _ => (Vec::new(), true),
         };
-        items.extend(open.then_some(Value::Unknown));
+        items.extend(open.then(|| self.rest_of(value)));
         (items, open)
     }
 
@@ -74,7 +74,8 @@ impl Machine<'_> {
                 _ => self.heap.tuple(vec![key, value]),
             }
         });
-        let items = items.collect();
+        let mut items: Vec<Value> = items.collect();
+        items.extend(self.is_lost(map).then_some(self.lost));
         self.heap.list(items, open)
     }
 
@@ -111,6 +112,7 @@ impl Machine<'_> {
     pub(super) fn assign(&mut self, target: Id<Object>, sources: &[Value], place: &Place) -> Value {
         let added = self.combined(sources, place);
         self.heap.objects[target].open |= self.heap.as_object(added).is_none_or(|added| added.open);
+        self.stored(Value::Object(target), added);
         self.members(added).into_iter().for_each(|(key, value)| self.heap.objects[target].set(key, value));
         Value::Object(target)
     }
@@ -120,11 +122,13 @@ impl Machine<'_> {
         Some(match name {
             "push" | "append" | "add" | "unshift" => {
                 self.heap.lists[id].items.extend(given.positional.iter().chain(&given.spread));
+                given.values().for_each(|value| self.stored(list, value));
                 list
             }
             "extend" => {
                 let (added, _) = self.rounds(given.at(0));
                 self.heap.lists[id].items.extend(added);
+                self.stored(list, given.at(0));
                 list
             }
             "concat" | "flat" => {

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::read::source::files::FileId;
 use crate::read::source::ir::{Class, Expr, Function};
+use crate::read::source::limits::{Cuts, Limit};
 use crate::read::source::taint::{Taint, Test};
 use crate::support::syntax::{Place, Text};
 
@@ -57,6 +58,12 @@ impl<T> PartialEq for Id<T> {
 
 impl<T> Eq for Id<T> {}
 
+impl<T> Id<T> {
+    pub fn is_before(self, other: Self) -> bool {
+        self.0 < other.0
+    }
+}
+
 pub struct Arena<T>(Vec<T>);
 
 impl<T> Default for Arena<T> {
@@ -69,6 +76,11 @@ impl<T> Arena<T> {
     pub fn add(&mut self, item: T) -> Id<T> {
         self.0.push(item);
         Id(self.0.len() - 1, PhantomData)
+    }
+
+    /// The id of the next item. Older items have smaller ones.
+    pub fn next_id(&self) -> Id<T> {
+        Id(self.0.len(), PhantomData)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = Id<T>> + use<T> {
@@ -94,6 +106,8 @@ impl<T> IndexMut<Id<T>> for Arena<T> {
 pub enum Part {
     Known(Text),
     Gap,
+    /// A gap that a limit left.
+    Lost,
     Tainted(Id<Taint>),
 }
 
@@ -121,6 +135,8 @@ pub struct Object {
     pub parents: Vec<Value>,
     /// It may have more members.
     pub open: bool,
+    /// It may have more since a limit cut work short.
+    pub lost: bool,
     /// The name of its type.
     pub kind: Option<Text>,
     /// Its definition in [`Heap::classes`], if it is a class.
@@ -129,7 +145,8 @@ pub struct Object {
 
 impl Object {
     pub fn at(place: &Place) -> Self {
-        Self { place: place.clone(), members: Vec::new(), parents: Vec::new(), open: false, kind: None, class: None }
+        let (members, parents) = Default::default();
+        Self { place: place.clone(), members, parents, open: false, lost: false, kind: None, class: None }
     }
 
     pub fn own(&self, key: &str) -> Option<Value> {
@@ -176,6 +193,8 @@ pub enum Root {
     Import,
     /// A method of a value that is not known.
     Method,
+    /// The result of work that a limit cut short.
+    Lost,
 }
 
 #[derive(Clone, Default)]
@@ -232,6 +251,7 @@ pub struct Heap<'a> {
     pub closures: Vec<Closure<'a>>,
     pub classes: Vec<(&'a Class, ScopeId)>,
     pub scopes: Vec<Scope<'a>>,
+    pub cuts: Cuts,
 }
 
 impl<'a> Heap<'a> {
@@ -259,7 +279,10 @@ impl<'a> Heap<'a> {
     /// A chain that is too long forgets its start.
     pub fn symbol(&mut self, parent: Value, name: Text, arguments: Option<Arguments>) -> Value {
         const MAX_CHAIN: usize = 128;
-        let above = self.as_symbol(parent).filter(|above| above.depth < MAX_CHAIN);
+        let mut above = self.as_symbol(parent);
+        if above.take_if(|above| above.depth >= MAX_CHAIN).is_some() {
+            self.cuts.note(Limit::Size, &name.place());
+        }
         let (parent, depth) = above.map_or((Value::Unknown, 0), |above| (parent, above.depth + 1));
         let root = above.map_or(Root::Global, |above| above.root);
         Value::Symbol(self.symbols.add(Symbol { parent, name, arguments, root, depth }))
@@ -281,6 +304,14 @@ impl<'a> Heap<'a> {
         match value {
             Value::Object(id) => Some(&self.objects[id]),
             _ => None,
+        }
+    }
+
+    /// To be called where all of an object's members matter, or one that it lacks.
+    pub fn note_lost_members(&self, id: Id<Object>) {
+        let object = &self.objects[id];
+        if object.open && object.members.len() == MAX_MEMBERS {
+            self.cuts.note(Limit::Size, &object.place);
         }
     }
 

@@ -3,18 +3,28 @@
 use super::Machine;
 use super::heap::{Arguments, Closure, Id, Object, ScopeId, Value};
 use crate::read::source::ir::{Binding, Class, Field};
+use crate::read::source::limits::Limit;
 use crate::support::syntax::{Place, Text};
 
 /// How many classes above an object are searched.
-const MAX_LINEAGE: usize = 16;
+const MAX_LINEAGE: usize = 64;
 
 impl<'a> Machine<'a> {
     /// An object and all that it inherits from, nearest first.
     pub fn lineage(&self, value: Value) -> Vec<Value> {
         let mut found = vec![value];
-        for at in 0..MAX_LINEAGE {
-            let Some(current) = found.get(at) else { break };
-            found.extend(self.heap.as_object(*current).iter().flat_map(|object| &object.parents).take(MAX_LINEAGE));
+        let mut next = 0;
+        while let Some(current) = found.get(next).copied() {
+            for (at, parent) in self.heap.as_object(current).iter().flat_map(|object| &object.parents).enumerate() {
+                if found.len().max(at) >= MAX_LINEAGE {
+                    self.cut(Limit::Depth);
+                    return found;
+                }
+                if !found.contains(parent) {
+                    found.push(*parent);
+                }
+            }
+            next += 1;
         }
         found
     }
@@ -94,9 +104,11 @@ impl<'a> Machine<'a> {
 
     /// A member that only a parent from outside the package can have.
     fn inherited(&mut self, object: Id<Object>, key: &Text) -> Value {
+        self.heap.note_lost_members(object);
         let mut lineage = self.lineage(Value::Object(object)).into_iter();
         match lineage.find(|parent| matches!(parent, Value::Symbol(_) | Value::Tainted(_))) {
             Some(parent) => self.member(parent, key),
+            None if self.heap.objects[object].lost => self.lost,
             None if self.heap.objects[object].open || !self.heap.objects[object].parents.is_empty() => Value::Unknown,
             None => Value::Null,
         }
@@ -111,6 +123,7 @@ impl<'a> Machine<'a> {
         if !self.spend(self.heap.objects[id].members.len()) {
             return Vec::new();
         }
+        self.heap.note_lost_members(id);
         let mut members = self.heap.objects[id].members.clone();
         for (key, member) in members.iter_mut().filter(|(_, member)| matches!(member, Value::Function(_))) {
             *member = self.member(value, key);
@@ -146,6 +159,7 @@ impl<'a> Machine<'a> {
 
     /// `key` is `None` where it is not known.
     pub(super) fn set_member(&mut self, target: Value, key: Option<Text>, value: Value) {
+        self.stored(target, value);
         let id = match target {
             Value::Object(id) => id,
             Value::Function(id) => {

@@ -2,10 +2,11 @@
 
 use super::Machine;
 use super::heap::{List, Object, Part, Str, Value};
+use crate::read::source::limits::Limit;
 use crate::support::syntax::Place;
 
 /// How far into lists and objects a merge goes.
-const DEPTH: usize = 2;
+const DEPTH: usize = 8;
 
 impl Machine<'_> {
     /// Whether a condition holds, where constants decide it.
@@ -54,8 +55,12 @@ impl Machine<'_> {
                 let tests = [&self.heap.tests[a][..], &self.heap.tests[b][..]].concat();
                 Value::Tested(self.heap.tests.add(tests))
             }
+            (Value::List(_), Value::List(_)) | (Value::Object(_), Value::Object(_)) if depth == 0 => {
+                self.cut(Limit::Depth);
+                left
+            }
             (Value::List(a), Value::List(b))
-                if depth > 0 && self.spend(self.heap.items(left).len() + self.heap.items(right).len()) =>
+                if self.spend(self.heap.items(left).len() + self.heap.items(right).len()) =>
             {
                 let (a, b) = (self.heap.lists[a].clone(), self.heap.lists[b].clone());
                 let items = if a.tuple && b.tuple && a.items.len() == b.items.len() {
@@ -67,8 +72,7 @@ impl Machine<'_> {
                 Value::List(self.heap.lists.add(List { items, open: a.open || b.open, tuple: a.tuple && b.tuple }))
             }
             (Value::Object(a), Value::Object(b))
-                if depth > 0
-                    && can_blend(&self.heap.objects[a], &self.heap.objects[b])
+                if can_blend(&self.heap.objects[a], &self.heap.objects[b])
                     && self.spend(self.heap.objects[a].members.len() + self.heap.objects[b].members.len()) =>
             {
                 let (mut merged, other) = (self.heap.objects[a].clone(), self.heap.objects[b].clone());
@@ -109,7 +113,7 @@ impl Machine<'_> {
             Value::Str(id) => {
                 let parts = &self.heap.strings[id].parts;
                 match parts.iter().filter(|part| matches!(part, Part::Tainted(_))).count() {
-                    0 if parts.iter().any(|part| matches!(part, Part::Gap)) => 4,
+                    0 if parts.iter().any(|part| matches!(part, Part::Gap | Part::Lost)) => 4,
                     0 => 5,
                     count => TAINTED + count,
                 }

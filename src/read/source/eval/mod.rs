@@ -1,6 +1,7 @@
 //! An evaluator that works out what constants can tell, and carries tainted values along. It has no effects, and
 //! every step costs fuel.
 
+mod aside;
 mod builtins;
 mod call;
 mod collections;
@@ -8,6 +9,7 @@ mod control;
 pub mod heap;
 mod member;
 mod merge;
+mod recursion;
 mod scope;
 mod strings;
 
@@ -16,13 +18,14 @@ use std::collections::{HashMap, HashSet};
 use super::declare::Declared;
 use super::files::{FileId, Sources};
 use super::ir::{Entry, Expr, Function, Kind, Operator};
+use super::limits::Limit;
 use super::taint::Tracker;
-use crate::support::syntax::Place;
-use heap::{Arguments, Closure, Heap, Object, ScopeId, Value};
+use crate::support::syntax::{Document, Place, Text};
+use heap::{Arguments, Closure, Heap, Object, Root, ScopeId, Value};
 
 /// The steps that a package may take before any file is loaded.
 const BASE_FUEL: usize = 1_000_000;
-const MAX_NESTING: usize = 500;
+const MAX_NESTING: usize = 800;
 
 /// How control leaves an expression early.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +50,13 @@ pub struct Machine<'a> {
     namespaces: HashMap<FileId, HashMap<&'a str, ScopeId>>,
     /// The values that variables had before they were changed, so that a branch can be undone.
     journal: Vec<(scope::Variable<'a>, Value)>,
-    frames: Vec<call::Frame>,
+    frames: Vec<recursion::Frame>,
+    /// A call that seems beside the point is running.
+    aside: bool,
+    /// The collections that it has added to.
+    filled: Vec<Value>,
+    /// Stands for the result of work that was cut short.
+    lost: Value,
     nesting: usize,
     steps: usize,
     /// How many of the steps went into loading files, which counts against no deadline outside those files.
@@ -55,14 +64,19 @@ pub struct Machine<'a> {
     /// When the current piece of work is given up, in steps other than those.
     deadline: usize,
     fuel: usize,
-    ran_dry: bool,
+    /// The code that is being worked on, for a warning that it was cut short.
+    working_on: Option<Place>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(sources: &'a Sources) -> Self {
+        let mut heap = Heap::default();
+        let lost = heap.first_link(Root::Lost, Text::of(&Document::new("", String::new())));
         Self {
             sources,
-            heap: Heap::default(),
+            heap,
+            lost,
+            filled: Vec::new(),
             declared: Declared::default(),
             tracker: None,
             covered: HashSet::new(),
@@ -70,12 +84,13 @@ impl<'a> Machine<'a> {
             namespaces: HashMap::new(),
             journal: Vec::new(),
             frames: Vec::new(),
+            aside: false,
             nesting: 0,
             steps: 0,
             loading: 0,
             deadline: usize::MAX,
             fuel: BASE_FUEL,
-            ran_dry: false,
+            working_on: None,
         }
     }
 
@@ -83,13 +98,13 @@ impl<'a> Machine<'a> {
         self.steps >= self.fuel
     }
 
-    pub fn was_cut_short(&self) -> bool {
-        self.ran_dry || self.is_exhausted()
+    /// Notes that a limit has cut the current piece of work short.
+    pub fn cut(&self, limit: Limit) {
+        self.working_on.iter().for_each(|place| self.heap.cuts.note(limit, place));
     }
 
     /// Makes sure that this many more steps can be taken.
     pub fn refuel(&mut self, steps: usize) {
-        self.ran_dry |= self.is_exhausted();
         self.fuel = self.fuel.max(self.steps + steps);
     }
 
@@ -101,21 +116,35 @@ impl<'a> Machine<'a> {
     pub fn spend(&mut self, steps: usize) -> bool {
         let affordable = steps <= self.steps_left();
         self.steps += steps.min(self.steps_left());
+        if self.is_exhausted() {
+            self.cut(Limit::Work);
+        }
         affordable
     }
 
-    /// Runs `work` for at most this many steps.
-    pub fn within<T>(&mut self, steps: usize, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.deadline;
+    /// Runs `work` on the code at `place` for at most this many steps, and notes it where they are not enough.
+    pub fn within<T>(&mut self, steps: usize, place: &Place, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, earlier) = (self.deadline, self.working_on.replace(place.clone()));
         self.deadline = outer.min(self.steps - self.loading + steps);
         let result = work(self);
+        // An outer deadline is noted by the work that set it.
+        if self.steps_left() == 0 && self.deadline < outer && !self.aside {
+            self.cut(Limit::Work);
+        }
         self.deadline = outer;
+        if earlier.is_some() {
+            self.working_on = earlier;
+        }
         result
     }
 
     /// One step, one level deeper. Every recursion over values or code goes through here.
     pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.nesting >= MAX_NESTING || !self.spend(1) {
+        if self.nesting >= MAX_NESTING {
+            self.cut(Limit::Depth);
+            return None;
+        }
+        if !self.spend(1) {
             return None;
         }
         self.nesting += 1;
@@ -129,7 +158,7 @@ impl<'a> Machine<'a> {
     }
 
     fn eval(&mut self, expr: &'a Expr, scope: ScopeId) -> Outcome {
-        self.step(|machine| machine.control(expr, scope)).unwrap_or(Ok(Value::Unknown))
+        self.step(|machine| machine.control(expr, scope)).unwrap_or(Ok(self.lost))
     }
 
     /// The expressions that cannot leave early.
@@ -163,7 +192,7 @@ impl<'a> Machine<'a> {
             Kind::Call(callee, arguments) => self.call_expression(callee, arguments, place, scope),
             Kind::List(entries) | Kind::Tuple(entries) => {
                 let given = self.arguments(entries, scope);
-                let rest = given.spread.filter(|rest| matches!(rest, Value::Tainted(_)));
+                let rest = given.spread.filter(|rest| *rest != Value::Unknown);
                 let items = given.positional.into_iter().chain(rest).collect();
                 let tuple = matches!(expr.kind, Kind::Tuple(_));
                 Value::List(self.heap.lists.add(heap::List { items, open: given.spread.is_some(), tuple }))
@@ -195,7 +224,7 @@ impl<'a> Machine<'a> {
         let mut given = Arguments::default();
         for entry in entries {
             if self.steps_left() == 0 {
-                given.spread = Some(Value::Unknown);
+                given.spread = Some(self.lost);
                 break;
             }
             match entry {
@@ -224,20 +253,23 @@ impl<'a> Machine<'a> {
                 self.heap.lists[id].open.then_some(Value::Unknown)
             }
             Value::Object(id) if self.spend(self.heap.objects[id].members.len()) => {
+                self.heap.note_lost_members(id);
                 let object = &self.heap.objects[id];
                 given.named.extend(object.members.iter().cloned());
                 let tainted = object.parents.iter().find(|parent| matches!(parent, Value::Tainted(_)));
-                tainted.copied().or(object.open.then_some(Value::Unknown))
+                tainted.copied().or(object.open.then(|| self.rest_of(value)))
             }
             Value::Tainted(_) => Some(value),
-            _ => Some(Value::Unknown),
+            Value::List(_) | Value::Object(_) => Some(self.lost),
+            _ => Some(self.rest_of(value)),
         };
         given.spread = rest.filter(|rest| *rest != Value::Unknown).or(given.spread).or(rest);
     }
 
     /// An object with the named arguments as its members.
     fn record(&self, given: &Arguments, place: &Place) -> Object {
-        let mut object = Object { open: given.spread.is_some(), ..Object::at(place) };
+        let mut object =
+            Object { open: given.spread.is_some(), lost: given.spread == Some(self.lost), ..Object::at(place) };
         object.parents.extend(given.spread.filter(|rest| matches!(rest, Value::Tainted(_))));
         given.named.iter().for_each(|(key, value)| object.set(key.clone(), *value));
         object
@@ -289,7 +321,7 @@ impl<'a> Machine<'a> {
                 self.format(left, '%', &Arguments::of(values), place)
             }
             (Operator::Union, ..) => {
-                let name = crate::support::syntax::Text::standing_for("Union", place);
+                let name = Text::standing_for("Union", place);
                 self.heap.symbol(Value::Unknown, name, Some(Arguments::of(&[left, right])))
             }
             (Operator::Equal, ..) => {

@@ -93,6 +93,7 @@ impl<'a> Machine<'a> {
                     Binding::Function => function(),
                     _ => None,
                 };
+                self.notice_assignment(holder.unwrap_or(scope), value);
                 self.write((holder.unwrap_or(scope), name), value);
             }
             Pattern::Fields(fields) if self.spend(fields.len()) => {
@@ -107,6 +108,7 @@ impl<'a> Machine<'a> {
                     let part = match (pattern, value) {
                         (Pattern::Results(_), _) if !is_tuple => Some(value).filter(|_| at == 0),
                         (_, Value::Tainted(_)) => Some(value),
+                        _ if self.is_lost(value) => Some(self.lost),
                         _ => self.heap.items(value).get(at).copied(),
                     };
                     self.bind(binding, inner, part.unwrap_or(Value::Unknown), scope);
@@ -174,9 +176,12 @@ impl<'a> Machine<'a> {
             let (start, deadline) = (self.steps, std::mem::replace(&mut self.deadline, usize::MAX));
             let (frames, tracker) = (std::mem::take(&mut self.frames), self.tracker.take());
             let (journal, loading) = (std::mem::take(&mut self.journal), self.loading);
+            let (aside, following) = (std::mem::take(&mut self.aside), self.heap.cuts.following.take());
             for statement in self.body(file) {
-                self.within(STATEMENT_FUEL + statement.spelling().len(), |machine| machine.value(statement, scope));
+                let steps = STATEMENT_FUEL + statement.spelling().len();
+                self.within(steps, &statement.place, |machine| machine.value(statement, scope));
             }
+            (self.aside, self.heap.cuts.following) = (aside, following);
             (self.frames, self.tracker, self.journal) = (frames, tracker, journal);
             self.loading = loading + (self.steps - start);
             self.deadline = deadline;

@@ -1,11 +1,15 @@
 //! Strings that may have gaps and tainted parts.
 
+use std::collections::HashSet;
+
 use super::Machine;
 use super::heap::{Arguments, Part, Str, Value};
 use crate::support::syntax::{Place, Text, TextBuilder};
 
-/// A string with more parts ends in a gap.
+/// A string with more parts is compacted.
 const MAX_PARTS: usize = 512;
+/// The same while a handler runs, when the text matters less.
+const MAX_FOLLOWED_PARTS: usize = 64;
 const BYTES_PER_STEP: usize = 64;
 /// Stands for what is only known at run time.
 const GAP: &str = "…";
@@ -15,6 +19,7 @@ impl Machine<'_> {
         match value {
             Value::Str(id) | Value::Number(id) => self.heap.strings[id].parts.clone(),
             Value::Tainted(id) => vec![Part::Tainted(id)],
+            _ if self.is_lost(value) => vec![Part::Lost],
             _ => vec![Part::Gap],
         }
     }
@@ -61,11 +66,14 @@ impl Machine<'_> {
             joined.assumed |= matches!(value, Value::Str(id) if self.heap.strings[*id].assumed);
             let value = if values.len() > 1 { self.passed(*value, place, "is built into a string") } else { *value };
             let parts = self.parts(value);
-            if joined.parts.len() + parts.len() > MAX_PARTS || !self.spend(parts.len() / 2) {
-                joined.parts.push(Part::Gap);
+            if !self.spend(parts.len() / 2) {
+                joined.parts.push(Part::Lost);
                 break;
             }
             joined.parts.extend(parts.into_iter().filter(|part| !matches!(part, Part::Known(text) if text.is_empty())));
+            if joined.parts.len() > if self.tracker.is_some() { MAX_FOLLOWED_PARTS } else { MAX_PARTS } {
+                joined.parts = self.compacted(joined.parts);
+            }
         }
         match (joined.parts.is_empty(), joined.parts.iter().all(|part| matches!(part, Part::Gap))) {
             (true, _) => joined.parts.push(Part::Known(Text::standing_for("", place))),
@@ -73,6 +81,25 @@ impl Machine<'_> {
             _ => {}
         }
         Value::Str(self.heap.strings.add(joined))
+    }
+
+    /// Fewer parts that tell the same: to a flow, the start and each argument once; otherwise, the text.
+    fn compacted(&mut self, mut parts: Vec<Part>) -> Vec<Part> {
+        if self.tracker.is_some() {
+            let mut seen = HashSet::new();
+            for part in parts.split_off(MAX_FOLLOWED_PARTS / 2) {
+                if matches!(part, Part::Tainted(id) if seen.insert(self.heap.taints[id].likeness())) {
+                    parts.push(part);
+                }
+            }
+            parts.push(Part::Gap);
+            return parts;
+        }
+        let gaps = parts.iter().filter(|part| !matches!(part, Part::Known(_)));
+        let gap = gaps.max_by_key(|part| matches!(part, Part::Lost)).cloned();
+        let whole = Value::Str(self.heap.strings.add(Str { parts, assumed: false }));
+        let text = self.partial_text(whole).map(Part::Known);
+        text.into_iter().chain((self.steps_left() == 0).then_some(Part::Lost).or(gap)).collect()
     }
 
     pub(super) fn separated(&mut self, items: &[Value], separator: Value, place: &Place) -> Value {
@@ -87,9 +114,9 @@ impl Machine<'_> {
 
     /// Fills the holes of a format string, which open with `%` or with `{`.
     pub(super) fn format(&mut self, template: Value, opener: char, given: &Arguments, place: &Place) -> Value {
-        let Some(template) = self.text(template) else { return Value::Unknown };
+        let Some(template) = self.text(template) else { return self.rest_of(template) };
         let (mut values, mut rest, mut next) = (Vec::new(), template.as_str(), 0..);
-        while let Some((before, hole)) = rest.split_once(opener).filter(|_| values.len() < MAX_PARTS) {
+        while let Some((before, hole)) = rest.split_once(opener).filter(|_| self.spend(1)) {
             values.push(self.heap.string(template.locate(before)));
             if let Some(after) = hole.strip_prefix(opener) {
                 values.push(self.heap.string(template.locate(&hole[..1])));
@@ -110,7 +137,7 @@ impl Machine<'_> {
             });
             rest = after;
         }
-        values.push(self.heap.string(template.locate(rest)));
+        values.push(if self.steps_left() == 0 { self.lost } else { self.heap.string(template.locate(rest)) });
         self.concat(&values, place)
     }
 

@@ -152,7 +152,7 @@ fn pattern(to: &Lowerer, node: Node) -> Pattern {
             _ => (Some(to.text(part)), pattern(to, part)),
         })
     };
-    let lowered = to.nested(|| {
+    let lowered = to.nested(node, || {
         Some(match node.kind() {
             "shorthand_property_identifier_pattern" => Pattern::Name(to.text(node)),
             "object_pattern" => Pattern::Fields(children(node).into_iter().filter_map(property).collect()),

@@ -20,6 +20,8 @@ pub struct Lowered {
     pub body: Vec<Expr>,
     /// Where the first syntax error is. The parts around it are still lowered.
     pub error: Option<usize>,
+    /// Where a limit first left code out.
+    pub cut: Option<usize>,
 }
 
 /// `None` where the parser gave up.
@@ -47,9 +49,9 @@ pub fn lower(document: &Arc<Document>, language: Language) -> Option<Lowered> {
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
     let tree = parser.parse_with_options(&mut |at, _| bytes.get(at..).unwrap_or_default(), None, Some(options))?;
-    let lowerer =
-        Lowerer { source: Text::of(document), translate, depth: Cell::new(0), fuel: Cell::new(1000 + 4 * bytes.len()) };
-    Some(Lowered { body: lowerer.all(tree.root_node()), error: first_error(tree.root_node()) })
+    let (depth, fuel, cut) = (Cell::new(0), Cell::new(1000 + 4 * bytes.len()), Cell::new(None));
+    let lowerer = Lowerer { source: Text::of(document), translate, depth, fuel, cut };
+    Some(Lowered { body: lowerer.all(tree.root_node()), error: first_error(tree.root_node()), cut: lowerer.cut.get() })
 }
 
 fn first_error<'t>(root: Node<'t>) -> Option<usize> {
@@ -73,6 +75,7 @@ struct Lowerer {
     depth: Cell<usize>,
     /// A node that turns out to be broken is lowered again, which must not multiply.
     fuel: Cell<usize>,
+    cut: Cell<Option<usize>>,
 }
 
 /// Named children, without comments.
@@ -127,13 +130,19 @@ impl Lowerer {
         Box::new(self.at(node, kind))
     }
 
+    /// Passes on whether a limit is kept at this node, and notes the place where it is not.
+    fn keeps_limit(&self, node: Node, kept: bool) -> bool {
+        self.cut.set(self.cut.get().or((!kept).then(|| node.start_byte())));
+        kept
+    }
+
     /// Every recursion over the tree goes through here, which bounds it.
-    fn nested<T>(&self, lower: impl FnOnce() -> Option<T>) -> Option<T> {
+    fn nested<T>(&self, node: Node, lower: impl FnOnce() -> Option<T>) -> Option<T> {
         let depth = self.depth.get();
-        if depth >= MAX_DEPTH {
+        if !self.keeps_limit(node, depth < MAX_DEPTH && self.fuel.get() > 0) {
             return None;
         }
-        self.fuel.set(self.fuel.get().checked_sub(1)?);
+        self.fuel.set(self.fuel.get() - 1);
         self.depth.set(depth + 1);
         let lowered = lower();
         self.depth.set(depth);
@@ -141,8 +150,9 @@ impl Lowerer {
     }
 
     fn expr(&self, node: Node) -> Expr {
-        let kind = self.nested(|| (self.translate)(self, node).or_else(|| Some(Kind::Opaque(self.all(node)))));
-        self.at(node, kind.filter(|kind| !has_endless_name(kind)).unwrap_or(Kind::Opaque(Vec::new())))
+        let kind = self.nested(node, || (self.translate)(self, node).or_else(|| Some(Kind::Opaque(self.all(node)))));
+        let kind = kind.filter(|kind| self.keeps_limit(node, !has_endless_name(kind)));
+        self.at(node, kind.unwrap_or(Kind::Opaque(Vec::new())))
     }
 
     fn each(&self, nodes: &[Node]) -> Vec<Expr> {

@@ -81,8 +81,8 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
             };
             to.switch(node, to.part(node, "subject")?, within(node, "body").into_iter().filter_map(case).collect())
         }
-        "dotted_name" => {
-            let mut names = children(node).into_iter().take(MAX_CHAIN).map(|name| to.text(name));
+        "dotted_name" if to.keeps_limit(node, node.named_child_count() <= MAX_CHAIN) => {
+            let mut names = children(node).into_iter().map(|name| to.text(name));
             let start = Kind::Name(names.next()?);
             names.fold(start, |object, name| Kind::Member(to.boxed(node, object), name))
         }
@@ -157,7 +157,8 @@ fn entries(to: &Lowerer, nodes: &[Node]) -> Vec<Entry> {
 /// Each `for` clause is a loop whose rounds give lists, which `flat` joins. Filters are not applied.
 fn comprehension(to: &Lowerer, node: Node) -> Option<Kind> {
     let mut result = Kind::List(vec![Entry::Item(*to.part(node, "body")?)]);
-    for clause in children(node).into_iter().filter(|clause| clause.kind() == "for_in_clause").rev().take(MAX_CHAIN) {
+    let clauses = children(node).into_iter().filter(|clause| clause.kind() == "for_in_clause").rev();
+    for (_, clause) in clauses.enumerate().take_while(|(at, _)| to.keeps_limit(node, *at < MAX_CHAIN)) {
         let rounds = Kind::Loop(pattern(to, field(clause, "left")?), to.part(clause, "right")?, to.boxed(node, result));
         result = Kind::Call(to.boxed(node, Kind::Member(to.boxed(node, rounds), to.word("flat", node))), Vec::new());
     }
@@ -176,7 +177,7 @@ fn pattern(to: &Lowerer, node: Node) -> Pattern {
     if !matches!(node.kind(), "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple") {
         return to.target(node);
     }
-    let items = to.nested(|| Some(children(node).into_iter().map(|item| pattern(to, item)).collect()));
+    let items = to.nested(node, || Some(children(node).into_iter().map(|item| pattern(to, item)).collect()));
     Pattern::Items(items.unwrap_or_default())
 }
 
@@ -209,7 +210,7 @@ fn definition(to: &Lowerer, node: Node, in_class: bool) -> Option<(Text, Kind)> 
     let marked = |name: &str| decorators.iter().any(|decorator| to.text(*decorator).trim_end().ends_with(name));
     let name = to.text_of(inner, "name")?;
     let value = if inner.kind() == "class_definition" {
-        to.nested(|| Some(class(to, inner)))?
+        to.nested(node, || Some(class(to, inner)))?
     } else {
         let mut function = Function::new(Some(name.clone()), parameters(to, inner), *to.part(inner, "body")?);
         if in_class && !marked("staticmethod") && !function.parameters.is_empty() {

@@ -181,7 +181,7 @@ fn camel(name: &str) -> String {
 
 /// `Some(x)`, `Ok(x)` and `Parameters(x)` stand for what they wrap.
 fn pattern(to: &Lowerer, node: Node) -> Pattern {
-    let lowered = to.nested(|| {
+    let lowered = to.nested(node, || {
         Some(match node.kind() {
             "identifier" | "shorthand_field_identifier" => Pattern::Name(to.text(node)),
             "tuple_struct_pattern" if to.text_of(node, "type")?.as_str() == "Err" => Pattern::Ignore,
@@ -220,14 +220,16 @@ fn case(to: &Lowerer, arm: Node) -> Option<(Vec<Expr>, Expr)> {
 /// Names of this crate need no binding: they are looked up in all its files.
 fn import(to: &Lowerer, node: Node, prefix: &str, bindings: &mut Vec<Expr>) {
     const MAX_PATH: usize = 256;
-    to.nested(|| {
+    to.nested(node, || {
         let path = to.text(field(node, "path").filter(|_| node.kind() != "scoped_identifier").unwrap_or(node));
         if node.kind() == "use_list" {
             children(node).into_iter().for_each(|item| import(to, item, prefix, bindings));
             return None;
         }
         let full = format!("{prefix}{path}");
-        if full.len() > MAX_PATH || ["crate", "super", "self"].contains(&full.split(':').next()?) {
+        if !to.keeps_limit(node, full.len() <= MAX_PATH)
+            || ["crate", "super", "self"].contains(&full.split(':').next()?)
+        {
             return None;
         }
         if let Some(list) = field(node, "list") {

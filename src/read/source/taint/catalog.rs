@@ -93,7 +93,7 @@ pub fn find_sink(path: &str, root: Root) -> Option<&'static Sink> {
         (None, Root::Global) => ("-", path),
         (None, Root::Import) => ("import", path),
         // `pool.fetch(…)` is not the global `fetch`.
-        (None, Root::Method) => return None,
+        (None, Root::Method | Root::Lost) => return None,
     };
     SINKS.iter().find(|sink| listed(sink.functions, function) && listed(sink.modules, module))
 }

@@ -9,7 +9,7 @@ use crate::read::source::ir::Function;
 use crate::support::syntax::{Place, Text};
 use crate::support::words::{listed, split};
 
-/// More tests than this on one way are not remembered.
+/// More tests than this on one way are not remembered, so that a flow is reported as unchecked.
 const MAX_ASSUMED: usize = 1024;
 
 #[derive(Clone)]

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod checks;
+mod holders;
 mod propagation;
 mod sinks;
 mod switches;
@@ -14,14 +15,15 @@ use switches::Switch;
 
 use super::declare::Handler;
 use super::eval::Machine;
-use super::eval::heap::{Arguments, Id, Object, Part, Str, Value};
+use super::eval::heap::{Arguments, Heap, Id, List, Object, Part, ScopeId, Str, Value};
+use super::limits::Limit;
 use super::select::Language;
 use crate::model::Tool;
 use crate::model::flow::{Flow, Hazard, Step};
 use crate::support::syntax::{Place, Text};
 use crate::support::words::squashed;
 
-/// A longer way loses its later steps.
+/// A longer way is followed, but its later steps are not shown.
 const MAX_STEPS: usize = 10;
 
 #[derive(Clone)]
@@ -37,6 +39,13 @@ pub struct Taint {
     run: usize,
 }
 
+impl Taint {
+    /// The same for two values that give the same finding.
+    pub fn likeness(&self) -> (Option<&str>, Vec<&'static [Hazard]>) {
+        (self.argument.as_deref(), self.cleanings.iter().map(|(_, hazards)| *hazards).collect())
+    }
+}
+
 /// What is known while one tool's handler runs.
 pub struct Tracker {
     run: usize,
@@ -49,6 +58,12 @@ pub struct Tracker {
     /// The switches that lead to this point.
     switches: Vec<Switch>,
     flows: Vec<Flow>,
+    /// The first of each that this run made.
+    pub first_scope: ScopeId,
+    first_list: Id<List>,
+    first_object: Id<Object>,
+    /// An argument was stored where code can see it without being handed it.
+    pub has_leaked: bool,
 }
 
 struct Parameter {
@@ -62,7 +77,7 @@ struct Parameter {
 }
 
 impl Tracker {
-    fn new(run: usize, tool: &Tool, constraints: &[(Text, Place)]) -> Self {
+    fn new(run: usize, tool: &Tool, constraints: &[(Text, Place)], heap: &Heap) -> Self {
         let mut parameters = HashMap::new();
         let constraints: HashMap<&str, &Place> = constraints.iter().map(|(name, at)| (name.as_str(), at)).collect();
         for parameter in &tool.parameters.list {
@@ -79,6 +94,10 @@ impl Tracker {
             assumed: Vec::new(),
             switches: Vec::new(),
             flows: Vec::new(),
+            first_scope: heap.scopes.len(),
+            first_list: heap.lists.next_id(),
+            first_object: heap.objects.next_id(),
+            has_leaked: false,
         }
     }
 }
@@ -92,7 +111,7 @@ impl Machine<'_> {
         constraints: &[(Text, Place)],
         handlers: &[Handler],
     ) -> Vec<Flow> {
-        self.tracker = Some(Tracker::new(run, tool, constraints));
+        self.tracker = Some(Tracker::new(run, tool, constraints, &self.heap));
         let all = Value::Tainted(self.heap.taints.add(Taint {
             argument: None,
             steps: Vec::new(),
@@ -166,15 +185,23 @@ impl Machine<'_> {
         self.first_taint(value).is_some()
     }
 
+    /// The first argument that a tainted value holds. The inner `None` stands for all of them.
+    pub fn argument_in(&self, value: Value) -> Option<Option<&str>> {
+        self.first_taint(value).map(|id| self.heap.taints[id].argument.as_deref())
+    }
+
     /// `kept`, followed by the arguments that only `other` holds. `None` where there are none.
     pub fn with_taints_of(&mut self, kept: Value, other: Value) -> Option<Value> {
-        const MAX_ALTERNATIVES: usize = 16;
+        const MAX_ALTERNATIVES: usize = 64;
         let (own, mut added) = (self.taints(kept), self.taints(other));
         let argument = |id: &Id<Taint>| self.heap.taints[*id].argument.as_deref();
-        added.truncate(MAX_ALTERNATIVES.saturating_sub(own.len()));
         added.retain(|id| {
             argument(id).is_some() && own.iter().all(|own| argument(own).is_some() && argument(own) != argument(id))
         });
+        if !added.is_empty() && own.len() + added.len() > MAX_ALTERNATIVES {
+            self.cut(Limit::Size);
+            added.truncate(MAX_ALTERNATIVES.saturating_sub(own.len()));
+        }
         let mut parts = self.parts(kept);
         parts.extend(added.iter().flat_map(|id| [Part::Gap, Part::Tainted(*id)]));
         (!added.is_empty()).then(|| Value::Str(self.heap.strings.add(Str { parts, assumed: true })))

@@ -100,10 +100,12 @@ impl Machine<'_> {
 
 /// Whether what follows these parts of a URL lies in its host. An unknown start is taken for a fixed base.
 fn is_in_host(before: &[Part]) -> bool {
+    // A scheme, a host name of 253 bytes and a port.
+    const LONGEST_ORIGIN: usize = 512;
     let mut start = String::new();
     for part in before {
         match part {
-            Part::Known(text) => start.push_str(&text[..text.floor_char_boundary(256)]),
+            Part::Known(text) => start.push_str(&text[..text.floor_char_boundary(LONGEST_ORIGIN)]),
             _ => start.push('?'),
         }
     }

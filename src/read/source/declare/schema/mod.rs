@@ -5,11 +5,12 @@ mod fields;
 
 use crate::read::source::eval::Machine;
 use crate::read::source::eval::heap::{Id, Object, Value};
+use crate::read::source::limits::Limit;
 use crate::support::syntax::{self, Member, Node, Place, Text};
 use crate::support::words::listed;
 
-/// Schemas that nest deeper, or contain themselves, are cut off.
-const MAX_DEPTH: usize = 16;
+/// Schemas that nest deeper are cut off.
+const MAX_DEPTH: usize = 32;
 /// The type of a value whose type could not be worked out. No rule takes it for free text.
 const UNKNOWN: &str = "unknown";
 
@@ -48,12 +49,13 @@ pub struct SchemaReader<'m, 'a> {
     pub constraints: Vec<(Text, Place)>,
     /// Stands for what is spelled nowhere.
     place: Place,
-    depth: usize,
+    /// The values that are being read, outermost first.
+    enclosing: Vec<Value>,
 }
 
 impl<'m, 'a> SchemaReader<'m, 'a> {
     pub fn new(machine: &'m mut Machine<'a>, place: Place) -> Self {
-        Self { machine, is_complete: true, constraints: Vec::new(), place, depth: 0 }
+        Self { machine, is_complete: true, constraints: Vec::new(), place, enclosing: Vec::new() }
     }
 
     /// The schema of all the arguments.
@@ -77,13 +79,23 @@ impl<'m, 'a> SchemaReader<'m, 'a> {
     }
 
     fn prose(&mut self, value: Option<Value>) -> Option<Node> {
+        self.machine.require(value?);
         self.machine.partial_text(value?).map(Node::string)
     }
 
-    fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        self.depth += 1;
-        let result = (self.depth <= MAX_DEPTH && self.machine.spend(1)).then(|| read(self)).flatten();
-        self.depth -= 1;
+    /// A value that contains itself is read once.
+    fn deeper<T>(&mut self, value: Value, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.machine.require(value);
+        if self.enclosing.contains(&value) || !self.machine.spend(1) {
+            return None;
+        }
+        if self.enclosing.len() >= MAX_DEPTH {
+            self.machine.cut(Limit::Depth);
+            return None;
+        }
+        self.enclosing.push(value);
+        let result = read(self);
+        self.enclosing.pop();
         result
     }
 
@@ -108,7 +120,7 @@ impl<'m, 'a> SchemaReader<'m, 'a> {
     /// Plain data. Go's `ReadOnlyHint` keeps its capital, which the tool reader ignores.
     pub fn json(&mut self, value: Value) -> Option<Node> {
         let place = self.place.clone();
-        let node = self.deeper(|reader| match value {
+        let node = self.deeper(value, |reader| match value {
             Value::Null => Some(Node { place, value: syntax::Value::Null }),
             Value::Bool(flag) | Value::Truth(flag) => Some(Node { place, value: syntax::Value::Bool(flag) }),
             Value::Number(digits) => reader
@@ -134,7 +146,7 @@ impl<'m, 'a> SchemaReader<'m, 'a> {
     }
 
     fn schema(&mut self, value: Value) -> Schema {
-        let read = self.deeper(|reader| match value {
+        let read = self.deeper(value, |reader| match value {
             Value::Symbol(_) => Some(reader.chain(value)),
             Value::Object(id) if reader.machine.heap.objects[id].class.is_some() => Some(reader.class(value)),
             Value::Object(id) => reader.object(id),
@@ -194,6 +206,7 @@ impl<'m, 'a> SchemaReader<'m, 'a> {
     }
 
     fn shape(&mut self, value: Value) -> Schema {
+        self.machine.require(value);
         if matches!(value, Value::Symbol(_)) {
             let schema = self.schema(value);
             return Schema { open: schema.open || schema.is(UNKNOWN), ..schema };

@@ -6,7 +6,7 @@ use crate::read::source::ir::{Entry, Expr, Kind};
 use crate::read::source::lower::Lowerer;
 
 /// How many tokens of one argument are read. Each may nest one level deeper.
-const MAX_TOKENS: usize = 32;
+const MAX_TOKENS: usize = 64;
 
 pub fn invocation(to: &Lowerer, name: Node, tree: Node) -> Option<Kind> {
     let spelled = to.text(name);
@@ -51,7 +51,7 @@ pub fn entries(to: &Lowerer, tree: Node) -> Vec<Entry> {
             _ => Entry::Item(expression(to, tokens)?),
         })
     };
-    to.nested(|| Some(inner.split(|token| token.kind() == ",").filter_map(entry).collect())).unwrap_or_default()
+    to.nested(tree, || Some(inner.split(|token| token.kind() == ",").filter_map(entry).collect())).unwrap_or_default()
 }
 
 /// A value with the members, calls and macro calls that follow it.
@@ -69,6 +69,7 @@ fn expression(to: &Lowerer, tokens: &[Node]) -> Option<Expr> {
     };
     loop {
         (kind, rest) = match rest {
+            [] | [_] if !to.keeps_limit(*head, tokens.len() <= start + MAX_TOKENS) => return Some(to.at(*head, kind)),
             [] => return Some(to.at(*head, kind)),
             [dot, name, after @ ..] if matches!(dot.kind(), "." | "::") => {
                 (Kind::Member(to.boxed(*head, kind), to.text(*name)), after)
@@ -77,7 +78,7 @@ fn expression(to: &Lowerer, tokens: &[Node]) -> Option<Expr> {
                 (Kind::Call(to.boxed(*head, kind), entries(to, *tree)), after)
             }
             [mark, after @ ..] if mark.kind() == "?" => (kind, after),
-            _ => (Kind::Opaque(Vec::new()), &[][..]),
+            _ => return Some(to.at(*head, Kind::Opaque(Vec::new()))),
         };
     }
 }
