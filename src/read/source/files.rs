@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use super::lower::{Lowered, lower};
-use super::packages::Manifest;
-use super::select::{Language, may_declare, tool_mentions};
+use super::manifest::{self, Manifest};
+use super::select::{Language, is_built, is_known_library, may_declare, tool_mentions};
 use crate::repo::discover::Input;
 use crate::support::paths::{file_name, folder};
 use crate::support::syntax::{self, Document, Place};
@@ -60,6 +60,8 @@ pub struct Sources {
     by_module: HashMap<String, Vec<FileId>>,
     /// Files that see each other's names: a Go folder or a Rust crate.
     namespaces: BTreeMap<(Language, String), Vec<FileId>>,
+    /// The packages that their siblings can import, by name.
+    by_name: HashMap<(Language, String), usize>,
 }
 
 /// A folder and all those above it.
@@ -82,8 +84,13 @@ impl Sources {
         code.sort_by(|a, b| a.0.path.cmp(&b.0.path));
         let roots: HashMap<_, _> =
             manifests.iter().enumerate().map(|(index, found)| ((found.language, found.root.clone()), index)).collect();
+        let mut named: Vec<_> = manifests.iter().enumerate().filter(|(_, own)| !is_known_library(&own.name)).collect();
+        // Of two with one name the outer counts, and not its copy in a template or a build.
+        named.sort_by_key(|(_, own)| std::cmp::Reverse((own.root.len(), &own.root)));
+        let by_name =
+            named.into_iter().map(|(at, own)| ((own.language, manifest::key(own.language, &own.name)), at)).collect();
         let (by_path, by_module, namespaces) = Default::default();
-        let mut sources = Self { files: Vec::new(), manifests, by_path, by_module, namespaces };
+        let mut sources = Self { files: Vec::new(), manifests, by_path, by_module, namespaces, by_name };
         for (id, (input, language)) in code.into_iter().enumerate() {
             let manifest = ancestors(folder(&input.path)).find_map(|root| roots.get(&(language, root.into()))).copied();
             sources.by_path.insert(input.path.clone(), id);
@@ -108,6 +115,21 @@ impl Sources {
 
     pub fn find(&self, path: &str) -> Option<FileId> {
         self.by_path.get(path).copied()
+    }
+
+    /// The packages of the repository that this one depends on.
+    pub fn needs(&self, manifest: usize) -> impl Iterator<Item = usize> {
+        let Manifest { language, dependencies, .. } = &self.manifests[manifest];
+        let found = dependencies.iter().filter_map(|name| self.by_name.get(&(*language, name.clone())));
+        found.copied().filter(move |other| *other != manifest)
+    }
+
+    /// The package of the repository that an import path starts with, and the rest of that path.
+    fn package_of<'p>(&self, language: Language, path: &'p str) -> Option<(&Manifest, &'p str)> {
+        ancestors(path).find_map(|name| {
+            let found = self.by_name.get(&(language, manifest::key(language, name)))?;
+            Some((&self.manifests[*found], path[name.len()..].trim_start_matches('/')))
+        })
     }
 
     fn root(&self, file: FileId) -> &str {
@@ -141,17 +163,37 @@ impl Sources {
         match file.language {
             Language::JavaScript if module.starts_with('.') => self.script(&join(here, module)),
             Language::JavaScript => {
-                let aliased = ["@/", "~/", "#", "src/"].iter().find_map(|alias| module.strip_prefix(alias))?;
+                let aliased = ["@/", "~/", "#", "src/"].iter().find_map(|alias| module.strip_prefix(alias));
+                let Some(aliased) = aliased else { return self.sibling_script(module) };
                 ancestors(here).find_map(|base| self.script(&join(base, aliased)))
             }
             Language::Python => self.python(from, module),
             Language::Go => {
-                let manifest = &self.manifests[file.manifest?];
-                let inside = join(&manifest.root, module.strip_prefix(&manifest.name)?);
-                self.namespaces.get(&(Language::Go, inside))?.first().copied()
+                let own = file.manifest.map(|own| &self.manifests[own]);
+                let own = own.and_then(|own| Some((own, module.strip_prefix(&own.name)?)));
+                let folder_in = |(package, inside): (&Manifest, &str)| {
+                    self.namespaces.get(&(Language::Go, join(&package.root, inside)))?.first().copied()
+                };
+                own.and_then(folder_in).or_else(|| folder_in(self.package_of(Language::Go, module)?))
             }
-            Language::Rust => (module == "crate").then_some(from),
+            Language::Rust if module == "crate" => Some(from),
+            Language::Rust => {
+                let (package, _) = self.package_of(Language::Rust, module)?;
+                self.namespaces.get(&(Language::Rust, package.root.clone()))?.first().copied()
+            }
         }
+    }
+
+    /// A file of another JavaScript package. Its manifest names the build's output, which stands for the source.
+    fn sibling_script(&self, module: &str) -> Option<FileId> {
+        let (package, inside) = self.package_of(Language::JavaScript, module)?;
+        let paths = package.exports.get(inside).map(|path| join("", path)).into_iter().chain([inside.to_owned()]);
+        paths.into_iter().find_map(|path| {
+            let below_build: Vec<&str> = path.split('/').skip_while(|folder| is_built(folder)).collect();
+            let below_build = below_build.join("/");
+            let places = [join("src", &below_build), below_build, path];
+            places.iter().find_map(|place| self.script(&join(&package.root, place)))
+        })
     }
 
     /// A module inside the Python package whose `__init__.py` this is.
@@ -185,7 +227,11 @@ impl Sources {
             let same_package = |id: &&FileId| self.files[**id].manifest == self.files[from].manifest;
             self.by_module.get(&name).filter(|_| name.contains('/'))?.iter().find(same_package).copied()
         };
-        let found = ancestors(here).filter(is_root).find_map(at).or_else(elsewhere);
+        let sibling = || {
+            let (package, _) = self.package_of(Language::Python, &name)?;
+            at(&package.root).or_else(|| at(&join(&package.root, "src")))
+        };
+        let found = ancestors(here).filter(is_root).find_map(at).or_else(elsewhere).or_else(sibling);
         found.filter(|found| *found != from || self.files[from].input.path.ends_with("__init__.py"))
     }
 }

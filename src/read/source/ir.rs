@@ -2,6 +2,11 @@
 
 use crate::support::syntax::{Place, Text};
 
+/// The named argument that holds a Rust call's types. No language can spell it.
+pub const TYPES: &str = "<types>";
+/// The member that holds the name of a Rust type's trait, where that is a trait for tools.
+pub const TRAIT: &str = "<trait>";
+
 pub struct Expr {
     pub place: Place,
     pub kind: Kind,
@@ -112,6 +117,8 @@ pub struct Function {
     /// The type that it is a method of, where methods are declared apart from their type.
     pub owner: Option<Text>,
     pub parameters: Vec<Field>,
+    /// The type that it says it returns.
+    pub result: Option<Expr>,
     pub doc: Option<Text>,
     pub getter: bool,
     pub body: Expr,
@@ -155,7 +162,7 @@ impl Field {
 
 impl Function {
     pub fn new(name: Option<Text>, parameters: Vec<Field>, body: Expr) -> Self {
-        Self { name, receiver: None, owner: None, parameters, doc: None, getter: false, body }
+        Self { name, receiver: None, owner: None, parameters, result: None, doc: None, getter: false, body }
     }
 }
 

@@ -9,11 +9,12 @@ mod files;
 mod ir;
 mod limits;
 mod lower;
+mod manifest;
 mod packages;
 mod select;
 mod taint;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -21,11 +22,12 @@ use rayon::prelude::*;
 use crate::model::{Capture, CaptureOrigin, File, FileKind, Tool};
 use crate::repo::discover::Input;
 use crate::support::problem::Problem;
-use crate::support::syntax::{Document, Place};
+use crate::support::syntax::{Document, Place, Span};
 use declare::{Extracted, Identity};
 use eval::Machine;
-use files::{MAX_CODE_BYTES, SourceFile, Sources};
-use packages::{Manifest, Package};
+use files::{FileId, MAX_CODE_BYTES, SourceFile, Sources};
+use manifest::Manifest;
+use packages::Package;
 use select::{Role, starts_server};
 
 /// The evaluator recurses as deep as its own limit, which needs more than a thread's usual stack.
@@ -56,37 +58,81 @@ pub fn read(inputs: Vec<Input>) -> (Vec<File>, Vec<Problem>) {
     };
     pool.install(|| {
         let sources = Sources::new(code, manifests);
-        let read = |package: &Package| read_package(&sources, package);
-        let (captures, warnings): (Vec<_>, Vec<_>) = packages::with_sdk(&sources).par_iter().map(read).unzip();
-        // Packages that share a file each warn of it.
-        let mut said = BTreeSet::new();
-        let is_new = |problem: &Problem| said.insert((problem.path.clone(), problem.message.clone()));
-        problems.extend(warnings.into_iter().flatten().filter(is_new));
-        (files_of(&sources, captures.into_iter().flatten()), problems)
+        let packages = packages::with_sdk(&sources);
+        let mut readings: Vec<Reading> = packages.par_iter().map(|package| read_package(&sources, package)).collect();
+        problems.extend(warnings(&sources, &mut readings));
+        list_once(&sources, &mut readings);
+        let captures = readings.into_iter().flat_map(|read| captures(read.tools, read.only, read.package.manifest));
+        (files_of(&sources, captures), problems)
     })
 }
 
-fn read_package(sources: &Sources, package: &Package) -> (Vec<Capture>, Vec<Problem>) {
-    let files = || package.files.iter().map(|file| &sources.files[*file]);
-    let main = files().find(|file| starts_server(&file.input.bytes));
-    let main = main.or_else(|| files().next().filter(|_| package.manifest.is_some_and(Manifest::names_a_server)));
+/// What one package yields, also from the code of siblings that it imports.
+struct Reading<'a> {
+    package: &'a Package<'a>,
+    tools: Vec<Extracted>,
+    only: Option<Identity>,
+    /// The files that it ran.
+    used: Vec<FileId>,
+    sites: declare::Sites,
+    cuts: Vec<Problem>,
+}
+
+fn read_package<'a>(sources: &Sources, package: &'a Package) -> Reading<'a> {
     let mut machine = Machine::new(sources);
-    let lost = machine.discover(&package.files, main.is_some());
+    let sites = machine.discover(&package.files, package.serves);
     let root = package.manifest.map_or("", |manifest| &manifest.root);
     let (tools, only) = (machine.extract(root), machine.only_server(root));
+    let used = machine.modules.keys().copied().collect();
+    Reading { package, tools, only, used, sites, cuts: machine.heap.cuts.warnings() }
+}
 
-    let declaring = package.files.iter().filter(|file| sources.files[**file].may_declare());
-    let needed: BTreeSet<_> = declaring.chain(machine.modules.keys()).collect();
-    let mut problems: Vec<Problem> = needed.into_iter().filter_map(|file| unparsed(&sources.files[*file])).collect();
-    if let Some(file) = main.filter(|_| tools.is_empty()) {
-        problems
-            .push(Problem::warning(&file.input.path, format!("no tools were found in this server's code; {ADVICE}")));
-    } else if let Some(site) = lost {
-        let message = format!("tools are declared here under names that are only known at run time; {ADVICE}");
-        problems.push(limits::warning_at(&site, message));
+/// A library that only registers what its siblings hand it has lost no tools.
+fn warnings(sources: &Sources, readings: &mut [Reading]) -> Vec<Problem> {
+    let (mut needed, mut lent, mut named) = (BTreeSet::<FileId>::new(), HashSet::<FileId>::new(), BTreeSet::new());
+    for reading in readings.iter() {
+        let declaring = reading.package.files.iter().filter(|file| sources.files[**file].may_declare());
+        needed.extend(declaring.chain(&reading.used));
+        lent.extend(reading.used.iter().filter(|_| !reading.tools.is_empty()));
+        named.extend(reading.sites.named.iter().cloned());
     }
-    problems.extend(machine.heap.cuts.warnings());
-    (captures(tools, only, package.manifest), problems)
+    let mut problems: Vec<Problem> = needed.into_iter().filter_map(|file| unparsed(&sources.files[file])).collect();
+    for reading in readings {
+        let lost = reading.sites.lost.iter().find(|site| !named.contains(&position(site)));
+        if let Some(main) = reading.package.main.filter(|main| reading.tools.is_empty() && !lent.contains(main)) {
+            let message = format!("no tools were found in this server's code; {ADVICE}");
+            problems.push(Problem::warning(&sources.files[main].input.path, message));
+        } else if let Some(site) = lost {
+            let message = format!("tools are declared here under names that are only known at run time; {ADVICE}");
+            problems.push(limits::warning_at(site, message));
+        }
+        problems.append(&mut reading.cuts);
+    }
+    let mut said = HashSet::new();
+    problems.retain(|problem| said.insert((problem.path.clone(), problem.message.clone())));
+    problems
+}
+
+fn position(place: &Place) -> (String, Span) {
+    (place.file.path.clone(), place.span)
+}
+
+/// A tool that several packages import stays with the one that holds its code, or else with the first.
+fn list_once(sources: &Sources, readings: &mut [Reading]) {
+    let identity = |tool: &Tool| (position(&tool.name.place()), tool.name.to_string());
+    let mut keepers = BTreeMap::new();
+    for (at, reading) in readings.iter().enumerate() {
+        for Extracted { tool, .. } in &reading.tools {
+            let file = sources.find(&tool.name.file().path);
+            let keeper = keepers.entry(identity(tool)).or_insert(at);
+            if file.is_some_and(|file| reading.package.files.binary_search(&file).is_ok()) {
+                *keeper = at;
+            }
+        }
+    }
+    for (at, reading) in readings.iter_mut().enumerate() {
+        reading.tools.retain(|found| keepers.get(&identity(&found.tool)) == Some(&at));
+    }
 }
 
 fn unparsed(file: &SourceFile) -> Option<Problem> {

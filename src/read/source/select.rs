@@ -17,6 +17,8 @@ const SDK: &[&str] = &[
     "from mcp",
     "import mcp",
     "mcp-go",
+    "go-mcp",
+    "rust-mcp-sdk",
     "rmcp",
     "mcp-framework",
     "mcp-handler",
@@ -32,7 +34,9 @@ const SERVER: &[&str] = &[
     "FastMCP(",
     "MCPServer(",
     "mcp.NewServer(",
-    "impl ServerHandler for",
+    "ServerHandler for ",
+    "mcp_golang.NewServer(",
+    "extends McpServer",
     ".list_tools()\n",
     "io.modelcontextprotocol.server",
     "io.modelcontextprotocol.kotlin.sdk.server",
@@ -47,6 +51,7 @@ const SERVER: &[&str] = &[
     "extends MCPTool",
     "case \"tools/list\"",
     "case 'tools/list'",
+    "\"tools/list\" =>",
     "== \"tools/list\"",
     "== 'tools/list'",
 ];
@@ -66,6 +71,7 @@ const DECLARATION: &[&str] = &[
     "tools/call",
     "calltoolrequest",
     "inputschema",
+    "input_schema",
     "mcptool",
     "fastmcp(",
     "mcpserver(",
@@ -78,6 +84,13 @@ fn searcher(words: &[&str], any_case: bool) -> Option<AhoCorasick> {
 pub fn mentions_sdk(bytes: &[u8]) -> bool {
     static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| searcher(SDK, true));
     SEARCHER.as_ref().is_some_and(|searcher| searcher.is_match(bytes))
+}
+
+/// Whether a package is one whose calls say more than its code, so that an import of it is not followed.
+pub fn is_known_library(name: &str) -> bool {
+    const NAMES: &str = "mcp fastmcp rmcp rust-mcp-sdk mcp-framework mcp-handler litemcp zod pydantic \
+        @modelcontextprotocol/sdk @modelcontextprotocol/server";
+    listed(NAMES, name) || name.ends_with("/mcp-go") || name.ends_with("modelcontextprotocol/go-sdk")
 }
 
 pub fn starts_server(bytes: &[u8]) -> bool {

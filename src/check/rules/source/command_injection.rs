@@ -18,14 +18,14 @@ pub static RULE: Rule = Rule {
     silent: "An argument vector without a shell; numbers, switches and enums. It needs `--source`.",
     cwe: 78,
     owasp: 5,
-    checks: &[Check::Tool(|tool, _, sink| report(&JUDGEMENT, tool, sink))],
+    checks: &[Check::Project(|project, sink| report(&JUDGEMENT, project, sink))],
 };
 
 static JUDGEMENT: Judgement = Judgement {
     hazard: Hazard::Shell,
     severity: Critical,
     target: "a shell",
-    stated_job: Some((runs_any_command, "Run this server in a sandbox, and never approve this tool in advance.")),
+    stated_job: (runs_any_command, "Run this server in a sandbox, and never approve this tool in advance."),
 };
 
 fn runs_any_command(tool: &Tool, flow: &Flow) -> bool {

@@ -18,14 +18,14 @@ pub static RULE: Rule = Rule {
     silent: "A value that only fills the path or query of a fixed host. It needs `--source`.",
     cwe: 918,
     owasp: 5,
-    checks: &[Check::Tool(|tool, _, sink| report(&JUDGEMENT, tool, sink))],
+    checks: &[Check::Project(|project, sink| report(&JUDGEMENT, project, sink))],
 };
 
 static JUDGEMENT: Judgement = Judgement {
     hazard: Hazard::Host,
     severity: High,
     target: "the host of an HTTP request",
-    stated_job: Some((fetches_any_url, "Refuse private and loopback addresses, also after a redirect.")),
+    stated_job: (fetches_any_url, "Refuse private and loopback addresses, also after a redirect."),
 };
 
 fn fetches_any_url(tool: &Tool, flow: &Flow) -> bool {

@@ -9,6 +9,7 @@ use crate::model::{Known, Tool};
 use crate::read::capture::read_tool;
 use crate::read::source::eval::Machine;
 use crate::read::source::eval::heap::{Object, Value};
+use crate::read::source::eval::hints::is_hint;
 use crate::read::source::limits::{Cuts, Limit};
 use crate::read::source::select::is_built;
 use crate::support::syntax::{Member, Node, Place, Text};
@@ -16,11 +17,11 @@ use crate::support::words::listed;
 
 pub const SCHEMA_KEYS: &str =
     "inputSchema input_schema InputSchema RawInputSchema schema parameters paramsSchema argsShape";
-pub const HANDLER_KEYS: &str = "handler execute cb callback run call handle invoke func fn";
+pub const HANDLER_KEYS: &str = "handler execute cb callback run call handle invoke func fn Handler Execute Run Call Handle run_tool";
 /// The steps for reading one definition.
 const DEFINITION_FUEL: usize = 50_000;
 /// The steps for following one tool's arguments.
-const HANDLER_FUEL: usize = 200_000;
+const HANDLER_FUEL: usize = 100_000;
 /// The steps for all definitions of a package, and again for all its handlers.
 const PACKAGE_FUEL: usize = 5_000_000;
 /// How many handlers for all tools are tried on each. Source and build output each bring their own.
@@ -137,7 +138,7 @@ impl Machine<'_> {
     fn annotations(&mut self, definition: Value, place: &Place) -> Option<Value> {
         self.part(definition, "annotations Annotations").or_else(|| {
             let mut members = self.heap.as_object(definition)?.members.clone();
-            members.retain(|(key, _)| key.ends_with("_hint") || key.ends_with("Hint"));
+            members.retain(|(key, _)| is_hint(key));
             (!members.is_empty()).then(|| self.heap.object(Object { members, ..Object::at(place) }))
         })
     }

@@ -1,6 +1,7 @@
 //! Finds a package's tools: runs its top level, then the functions that nothing called, and notes what they declare.
 
 mod definition;
+mod homemade;
 mod mounts;
 mod schema;
 mod shapes;
@@ -61,14 +62,22 @@ pub struct Declared {
     sites: BTreeMap<(String, Span), Option<Place>>,
     listers: Vec<(ClosureId, Value)>,
     dispatchers: Vec<ClosureId>,
+    /// Definitions that were handed to code which may not be an SDK's.
+    likely: Vec<Value>,
     servers: Vec<Value>,
     mounts: Vec<mounts::Mount>,
     guessed: HashSet<*const Function>,
 }
 
+/// The places that hand tools to an SDK.
+pub struct Sites {
+    pub named: Vec<(String, Span)>,
+    /// Those whose tools could not be found.
+    pub lost: Vec<Place>,
+}
+
 impl Machine<'_> {
-    /// Returns a place that declares tools which could not be found, if there is one.
-    pub fn discover(&mut self, files: &[FileId], is_server: bool) -> Option<Place> {
+    pub fn discover(&mut self, files: &[FileId], is_server: bool) -> Sites {
         self.explore(files, SourceFile::may_declare);
         self.list();
         let is_lost = self.declared.tools.is_empty() || self.declared.sites.values().any(Option::is_some);
@@ -81,8 +90,10 @@ impl Machine<'_> {
         if is_server || !self.declared.sites.is_empty() {
             self.collect_shapes(named == 0 || self.declared.unresolved > 0);
         }
-        let lost = self.declared.sites.values().flatten().find(|site| !site.file.text.contains("_registeredTools"));
-        lost.filter(|_| self.declared.tools.len() == named).cloned()
+        let (sites, has_shapes) = (&self.declared.sites, self.declared.tools.len() > named);
+        let lost = sites.values().flatten().filter(|site| !has_shapes && !site.file.text.contains("_registeredTools"));
+        let named = sites.iter().filter(|(_, lost)| has_shapes || lost.is_none()).map(|(site, _)| site.clone());
+        Sites { named: named.collect(), lost: lost.cloned().collect() }
     }
 
     fn explore(&mut self, files: &[FileId], screen: fn(&SourceFile) -> bool) {
@@ -157,7 +168,9 @@ impl Machine<'_> {
     }
 
     fn tool_name(&mut self, definition: Value) -> Option<Text> {
-        let name = self.part(definition, NAME_KEYS).filter(|_| !matches!(definition, Value::Function(_)))?;
-        self.text(name).filter(|name| !name.trim().is_empty())
+        NAME_KEYS.split(' ').filter(|_| !matches!(definition, Value::Function(_))).find_map(|key| {
+            let name = self.get(definition, key)?;
+            self.text(name).filter(|name| !name.trim().is_empty())
+        })
     }
 }

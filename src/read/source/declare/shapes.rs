@@ -6,6 +6,7 @@ use super::Standing;
 use super::definition::{HANDLER_KEYS, SCHEMA_KEYS};
 use crate::read::source::eval::Machine;
 use crate::read::source::eval::heap::{Arguments, Object, Value};
+use crate::read::source::ir::TRAIT;
 use crate::support::syntax::Text;
 use crate::support::words::listed;
 
@@ -24,19 +25,26 @@ impl Machine<'_> {
             seen.extend(self.description_site(declared.definition));
         }
         let names: HashSet<String> = self.declared.tools.iter().map(|known| known.name.to_string()).collect();
-        for id in self.heap.objects.ids() {
-            let mut candidate = Value::Object(id);
-            let place = self.heap.objects[id].place.clone();
-            if self.heap.objects[id].class.is_some() {
+        let likely = std::mem::take(&mut self.declared.likely);
+        let objects = self.heap.objects.ids().map(|id| (Value::Object(id), false));
+        for (mut candidate, is_likely) in likely.into_iter().map(|found| (found, true)).chain(objects) {
+            let Some(object) = self.heap.as_object(candidate) else { continue };
+            let (place, mut found) = (object.place.clone(), Vec::new());
+            if object.class.is_some() {
                 if !loosely || !self.is_tool_class(candidate) {
                     continue;
                 }
-                candidate = self.within(CONSTRUCTOR_FUEL, &place, |machine| {
-                    machine.construct(candidate, Arguments::unknown(), &place)
+                self.within(CONSTRUCTOR_FUEL, &place, |machine| {
+                    candidate = machine.construct(candidate, Arguments::unknown(), &place);
+                    if !machine.is_shaped(candidate, loosely) {
+                        found.extend(machine.told_by_members(candidate, &place));
+                    }
                 });
             }
-            let mut found = if names.is_empty() { self.keyed_by_name(candidate) } else { Vec::new() };
-            found.extend(self.is_shaped(candidate, loosely).then_some(candidate));
+            if names.is_empty() {
+                found.extend(self.keyed_by_name(candidate));
+            }
+            found.extend((is_likely || self.is_shaped(candidate, loosely)).then_some(candidate));
             // A definition that is registered under another name is not a second tool.
             for definition in found {
                 let name = self.tool_name(definition).map(|name| name.to_string());
@@ -60,9 +68,10 @@ impl Machine<'_> {
         self.partial_text(description).map(|text| (text.file().path.clone(), text.span().start()))
     }
 
-    fn is_tool_class(&self, value: Value) -> bool {
+    fn is_tool_class(&mut self, value: Value) -> bool {
         let names = self.lineage(value).into_iter().filter_map(|class| self.type_name(class));
-        names.into_iter().any(|name| name.ends_with("Tool") || name.ends_with("ToolBase"))
+        let is_named_so = names.into_iter().any(|name| name.ends_with("Tool") || name.ends_with("ToolBase"));
+        is_named_so || self.get(value, TRAIT).is_some()
     }
 
     /// Whether it has the `Tool` type of an SDK.
@@ -73,7 +82,7 @@ impl Machine<'_> {
         object.kind.as_deref() == Some("Tool") && !object.parents.is_empty() && !object.parents.iter().any(is_foreign)
     }
 
-    fn is_shaped(&mut self, value: Value, loosely: bool) -> bool {
+    pub(super) fn is_shaped(&mut self, value: Value, loosely: bool) -> bool {
         if self.tool_name(value).is_none() || self.part(value, OTHER_OFFERINGS).is_some() {
             return false;
         }
@@ -81,9 +90,12 @@ impl Machine<'_> {
         if self.part(value, "type").and_then(|kind| self.text(kind)).is_some_and(|kind| kind.as_str() == "function") {
             return false;
         }
-        let is_described = self.part(value, "description title").is_some();
+        let is_described = self.part(value, "description Description title").is_some();
+        // Elsewhere `input_schema` is the key of a model provider's API.
+        let is_rust = self.heap.as_object(value).is_some_and(|object| object.place.file.path.ends_with(".rs"));
+        let schema_keys = if is_rust { "inputSchema input_schema" } else { "inputSchema InputSchema" };
         self.is_typed_tool(value)
-            || is_described && self.part(value, "inputSchema").is_some()
+            || is_described && self.part(value, schema_keys).is_some()
             || is_described && loosely && (self.is_tool_class(value) || self.is_runnable(value))
     }
 

@@ -61,12 +61,13 @@ impl Machine<'_> {
                 self.definition(&[("name", Some(given.at(at))), ("handler", last)], &config, place)
             }
             "addTool" if matches!(first, Value::Object(_) | Value::Unknown) && last.is_some() => first,
-            "AddTool" if given.positional.len() > 1 => {
+            "AddTool" if given.positional.len() > 1 && !matches!(first, Value::Str(_)) => {
                 let server = if given.positional.len() > 2 { first } else { receiver };
                 let definition = self.paired(given.at(given.positional.len() - 2), last, place);
                 return self.declare(definition, server, Standing::Registered, place);
             }
-            _ => return,
+            _ if self.is_agent_library(receiver) => return,
+            _ => return self.notice_wrapper(method, given, place).unwrap_or_default(),
         };
         if !self.is_agent_library(receiver) {
             self.declare(definition, receiver, Standing::Registered, place);
@@ -131,6 +132,9 @@ impl Machine<'_> {
         if self.is_typed_tool(tool) || self.heap.as_symbol(tool).is_some_and(|made| made.name.starts_with("NewTool")) {
             let definition = self.paired(tool, handler, place);
             self.declare(definition, Value::Unknown, Standing::Registered, place);
+        } else if self.tracker.is_none() && self.is_shaped(tool, false) {
+            let definition = self.paired(tool, handler, place);
+            self.declared.likely.push(definition);
         }
     }
 

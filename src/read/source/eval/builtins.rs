@@ -9,7 +9,7 @@ use crate::support::words::listed;
 const TRANSPARENT: &str = "Boolean bool String str string Object.freeze Object.seal Promise.resolve Promise.all Array.from \
     structuredClone util.promisify promisify list tuple set frozenset sorted reversed Set textwrap.dedent dedent \
     inspect.cleandoc copy.deepcopy copy.copy staticmethod classmethod Some Ok Box.new Arc.new std.sync.Arc.new \
-    String.from String.raw strings.TrimSpace indoc!";
+    String.from Cow.Borrowed std.borrow.Cow.Borrowed std.borrow.Cow.Owned String.raw strings.TrimSpace indoc!";
 const PATH_JOINERS: &str = "path.join path.resolve path.posix.join path.posix.resolve path.normalize os.path.join \
     pathlib.Path pathlib.PurePath path.filepath.Join path.Join";
 /// Functions that build a record from named arguments.
@@ -53,6 +53,18 @@ impl Machine<'_> {
     /// Whether a call goes into a bundled copy of Zod. Its calls say more than its code.
     pub(super) fn is_schema_library(&self, receiver: Value, method: &str) -> bool {
         method == "describe" || self.heap.as_object(receiver).is_some_and(|found| found.own("ZodString").is_some())
+    }
+
+    /// Whether a function only turns a Zod schema into JSON Schema and tidies that, which leaves its parameters.
+    pub(super) fn converts_schema(&self, closure: &Closure, given: &Arguments) -> bool {
+        const LOOK_AHEAD: usize = 512;
+        let parameter = closure.function.parameters.first().and_then(|first| first.name());
+        let (Some(parameter), Value::Symbol(_)) = (parameter, given.at(0)) else { return false };
+        let code = closure.function.body.spelling();
+        let start = &code[..code.floor_char_boundary(LOOK_AHEAD)];
+        let is_converted =
+            ["zodToJsonSchema", "toJSONSchema"].iter().any(|name| start.contains(&format!("{name}({parameter}")));
+        is_converted && closure.function.parameters.len() == 1 && !start.contains("inputSchema")
     }
 
     /// The name of the Zod function that this is, in a bundle that has renamed it.
@@ -114,7 +126,16 @@ impl Machine<'_> {
                 self.set_member(first, Some(Text::standing_for("__wrapped__", place)), innermost);
                 first
             }
+            "functools.partial" if symbol.arguments.is_some() => {
+                let mut all = symbol.arguments?;
+                let function = all.at(0);
+                all.positional = all.positional.into_iter().skip(1).chain(given.positional.clone()).collect();
+                all.named.retain(|(key, _)| given.named(key).is_none());
+                all.named.extend(given.named.iter().cloned());
+                self.call(function, Arguments { spread: given.spread.or(all.spread), ..all }, place)
+            }
             _ if symbol.arguments.is_some() => return None,
+            "type" => *self.heap.as_object(first)?.parents.first()?,
             "Object.keys" | "Object.values" | "Object.entries" => self.view(first, &symbol.name),
             "Object.fromEntries" | "Map" | "dict" => self.mapping(given, place),
             "Object.assign" => match first {
@@ -157,7 +178,7 @@ impl Machine<'_> {
             "asyncio.to_thread" | "anyio.to_thread.run_sync" => self.call(first, from(1), place),
             "functools.partial" if self.tracker.is_some() => self.call(first, from(1), place),
             _ if symbol.name.as_str() == "run_in_executor" => self.call(given.at(1), from(2), place),
-            _ if symbol.name.as_str() == "ToBoolPtr" || listed(TRANSPARENT, &path) => first,
+            _ if symbol.name.ends_with("Ptr") || path.ends_with(".ptr.To") || listed(TRANSPARENT, &path) => first,
             _ if listed(PATH_JOINERS, &path) => self.join_path(&given.positional, place),
             _ if listed(RECORDS, &symbol.name) && given.positional.is_empty() => {
                 let mut record = self.record(given, place);
@@ -187,7 +208,7 @@ impl Machine<'_> {
                 })
             }
             (Value::Symbol(_), "bind") if given.positional.len() == 1 => Some(receiver),
-            (Value::Object(_) | Value::List(_) | Value::Str(_), "unwrap" | "expect" | "into" | "catch") => {
+            (Value::Object(_) | Value::List(_) | Value::Str(_), "unwrap" | "expect" | "into" | "catch" | "as_ref") => {
                 Some(receiver)
             }
             (Value::Str(_), _) => self.string_method(receiver, name, given, place),

@@ -3,7 +3,7 @@
 use super::aside::ASIDE_FUEL;
 use super::heap::{Arguments, Closure, ClosureId, Object, Root, ScopeId, Symbol, Value};
 use super::{Exit, Machine};
-use crate::read::source::ir::{Binding, Entry, Expr, Field, Function, Gathers, Kind};
+use crate::read::source::ir::{Binding, Entry, Expr, Function, Gathers, Kind};
 use crate::read::source::limits::Limit;
 use crate::read::source::select::Language;
 use crate::support::syntax::{Place, Text};
@@ -113,6 +113,9 @@ impl<'a> Machine<'a> {
         if let Some(kind) = self.schema_constructor(&closure) {
             return self.heap.symbol(Value::Unknown, Text::standing_for(kind, place), Some(given));
         }
+        if self.converts_schema(&closure, &given) {
+            return given.at(0);
+        }
         let given = self.entering(closure.function.name.as_ref(), given, place);
         let passed: Vec<Value> = given.values().filter(|value| self.is_tainted(*value)).collect();
         let is_aside = self.is_aside(&closure, &given);
@@ -145,6 +148,13 @@ impl<'a> Machine<'a> {
         }
         if let [tool, handler] = *returned.map_or(&[][..], |results| self.heap.items(results)) {
             self.notice_pair(Some(tool), Some(handler));
+        }
+        let is_vague = |value: Value| matches!(value, Value::Unknown | Value::Null) || self.is_lost(value);
+        if let Some(kind) = closure.function.result.as_ref().filter(|_| self.tracker.is_some())
+            && returned.map_or(!finished, is_vague)
+            && let instance @ Value::Object(_) = self.any_of_type(kind, closure.scope)
+        {
+            return instance;
         }
         if !finished {
             return self.merge(returned.unwrap_or(Value::Null), self.lost);
@@ -182,7 +192,9 @@ impl<'a> Machine<'a> {
                             default => rest.map_or(default, |_| Value::Unknown),
                         },
                         (None, None, None, _) => Value::Null,
-                        (None, None, Some(_), _) => self.any_of_type(parameter, closure.scope),
+                        (None, None, Some(_), _) => {
+                            parameter.annotation.as_ref().map_or(Value::Unknown, |kind| self.any_of_type(kind, closure.scope))
+                        }
                     }
                 }
             };
@@ -192,9 +204,8 @@ impl<'a> Machine<'a> {
         scope
     }
 
-    /// Stands for an argument that is not known. Its type still tells its methods.
-    fn any_of_type(&mut self, parameter: &'a Field, scope: ScopeId) -> Value {
-        let Some(annotation) = &parameter.annotation else { return Value::Unknown };
+    /// Stands for a value that is not known. Its type still tells its methods.
+    fn any_of_type(&mut self, annotation: &'a Expr, scope: ScopeId) -> Value {
         match self.value(annotation, scope) {
             class @ Value::Object(_) => {
                 self.heap.object(Object { parents: vec![class], open: true, ..Object::at(&annotation.place) })

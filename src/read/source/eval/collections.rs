@@ -113,7 +113,10 @@ impl Machine<'_> {
         let added = self.combined(sources, place);
         self.heap.objects[target].open |= self.heap.as_object(added).is_none_or(|added| added.open);
         self.stored(Value::Object(target), added);
-        self.members(added).into_iter().for_each(|(key, value)| self.heap.objects[target].set(key, value));
+        for (key, value) in self.members(added) {
+            let value = self.as_stored(target, &key, value);
+            self.heap.objects[target].set(key, value);
+        }
         Value::Object(target)
     }
 

@@ -69,7 +69,7 @@ impl<'a> Machine<'a> {
                 truth => exhaustive = truth.is_some(),
             }
 
-            let run = |machine: &mut Self| machine.undoing(|machine| machine.eval(&arm.body, scope));
+            let run = |machine: &mut Self| machine.undoing(|way| way.perhaps(|way| way.eval(&arm.body, scope)));
             ways.push(self.assuming(condition, |machine| machine.switched(arm.condition.as_ref(), run)));
             conditions.push(condition);
             if exhaustive {

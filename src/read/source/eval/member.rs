@@ -5,6 +5,7 @@ use super::heap::{Arguments, Closure, Id, Object, ScopeId, Value};
 use crate::read::source::ir::{Binding, Class, Field};
 use crate::read::source::limits::Limit;
 use crate::support::syntax::{Place, Text};
+use crate::support::words::listed;
 
 /// How many classes above an object are searched.
 const MAX_LINEAGE: usize = 64;
@@ -97,6 +98,9 @@ impl<'a> Machine<'a> {
             Value::Str(_) => self.first_taint(value).map_or(Value::Unknown, |id| self.tainted_member(id, key)),
             Value::Super(_, object) => self.inherited(object, key),
             Value::Object(id) if self.heap.objects[id].class.is_some() && key.as_str() == "prototype" => value,
+            Value::Object(id) if self.heap.objects[id].class.is_none() && listed("constructor __class__", key) => {
+                self.heap.objects[id].parents.first().copied().unwrap_or(Value::Unknown)
+            }
             Value::Object(id) => self.inherited(id, key),
             _ => Value::Unknown,
         }
@@ -171,7 +175,10 @@ impl<'a> Machine<'a> {
             _ => return,
         };
         match key {
-            Some(key) => self.heap.objects[id].set(key, value),
+            Some(key) => {
+                let value = self.as_stored(id, &key, value);
+                self.heap.objects[id].set(key, value);
+            }
             None => self.heap.objects[id].open = true,
         }
     }
@@ -213,6 +220,11 @@ impl<'a> Machine<'a> {
     }
 
     pub fn construct(&mut self, class: Value, given: Arguments, place: &Place) -> Value {
+        // `Color("red")` looks a member of an enum up, and a member is its value here.
+        let is_enum = |base: &Value| self.heap.as_symbol(*base).is_some_and(|base| base.name.ends_with("Enum"));
+        if self.lineage(class).iter().any(is_enum) {
+            return if self.is_tainted(given.at(0)) { Value::Unknown } else { given.at(0) };
+        }
         // The part of the instance that a base class from outside the package makes.
         let base = self.lineage(class).into_iter().find_map(|base| self.heap.as_symbol(base).cloned());
         let base = base

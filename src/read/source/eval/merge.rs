@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::heap::{List, Object, Part, Str, Value};
+use super::hints::is_hint;
 use crate::read::source::limits::Limit;
 use crate::support::syntax::Place;
 
@@ -77,8 +78,14 @@ impl Machine<'_> {
             {
                 let (mut merged, other) = (self.heap.objects[a].clone(), self.heap.objects[b].clone());
                 merged.open |= other.open;
+                for (key, value) in merged.members.iter_mut().filter(|(key, _)| other.own(key).is_none()) {
+                    *value = self.doubted(key, *value);
+                }
                 for (key, value) in other.members {
-                    let value = merged.own(&key).map_or(value, |own| self.merge_within(own, value, depth - 1));
+                    let value = match merged.own(&key) {
+                        Some(own) => self.merge_within(own, value, depth - 1),
+                        None => self.doubted(&key, value),
+                    };
                     merged.set(key, value);
                 }
                 self.heap.object(merged)
@@ -86,6 +93,7 @@ impl Machine<'_> {
             (Value::Bool(a) | Value::Truth(a), Value::Bool(b) | Value::Truth(b)) if a == b => Value::Bool(a),
             _ => {
                 let (kept, other) = if self.weight(right) > self.weight(left) { (right, left) } else { (left, right) };
+                let kept = self.led_like(kept, other);
                 if let Some(both) = self.with_taints_of(kept, other) {
                     return both;
                 }
@@ -93,8 +101,11 @@ impl Machine<'_> {
                     Value::Str(id) if !self.heap.strings[id].assumed => {
                         Value::Str(self.heap.strings.add(Str { assumed: true, ..self.heap.strings[id].clone() }))
                     }
-                    Value::Bool(flag) | Value::Truth(flag) if other == Value::Null => Value::Bool(flag),
+                    Value::Bool(flag) | Value::Truth(flag) if other == Value::Null && self.tracker.is_some() => Value::Bool(flag),
                     Value::Bool(_) | Value::Truth(_) => Value::Unknown,
+                    Value::Object(id) if self.heap.objects[id].members.iter().all(|(key, _)| describes_hints(key)) => {
+                        self.doubted("", kept)
+                    }
                     _ => kept,
                 }
             }
@@ -121,6 +132,10 @@ impl Machine<'_> {
             _ => 6,
         }
     }
+}
+
+fn describes_hints(key: &str) -> bool {
+    is_hint(key) || key.eq_ignore_ascii_case("title")
 }
 
 /// Only plain records are merged member by member. One with a name may be a tool, which must stay itself.

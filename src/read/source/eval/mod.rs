@@ -7,6 +7,7 @@ mod call;
 mod collections;
 mod control;
 pub mod heap;
+pub mod hints;
 mod member;
 mod merge;
 mod recursion;
@@ -57,10 +58,12 @@ pub struct Machine<'a> {
     filled: Vec<Value>,
     /// Stands for the result of work that was cut short.
     lost: Value,
+    /// The first object that was made inside the innermost branch that may not be taken.
+    undecided: Option<heap::Id<Object>>,
     nesting: usize,
     steps: usize,
-    /// How many of the steps went into loading files, which counts against no deadline outside those files.
-    loading: usize,
+    /// How many of the steps count against no deadline outside them: those for loading files and long literals.
+    exempt: usize,
     /// When the current piece of work is given up, in steps other than those.
     deadline: usize,
     fuel: usize,
@@ -85,9 +88,10 @@ impl<'a> Machine<'a> {
             journal: Vec::new(),
             frames: Vec::new(),
             aside: false,
+            undecided: None,
             nesting: 0,
             steps: 0,
-            loading: 0,
+            exempt: 0,
             deadline: usize::MAX,
             fuel: BASE_FUEL,
             working_on: None,
@@ -109,7 +113,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn steps_left(&self) -> usize {
-        self.deadline.saturating_add(self.loading).min(self.fuel).saturating_sub(self.steps)
+        self.deadline.saturating_add(self.exempt).min(self.fuel).saturating_sub(self.steps)
     }
 
     /// Whether work of this size may still be done.
@@ -125,7 +129,7 @@ impl<'a> Machine<'a> {
     /// Runs `work` on the code at `place` for at most this many steps, and notes it where they are not enough.
     pub fn within<T>(&mut self, steps: usize, place: &Place, work: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, earlier) = (self.deadline, self.working_on.replace(place.clone()));
-        self.deadline = outer.min(self.steps - self.loading + steps);
+        self.deadline = outer.min(self.steps - self.exempt + steps);
         let result = work(self);
         // An outer deadline is noted by the work that set it.
         if self.steps_left() == 0 && self.deadline < outer && !self.aside {
@@ -228,9 +232,9 @@ impl<'a> Machine<'a> {
                 break;
             }
             match entry {
-                Entry::Item(item) => given.positional.push(self.value(item, scope)),
+                Entry::Item(item) => given.positional.push(self.entry(item, entries.len(), scope)),
                 Entry::Keyed(key, value) => {
-                    let (key, value) = (self.value(key, scope), self.value(value, scope));
+                    let (key, value) = (self.value(key, scope), self.entry(value, entries.len(), scope));
                     match self.text(key) {
                         Some(key) => given.named.push((key, value)),
                         None => given.spread = given.spread.or(Some(Value::Unknown)),
@@ -243,6 +247,18 @@ impl<'a> Machine<'a> {
             }
         }
         given
+    }
+
+    /// Each entry of a long literal pays for its own steps, up to a multiple of its length.
+    fn entry(&mut self, expr: &'a Expr, count: usize, scope: ScopeId) -> Value {
+        const LONG: usize = 32;
+        const STEPS_PER_BYTE: usize = 64;
+        let start = self.steps - self.exempt;
+        let value = self.value(expr, scope);
+        if count >= LONG && self.tracker.is_none() && self.steps_left() > 0 {
+            self.exempt += (self.steps - self.exempt - start).min(STEPS_PER_BYTE * expr.place.span.range().len());
+        }
+        value
     }
 
     fn spread(&mut self, value: Value, given: &mut Arguments) {

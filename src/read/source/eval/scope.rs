@@ -12,7 +12,7 @@ use crate::read::source::select::Language;
 use crate::support::syntax::{Place, Text};
 
 /// The steps that each byte of a loaded file adds to its package's fuel.
-const FUEL_PER_BYTE: usize = 1;
+const FUEL_PER_BYTE: usize = 4;
 /// The steps that one top-level statement may take, besides those for its length.
 const STATEMENT_FUEL: usize = 300_000;
 
@@ -47,7 +47,11 @@ impl<'a> Machine<'a> {
     pub fn lookup(&mut self, name: &str, scope: ScopeId) -> Option<Value> {
         match self.holder(name, scope) {
             Some(holder) => self.read(name, holder),
-            None => self.shared(self.heap.scopes[scope].file, name),
+            None => {
+                let file = self.heap.scopes[scope].file;
+                let is_rust = self.language(scope) == Language::Rust;
+                self.shared(file, name).or_else(|| is_rust.then(|| self.sources.resolve(file, name))?.map(Value::Module))
+            }
         }
     }
 
@@ -175,7 +179,7 @@ impl<'a> Machine<'a> {
         if self.modules.get_mut(&file).is_some_and(|module| !std::mem::replace(&mut module.started, true)) {
             let (start, deadline) = (self.steps, std::mem::replace(&mut self.deadline, usize::MAX));
             let (frames, tracker) = (std::mem::take(&mut self.frames), self.tracker.take());
-            let (journal, loading) = (std::mem::take(&mut self.journal), self.loading);
+            let (journal, exempt, undecided) = (std::mem::take(&mut self.journal), self.exempt, self.undecided.take());
             let (aside, following) = (std::mem::take(&mut self.aside), self.heap.cuts.following.take());
             for statement in self.body(file) {
                 let steps = STATEMENT_FUEL + statement.spelling().len();
@@ -183,8 +187,7 @@ impl<'a> Machine<'a> {
             }
             (self.aside, self.heap.cuts.following) = (aside, following);
             (self.frames, self.tracker, self.journal) = (frames, tracker, journal);
-            self.loading = loading + (self.steps - start);
-            self.deadline = deadline;
+            (self.exempt, self.deadline, self.undecided) = (exempt + (self.steps - start), deadline, undecided);
         }
         scope
     }
@@ -196,10 +199,28 @@ impl<'a> Machine<'a> {
             }
             return Value::Module(file);
         }
+        // All modules of a crate share their names, so only the two ends of a path count.
+        if let (Language::Rust, Some((first, _)), Some((_, last))) =
+            (self.language(scope), module.split_once('.'), module.rsplit_once('.'))
+            && let Some(file) = self.crate_of(first, scope)
+            && let Some(found) = self.get(Value::Module(file), last)
+        {
+            return found;
+        }
         let is_dotted = matches!(self.language(scope), Language::Python | Language::Rust);
         let mut names = module.split(|letter| is_dotted && letter == '.').map(|name| module.locate(name));
         let first = names.next().map_or(Value::Unknown, |name| self.heap.first_link(Root::Import, name));
         names.fold(first, |parent, name| self.heap.symbol(parent, name, None))
+    }
+
+    /// A file of the crate that a Rust path starts in: a sibling, or this one where the path starts with a module.
+    fn crate_of(&mut self, first: &str, scope: ScopeId) -> Option<FileId> {
+        let here = self.heap.scopes[scope].file;
+        let own = self.heap.scopes[scope].variables.get(first).is_some_and(|slot| match slot {
+            Slot::Deferred(expr) => matches!(&expr.kind, Kind::Import(module) if module.as_str() == "crate"),
+            Slot::Value(value) => matches!(value, Value::Module(_)),
+        });
+        if own { Some(here) } else { self.sources.resolve(here, first) }
     }
 
     /// An import statement is reached. Only a module that may register tools runs now.

@@ -108,8 +108,15 @@ impl Machine<'_> {
     }
 
     pub(super) fn join_path(&mut self, items: &[Value], place: &Place) -> Value {
+        // The working folder is where a path starts anyway, and no root that it is meant to stay in.
+        let start = self.heap.as_symbol(*items.first().unwrap_or(&Value::Unknown));
+        let is_working_folder = start.is_some_and(|call| matches!(call.name.as_str(), "cwd" | "getcwd" | "Getwd"));
+        let mut items = items.to_vec();
+        if let Some(next) = items.get_mut(1).filter(|_| is_working_folder) {
+            *next = self.leading(*next);
+        }
         let slash = self.heap.string(Text::standing_for("/", place));
-        self.separated(items, slash, place)
+        self.separated(&items, slash, place)
     }
 
     /// Fills the holes of a format string, which open with `%` or with `{`.
@@ -163,6 +170,7 @@ impl Machine<'_> {
             "trim" | "strip" | "trimStart" | "trimEnd" | "lstrip" | "rstrip" if given.positional.is_empty() => {
                 Some(string)
             }
+            "trim_matches" | "trim_start" | "trim_end" | "to_str" => Some(string),
             "toString" | "to_string" | "to_owned" | "into" | "as_str" | "clone" | "String" => Some(string),
             "toLowerCase" | "lower" | "to_lowercase" => changed(self, &str::to_lowercase),
             "toUpperCase" | "upper" | "to_uppercase" => changed(self, &str::to_uppercase),

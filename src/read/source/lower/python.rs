@@ -216,6 +216,7 @@ fn definition(to: &Lowerer, node: Node, in_class: bool) -> Option<(Text, Kind)> 
         if in_class && !marked("staticmethod") && !function.parameters.is_empty() {
             function.receiver = function.parameters.remove(0).name().cloned();
         }
+        function.result = to.part(inner, "return_type").map(|kind| *kind);
         Kind::Function(Box::new(Function { doc: docstring(to, inner), getter: marked("property"), ..function }))
     };
     Some((name, Kind::Decorated(to.each(&decorators), to.boxed(inner, value))))

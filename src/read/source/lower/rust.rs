@@ -8,6 +8,7 @@ use crate::read::source::ir::{Binding, Class, Entry, Expr, Field, Function, Kind
 use crate::support::syntax::Text;
 
 mod tokens;
+mod traits;
 
 pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
     Some(match node.kind() {
@@ -33,7 +34,11 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
         "generic_type" => {
             Kind::Index(to.part(node, "type")?, to.or_null(node, within(node, "type_arguments").first().copied()))
         }
-        "call_expression" => Kind::Call(to.part(node, "function")?, to.items(&within(node, "arguments"))),
+        "call_expression" => {
+            let mut arguments = to.items(&within(node, "arguments"));
+            arguments.extend(traits::type_arguments(to, field(node, "function")?));
+            Kind::Call(to.part(node, "function")?, arguments)
+        }
         "macro_invocation" => tokens::invocation(to, field(node, "macro")?, child(node, "token_tree")?)?,
         "array_expression" => Kind::List(to.items(&children(node))),
         "tuple_expression" => Kind::Tuple(to.items(&children(node))),
@@ -47,12 +52,7 @@ pub fn translate(to: &Lowerer, node: Node) -> Option<Kind> {
         }
         "closure_expression" => Kind::Function(Box::new(function(to, node)?)),
         "function_item" => item(to, node, None)?,
-        "impl_item" => {
-            let owner = field(node, "type")?;
-            let owner = to.text(field(owner, "type").unwrap_or(owner));
-            let method = |method: Node| Some(to.at(method, item(to, method, Some(owner.clone()))?));
-            Kind::Sequence(within(node, "body").into_iter().filter_map(method).collect())
-        }
+        "impl_item" => traits::implementation(to, node)?,
         "struct_item" | "enum_item" => {
             let value =
                 Kind::Decorated(decorated(to, node, &preamble(node), "mcp_tool"), to.boxed(node, class(to, node)));
@@ -132,7 +132,7 @@ fn decorated(to: &Lowerer, node: Node, preamble: &[Node], name: &str) -> Vec<Exp
 
 fn item(to: &Lowerer, node: Node, owner: Option<Text>) -> Option<Kind> {
     let (function, preamble) = (function(to, node)?, preamble(node));
-    let function = Function { owner, doc: doc(to, &preamble), ..function };
+    let function = traits::with_types(to, node, Function { owner, doc: doc(to, &preamble), ..function });
     to.declare_function(node, function, decorated(to, node, &preamble, "tool"))
 }
 

@@ -101,7 +101,7 @@ pub fn find_sink(path: &str, root: Root) -> Option<&'static Sink> {
 /// Functions from outside the package whose result holds their first argument.
 pub const CARRIERS: &str = "parse parseAsync safeParse safeParseAsync model_validate parse_obj loads stringify dumps \
     URL Url AnyUrl HttpUrl Request urlparse urlsplit Parse ParseRequestURI abspath realpath realpathSync normpath \
-    expanduser expandvars dirname relative relpath Rel commonpath commonprefix fspath fileURLToPath unquote \
+    expanduser expandvars dirname relative relpath Rel fspath fileURLToPath unquote \
     decodeURI decodeURIComponent encodeURI Clean Abs Dir EvalSymlinks ToLower ToUpper Trim TrimPrefix TrimSuffix \
     Split Fields Marshal canonicalize from from_value gethostbyname getaddrinfo lookup LookupIP";
 /// The same, by the end of their dotted name.

@@ -71,6 +71,12 @@ impl Machine<'_> {
         self.test(tainted, place, hazards, None)
     }
 
+    /// The folder that a list of paths shares is only ever worked out to compare it with a root.
+    pub(super) fn common_root(&mut self, paths: Value, place: &Place) -> Option<Value> {
+        let tainted = self.rounds(paths).0.into_iter().find(|path| self.is_tainted(*path))?;
+        Some(self.test(tainted, place, &[Hazard::Path], None))
+    }
+
     /// `table[key]`. It guards where the key is found, and a table that starts empty is a cache.
     pub fn looked_up(&mut self, table: Value, key: Value, place: &Place) -> Value {
         let is_filled = self.heap.as_object(table).is_some_and(|table| !table.members.is_empty());

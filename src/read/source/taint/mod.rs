@@ -35,6 +35,8 @@ pub struct Taint {
     cleanings: Vec<(Place, &'static [Hazard])>,
     /// The switches under which it was made.
     switches: Vec<Switch>,
+    /// It opens one of the paths that its value stands for.
+    may_lead: bool,
     /// Tells a value of the tool at hand from one that another tool left behind.
     run: usize,
 }
@@ -117,6 +119,7 @@ impl Machine<'_> {
             steps: Vec::new(),
             cleanings: Vec::new(),
             switches: Vec::new(),
+            may_lead: false,
             run,
         }));
         for handler in handlers {
@@ -149,11 +152,12 @@ impl Machine<'_> {
             }
             _ if handler.dispatches => vec![request; parameters.len()],
             Language::Go => (0..parameters.len())
-                .map(|at| if at + 2 >= parameters.len().max(3) { all } else { Value::Unknown })
+                .map(|at| if at + 1 == parameters.len() || at + 2 >= parameters.len().max(3) { all } else { Value::Unknown })
                 .collect(),
             Language::Rust => {
                 let wraps_all = |at: usize| {
-                    parameters[at].annotation.as_ref().is_some_and(|kind| kind.spelling().contains("Parameters"))
+                    let kind = parameters[at].annotation.as_ref().map_or("", |kind| kind.spelling());
+                    ["Parameters", "Self::", "Value", "JsonObject"].iter().any(|word| kind.contains(word))
                 };
                 let single =
                     |machine: &mut Self, at: usize| parameters[at].name().map_or(all, |key| machine.member(all, key));
@@ -190,6 +194,22 @@ impl Machine<'_> {
         self.first_taint(value).map(|id| self.heap.taints[id].argument.as_deref())
     }
 
+    /// The value, with a note that its first argument can open a path.
+    pub fn leading(&mut self, value: Value) -> Value {
+        let Value::Tainted(_) = value else { return value };
+        self.retainted(value, |taint| taint.may_lead = true)
+    }
+
+    /// `kept`, which stands for `other` too: an argument that opens `other` can open it.
+    pub fn led_like(&mut self, kept: Value, other: Value) -> Value {
+        let (Value::Str(_), Some(id)) = (kept, self.first_taint(other)) else { return kept };
+        let Taint { argument, may_lead, .. } = self.heap.taints[id].clone();
+        if !may_lead && !matches!(self.parts(other).first(), Some(Part::Tainted(_))) {
+            return kept;
+        }
+        self.retainted(kept, |taint| taint.may_lead |= taint.argument.as_deref() == argument.as_deref())
+    }
+
     /// `kept`, followed by the arguments that only `other` holds. `None` where there are none.
     pub fn with_taints_of(&mut self, kept: Value, other: Value) -> Option<Value> {
         const MAX_ALTERNATIVES: usize = 64;
@@ -203,7 +223,12 @@ impl Machine<'_> {
             added.truncate(MAX_ALTERNATIVES.saturating_sub(own.len()));
         }
         let mut parts = self.parts(kept);
-        parts.extend(added.iter().flat_map(|id| [Part::Gap, Part::Tainted(*id)]));
+        let opening = self.parts(other).first().cloned();
+        for id in added.iter().copied() {
+            let opens = matches!(opening, Some(Part::Tainted(first)) if first == id);
+            let alternative = if opens { self.leading(Value::Tainted(id)) } else { Value::Tainted(id) };
+            parts.extend(std::iter::once(Part::Gap).chain(self.parts(alternative)));
+        }
         (!added.is_empty()).then(|| Value::Str(self.heap.strings.add(Str { parts, assumed: true })))
     }
 

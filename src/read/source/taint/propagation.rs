@@ -80,6 +80,9 @@ impl Machine<'_> {
         if let Some(rest @ Value::Tainted(_)) = given.spread.filter(|_| name.starts_with(char::is_uppercase)) {
             return Some(rest);
         }
+        if listed("commonpath commonprefix", name) {
+            return self.common_root(first, place);
+        }
         let Some(tainted) = given.values().find(|value| self.is_tainted(*value)) else {
             return Some(first).filter(|_| matches!(first, Value::Object(_)) && listed(catalog::CARRIERS, name));
         };

@@ -88,6 +88,9 @@ impl Machine<'_> {
                 tracker.assumed.iter().filter(|test| *test.argument == **argument && (leads || !test.only_leading));
             let check = cleaning.or_else(|| Some(&tests.find(|test| test.hazards.contains(&hazard))?.place)).cloned();
             let (argument, steps) = (argument.to_string(), taint.steps.clone());
+            // A path that one argument opens is the caller's choice, whatever the others add.
+            let opened = taint.may_lead || matches!(parts[0], Part::Tainted(_));
+            let leads = leads || hazard == Hazard::Path && opened;
             let flow = Flow { hazard, argument, callee: callee.to_owned(), call: call.clone(), steps, check, leads };
             match tracker.flows.iter_mut().find(|known| known.hazard == hazard && known.argument == flow.argument) {
                 Some(known) if known.check.is_some() && flow.check.is_none() => *known = flow,

@@ -2,6 +2,7 @@
 
 use super::{Schema, SchemaReader, UNKNOWN};
 use crate::read::source::eval::heap::{Arguments, Symbol, Value};
+use crate::read::source::ir;
 use crate::support::syntax::Node;
 use crate::support::words::listed;
 
@@ -78,6 +79,11 @@ impl SchemaReader<'_, '_> {
                 given.values().skip(1).for_each(|option| self.refine(&mut schema, option));
             }
             ("zodToJsonSchema" | "toJSONSchema" | "RawMessage", _) => return self.schema(first),
+            ("schema_for!", _) => return self.schema(first),
+            _ if name.contains("schema") && given.named(ir::TYPES).is_some() => {
+                let types = given.named(ir::TYPES).map_or(&[][..], |types| self.machine.heap.items(types));
+                return self.schema(Arguments::of(types).at(0));
+            }
             ("preprocess", _) => return self.schema(given.at(1)),
             _ if listed(OPTIONAL, name) && link.arguments.is_some() => {
                 if is_fresh && !listed("default catch", name) {

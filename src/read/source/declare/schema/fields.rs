@@ -2,7 +2,7 @@
 
 use super::{Schema, SchemaReader, UNKNOWN};
 use crate::read::source::eval::heap::{Arguments, ClosureId, ScopeId, Value};
-use crate::read::source::ir::{Field, Kind};
+use crate::read::source::ir::{Field, Kind, TYPES};
 use crate::read::source::select::Language;
 use crate::support::syntax::{Node, Text};
 use crate::support::words::listed;
@@ -62,7 +62,7 @@ impl<'a> SchemaReader<'_, 'a> {
             |field: &Field, word: &str| field.annotation.as_ref().is_some_and(|kind| kind.spelling().contains(word));
         let holder = match self.machine.language(scope) {
             Language::JavaScript => return self.typed(UNKNOWN),
-            Language::Go if parameters.len() < 3 => return self.typed(UNKNOWN),
+            Language::Go if parameters.last().is_none_or(|last| spells(last, "CallTool") || spells(last, "Context")) => return self.typed(UNKNOWN),
             Language::Go => parameters.last(),
             Language::Rust => parameters.iter().find(|parameter| spells(parameter, "Parameters<")),
             Language::Python => None,
@@ -72,7 +72,7 @@ impl<'a> SchemaReader<'_, 'a> {
             return self.schema(kind);
         }
         let is_injected = |field: &Field| ["Context", "Peer<", "Extension"].iter().any(|word| spells(field, word));
-        let own = parameters.iter().filter(|field| field.gathers.is_none() && !is_injected(field));
+        let own = parameters.iter().filter(|field| field.gathers.is_none() && !is_injected(field) && field.name().is_none_or(|name| name.as_str() != TYPES));
         let open =
             parameters.iter().any(|field| field.gathers.is_some() || field.name().is_none() && !is_injected(field));
         Schema { open, ..self.properties(own.map(|field| (field, scope)).collect()) }
