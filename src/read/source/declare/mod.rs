@@ -1,6 +1,7 @@
 //! Finds a package's tools: runs its top level, then the functions that nothing called, and notes what they declare.
 
 mod definition;
+mod homemade;
 mod mounts;
 mod schema;
 mod shapes;
@@ -16,13 +17,14 @@ use super::eval::Machine;
 use super::eval::heap::{Arguments, ClosureId, Value};
 use super::files::{FileId, SourceFile};
 use super::ir::Function;
+use super::limits::Limit;
 use super::select::{starts_server, tool_mentions};
 use crate::support::syntax::{Place, Span, Text};
 
 /// The steps for a function that is run on a guess.
 const GUESS_FUEL: usize = 200_000;
-/// A package with more declarations is reported as not fully read.
-pub const MAX_TOOLS: usize = 10_000;
+const MAX_TOOLS: usize = 10_000;
+const NAME_KEYS: &str = "name Name toolName";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Handler {
@@ -60,14 +62,22 @@ pub struct Declared {
     sites: BTreeMap<(String, Span), Option<Place>>,
     listers: Vec<(ClosureId, Value)>,
     dispatchers: Vec<ClosureId>,
+    /// Definitions that were handed to code which may not be an SDK's.
+    likely: Vec<Value>,
     servers: Vec<Value>,
     mounts: Vec<mounts::Mount>,
     guessed: HashSet<*const Function>,
 }
 
+/// The places that hand tools to an SDK.
+pub struct Sites {
+    pub named: Vec<(String, Span)>,
+    /// Those whose tools could not be found.
+    pub lost: Vec<Place>,
+}
+
 impl Machine<'_> {
-    /// Returns a place that declares tools which could not be found, if there is one.
-    pub fn discover(&mut self, files: &[FileId], is_server: bool) -> Option<Place> {
+    pub fn discover(&mut self, files: &[FileId], is_server: bool) -> Sites {
         self.explore(files, SourceFile::may_declare);
         self.list();
         let is_lost = self.declared.tools.is_empty() || self.declared.sites.values().any(Option::is_some);
@@ -80,8 +90,10 @@ impl Machine<'_> {
         if is_server || !self.declared.sites.is_empty() {
             self.collect_shapes(named == 0 || self.declared.unresolved > 0);
         }
-        let lost = self.declared.sites.values().flatten().find(|site| !site.file.text.contains("_registeredTools"));
-        lost.filter(|_| self.declared.tools.len() == named).cloned()
+        let (sites, has_shapes) = (&self.declared.sites, self.declared.tools.len() > named);
+        let lost = sites.values().flatten().filter(|site| !has_shapes && !site.file.text.contains("_registeredTools"));
+        let named = sites.iter().filter(|(_, lost)| has_shapes || lost.is_none()).map(|(site, _)| site.clone());
+        Sites { named: named.collect(), lost: lost.cloned().collect() }
     }
 
     fn explore(&mut self, files: &[FileId], screen: fn(&SourceFile) -> bool) {
@@ -111,7 +123,7 @@ impl Machine<'_> {
         if closure.function.owner.is_some() && closure.function.name.as_deref() == Some("call_tool") {
             self.declared.dispatchers.push(id);
         }
-        self.within(GUESS_FUEL, |machine| {
+        self.within(GUESS_FUEL, closure.place, |machine| {
             let function = machine.with_receiver(id);
             machine.call(function, Arguments::unknown(), closure.place)
         })
@@ -131,10 +143,17 @@ impl Machine<'_> {
     }
 
     fn declare(&mut self, definition: Value, server: Value, standing: Standing, site: &Place) {
-        if self.tracker.is_some() || self.declared.tools.len() >= MAX_TOOLS {
+        if self.tracker.is_some() {
             return;
         }
+        if self.declared.tools.len() >= MAX_TOOLS {
+            return self.heap.cuts.note(Limit::Count, site);
+        }
         let name = self.tool_name(definition);
+        if name.is_none() {
+            let spelled = self.part(definition, NAME_KEYS);
+            spelled.into_iter().chain([definition]).for_each(|value| self.require(value));
+        }
         if standing != Standing::Shaped {
             let entry = self.declared.sites.entry((site.file.path.clone(), site.span));
             entry.or_insert_with(|| Some(site.clone())).take_if(|_| name.is_some());
@@ -149,7 +168,9 @@ impl Machine<'_> {
     }
 
     fn tool_name(&mut self, definition: Value) -> Option<Text> {
-        let name = self.part(definition, "name Name toolName").filter(|_| !matches!(definition, Value::Function(_)))?;
-        self.text(name).filter(|name| !name.trim().is_empty())
+        NAME_KEYS.split(' ').filter(|_| !matches!(definition, Value::Function(_))).find_map(|key| {
+            let name = self.get(definition, key)?;
+            self.text(name).filter(|name| !name.trim().is_empty())
+        })
     }
 }

@@ -3,18 +3,29 @@
 use super::Machine;
 use super::heap::{Arguments, Closure, Id, Object, ScopeId, Value};
 use crate::read::source::ir::{Binding, Class, Field};
+use crate::read::source::limits::Limit;
 use crate::support::syntax::{Place, Text};
+use crate::support::words::listed;
 
 /// How many classes above an object are searched.
-const MAX_LINEAGE: usize = 16;
+const MAX_LINEAGE: usize = 64;
 
 impl<'a> Machine<'a> {
     /// An object and all that it inherits from, nearest first.
     pub fn lineage(&self, value: Value) -> Vec<Value> {
         let mut found = vec![value];
-        for at in 0..MAX_LINEAGE {
-            let Some(current) = found.get(at) else { break };
-            found.extend(self.heap.as_object(*current).iter().flat_map(|object| &object.parents).take(MAX_LINEAGE));
+        let mut next = 0;
+        while let Some(current) = found.get(next).copied() {
+            for (at, parent) in self.heap.as_object(current).iter().flat_map(|object| &object.parents).enumerate() {
+                if found.len().max(at) >= MAX_LINEAGE {
+                    self.cut(Limit::Depth);
+                    return found;
+                }
+                if !found.contains(parent) {
+                    found.push(*parent);
+                }
+            }
+            next += 1;
         }
         found
     }
@@ -87,6 +98,9 @@ impl<'a> Machine<'a> {
             Value::Str(_) => self.first_taint(value).map_or(Value::Unknown, |id| self.tainted_member(id, key)),
             Value::Super(_, object) => self.inherited(object, key),
             Value::Object(id) if self.heap.objects[id].class.is_some() && key.as_str() == "prototype" => value,
+            Value::Object(id) if self.heap.objects[id].class.is_none() && listed("constructor __class__", key) => {
+                self.heap.objects[id].parents.first().copied().unwrap_or(Value::Unknown)
+            }
             Value::Object(id) => self.inherited(id, key),
             _ => Value::Unknown,
         }
@@ -94,9 +108,11 @@ impl<'a> Machine<'a> {
 
     /// A member that only a parent from outside the package can have.
     fn inherited(&mut self, object: Id<Object>, key: &Text) -> Value {
+        self.heap.note_lost_members(object);
         let mut lineage = self.lineage(Value::Object(object)).into_iter();
         match lineage.find(|parent| matches!(parent, Value::Symbol(_) | Value::Tainted(_))) {
             Some(parent) => self.member(parent, key),
+            None if self.heap.objects[object].lost => self.lost,
             None if self.heap.objects[object].open || !self.heap.objects[object].parents.is_empty() => Value::Unknown,
             None => Value::Null,
         }
@@ -111,6 +127,7 @@ impl<'a> Machine<'a> {
         if !self.spend(self.heap.objects[id].members.len()) {
             return Vec::new();
         }
+        self.heap.note_lost_members(id);
         let mut members = self.heap.objects[id].members.clone();
         for (key, member) in members.iter_mut().filter(|(_, member)| matches!(member, Value::Function(_))) {
             *member = self.member(value, key);
@@ -146,6 +163,7 @@ impl<'a> Machine<'a> {
 
     /// `key` is `None` where it is not known.
     pub(super) fn set_member(&mut self, target: Value, key: Option<Text>, value: Value) {
+        self.stored(target, value);
         let id = match target {
             Value::Object(id) => id,
             Value::Function(id) => {
@@ -157,7 +175,10 @@ impl<'a> Machine<'a> {
             _ => return,
         };
         match key {
-            Some(key) => self.heap.objects[id].set(key, value),
+            Some(key) => {
+                let value = self.as_stored(id, &key, value);
+                self.heap.objects[id].set(key, value);
+            }
             None => self.heap.objects[id].open = true,
         }
     }
@@ -199,6 +220,11 @@ impl<'a> Machine<'a> {
     }
 
     pub fn construct(&mut self, class: Value, given: Arguments, place: &Place) -> Value {
+        // `Color("red")` looks a member of an enum up, and a member is its value here.
+        let is_enum = |base: &Value| self.heap.as_symbol(*base).is_some_and(|base| base.name.ends_with("Enum"));
+        if self.lineage(class).iter().any(is_enum) {
+            return if self.is_tainted(given.at(0)) { Value::Unknown } else { given.at(0) };
+        }
         // The part of the instance that a base class from outside the package makes.
         let base = self.lineage(class).into_iter().find_map(|base| self.heap.as_symbol(base).cloned());
         let base = base

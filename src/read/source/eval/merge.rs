@@ -2,10 +2,12 @@
 
 use super::Machine;
 use super::heap::{List, Object, Part, Str, Value};
+use super::hints::is_hint;
+use crate::read::source::limits::Limit;
 use crate::support::syntax::Place;
 
 /// How far into lists and objects a merge goes.
-const DEPTH: usize = 2;
+const DEPTH: usize = 8;
 
 impl Machine<'_> {
     /// Whether a condition holds, where constants decide it.
@@ -54,8 +56,12 @@ impl Machine<'_> {
                 let tests = [&self.heap.tests[a][..], &self.heap.tests[b][..]].concat();
                 Value::Tested(self.heap.tests.add(tests))
             }
+            (Value::List(_), Value::List(_)) | (Value::Object(_), Value::Object(_)) if depth == 0 => {
+                self.cut(Limit::Depth);
+                left
+            }
             (Value::List(a), Value::List(b))
-                if depth > 0 && self.spend(self.heap.items(left).len() + self.heap.items(right).len()) =>
+                if self.spend(self.heap.items(left).len() + self.heap.items(right).len()) =>
             {
                 let (a, b) = (self.heap.lists[a].clone(), self.heap.lists[b].clone());
                 let items = if a.tuple && b.tuple && a.items.len() == b.items.len() {
@@ -67,14 +73,19 @@ impl Machine<'_> {
                 Value::List(self.heap.lists.add(List { items, open: a.open || b.open, tuple: a.tuple && b.tuple }))
             }
             (Value::Object(a), Value::Object(b))
-                if depth > 0
-                    && can_blend(&self.heap.objects[a], &self.heap.objects[b])
+                if can_blend(&self.heap.objects[a], &self.heap.objects[b])
                     && self.spend(self.heap.objects[a].members.len() + self.heap.objects[b].members.len()) =>
             {
                 let (mut merged, other) = (self.heap.objects[a].clone(), self.heap.objects[b].clone());
                 merged.open |= other.open;
+                for (key, value) in merged.members.iter_mut().filter(|(key, _)| other.own(key).is_none()) {
+                    *value = self.doubted(key, *value);
+                }
                 for (key, value) in other.members {
-                    let value = merged.own(&key).map_or(value, |own| self.merge_within(own, value, depth - 1));
+                    let value = match merged.own(&key) {
+                        Some(own) => self.merge_within(own, value, depth - 1),
+                        None => self.doubted(&key, value),
+                    };
                     merged.set(key, value);
                 }
                 self.heap.object(merged)
@@ -82,6 +93,7 @@ impl Machine<'_> {
             (Value::Bool(a) | Value::Truth(a), Value::Bool(b) | Value::Truth(b)) if a == b => Value::Bool(a),
             _ => {
                 let (kept, other) = if self.weight(right) > self.weight(left) { (right, left) } else { (left, right) };
+                let kept = self.led_like(kept, other);
                 if let Some(both) = self.with_taints_of(kept, other) {
                     return both;
                 }
@@ -89,8 +101,11 @@ impl Machine<'_> {
                     Value::Str(id) if !self.heap.strings[id].assumed => {
                         Value::Str(self.heap.strings.add(Str { assumed: true, ..self.heap.strings[id].clone() }))
                     }
-                    Value::Bool(flag) | Value::Truth(flag) if other == Value::Null => Value::Bool(flag),
+                    Value::Bool(flag) | Value::Truth(flag) if other == Value::Null && self.tracker.is_some() => Value::Bool(flag),
                     Value::Bool(_) | Value::Truth(_) => Value::Unknown,
+                    Value::Object(id) if self.heap.objects[id].members.iter().all(|(key, _)| describes_hints(key)) => {
+                        self.doubted("", kept)
+                    }
                     _ => kept,
                 }
             }
@@ -109,7 +124,7 @@ impl Machine<'_> {
             Value::Str(id) => {
                 let parts = &self.heap.strings[id].parts;
                 match parts.iter().filter(|part| matches!(part, Part::Tainted(_))).count() {
-                    0 if parts.iter().any(|part| matches!(part, Part::Gap)) => 4,
+                    0 if parts.iter().any(|part| matches!(part, Part::Gap | Part::Lost)) => 4,
                     0 => 5,
                     count => TAINTED + count,
                 }
@@ -117,6 +132,10 @@ impl Machine<'_> {
             _ => 6,
         }
     }
+}
+
+fn describes_hints(key: &str) -> bool {
+    is_hint(key) || key.eq_ignore_ascii_case("title")
 }
 
 /// Only plain records are merged member by member. One with a name may be a tool, which must stay itself.

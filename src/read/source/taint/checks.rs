@@ -9,7 +9,7 @@ use crate::read::source::ir::Function;
 use crate::support::syntax::{Place, Text};
 use crate::support::words::{listed, split};
 
-/// More tests than this on one way are not remembered.
+/// More tests than this on one way are not remembered, so that a flow is reported as unchecked.
 const MAX_ASSUMED: usize = 1024;
 
 #[derive(Clone)]
@@ -69,6 +69,12 @@ impl Machine<'_> {
         }
         let hazards = self.sought(other, false);
         self.test(tainted, place, hazards, None)
+    }
+
+    /// The folder that a list of paths shares is only ever worked out to compare it with a root.
+    pub(super) fn common_root(&mut self, paths: Value, place: &Place) -> Option<Value> {
+        let tainted = self.rounds(paths).0.into_iter().find(|path| self.is_tainted(*path))?;
+        Some(self.test(tainted, place, &[Hazard::Path], None))
     }
 
     /// `table[key]`. It guards where the key is found, and a table that starts empty is a cache.
