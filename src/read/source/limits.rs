@@ -38,7 +38,6 @@ pub struct Cuts {
 
 impl Cuts {
     pub fn note(&self, limit: Limit, place: &Place) {
-        if std::env::var_os("CUTS").is_some() { eprintln!("CUT {limit:?} {} {}:{}", self.following.is_some(), place.file.path, place.position().line); } //DBG
         let Some(tool) = &self.following else {
             self.search.borrow_mut().get_or_insert_with(|| (limit, place.clone()));
             return;
