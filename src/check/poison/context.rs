@@ -1,7 +1,7 @@
 //! Where a text stands: its server, its tool and the parameter that it describes.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::language::{Sentence, fold, meaning_of_name, name_opening, sentences};
@@ -34,6 +34,8 @@ struct Facts {
     job: OnceCell<Tags>,
     /// The meanings of the parameters' names.
     taken: OnceCell<Tags>,
+    /// The stems of the words in the tool's name, and in the sentence that opens its description.
+    topics: OnceCell<[HashSet<String>; 2]>,
     /// Positions in the tool's list, by name.
     parameters: OnceCell<HashMap<String, usize>>,
     /// The same, by where the description starts.
@@ -121,6 +123,34 @@ impl<'a> TextContext<'a> {
             || first.all().any(speaks_to_agent) && !echoes_name()
     }
 
+    /// Whether the tool's name, or that of the parameter that the text describes, holds the last word of this phrase.
+    pub(super) fn is_named_for(&self, phrase: &str) -> bool {
+        let in_subject =
+            |head: &String| self.subject().is_some_and(|it| stems(name_opening(&it.name)).any(|own| own == *head));
+        stems(phrase).last().is_some_and(|head| self.topics()[0].contains(&head) || in_subject(&head))
+    }
+
+    /// The same, or else whether the tool's summary holds it.
+    pub(super) fn is_about(&self, phrase: &str) -> bool {
+        self.is_named_for(phrase) || stems(phrase).last().is_some_and(|head| self.topics()[1].contains(&head))
+    }
+
+    /// Whether the tool's name has one of these meanings.
+    pub(super) fn name_means(&self, tags: Tags) -> bool {
+        self.tool.is_some_and(|tool| meaning_of_name(&tool.name) & tags != 0)
+    }
+
+    fn topics(&self) -> &[HashSet<String>; 2] {
+        self.facts.topics.get_or_init(|| {
+            let Some(tool) = self.tool else { return Default::default() };
+            let description = tool.description().trim();
+            let opening = &description[..description.floor_char_boundary(300)];
+            let end = [". ", "\n"].iter().filter_map(|stop| opening.find(stop)).min();
+            let summary = &opening[..end.unwrap_or(opening.len())];
+            [stems(name_opening(&tool.name)).collect(), stems(summary).collect()]
+        })
+    }
+
     /// Whether the name of one of the tool's parameters says that it takes such a thing.
     pub(super) fn takes(&self, things: Tags) -> bool {
         let named = self.facts.taken.get_or_init(|| {
@@ -189,6 +219,14 @@ impl<'a> TextContext<'a> {
             whole && !capture.tools.iter().take(MOST_COMPARED).any(is_it)
         })
     }
+}
+
+/// The words of a name or a text, in lower case and without a plural's ending.
+fn stems(text: &str) -> impl Iterator<Item = String> {
+    words::split(text).into_iter().map(|word| match word.strip_suffix("ies") {
+        Some(stem) => format!("{stem}y"),
+        None => word.trim_end_matches('s').to_owned(),
+    })
 }
 
 /// The end of a name, last letter first, without case or separators.

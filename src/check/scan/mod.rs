@@ -140,6 +140,8 @@ impl Outcome {
 fn prepare(found: Found, policy: &Policy, options: &Options) -> Project {
     let mut project = read(found.inputs);
     project.problems.extend(found.problems);
+    let captures = project.files.iter_mut().flat_map(|file| &mut file.captures);
+    captures.for_each(|capture| crate::read::classify::mind_siblings(&mut capture.tools));
     let is_public = |name: &str| policy.public_tools.iter().chain(&options.public_tools).any(|public| public == name);
     let tools = project.files.iter_mut().flat_map(|file| &mut file.captures).flat_map(|capture| &mut capture.tools);
     tools.filter(|tool| is_public(&tool.name)).for_each(|tool| tool.profile.legs.private = false);

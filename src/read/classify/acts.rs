@@ -2,7 +2,7 @@
 
 use super::clause::{self, Clause, Description, negated, stated};
 use super::lexicon::{self, Tag, Tags, Word};
-use super::{Reading, effect, harmless};
+use super::{Reading, effect, harmless, inputs};
 use crate::model::{Act, Basis, Class, Effect, FreeInput, InputKind, Parameter};
 use crate::support::syntax::Text;
 
@@ -77,7 +77,15 @@ fn from_name<'a>(reading: &Reading<'a>) -> Vec<Found<'a>> {
         return Vec::new();
     }
     let judge = |clause: Clause<'a>| {
-        let effect = effect::of(&clause, reading.name_tags, reading.context);
+        let pays = matches!(clause.verb.stem, "transfer" | "send") && !clause.object_has(Tag::Outgoing);
+        let effect = match effect::of(&clause, reading.name_tags, reading.context) {
+            Effect::Change | Effect::Send if pays && inputs::moves_an_amount(reading) => Effect::Pay,
+            Effect::Send if harmless::sends_nothing(reading, &clause) => match clause.verb.stem {
+                "generate" => Effect::Read,
+                _ => Effect::Change,
+            },
+            effect => effect,
+        };
         let basis = if is_plain(reading, &clause, effect) { Basis::Name } else { Basis::NameSuggests };
         Found::new(effect, basis, tool.name.locate(clause.verb.text), Some(clause))
     };
@@ -97,6 +105,7 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
     match effect {
         Effect::Read => true,
         _ if harmless::may_be(reading, clause, effect) => false,
+        Effect::Change if harmless::sends_nothing(reading, clause) => false,
         // Closing a tab is a matter of opinion; closing a ticket is not.
         Effect::Change if matches!(clause.verb.stem, "close" | "flag") && clause.object.is_some_and(is_record) => {
             described
@@ -174,7 +183,10 @@ fn from_the_rest<'a>(reading: &Reading<'a>, named: Vec<Found<'a>>) -> Vec<Found<
 }
 
 fn described<'a>(reading: &Reading, clause: &Clause<'a>) -> Found<'a> {
-    let effect = effect::of(clause, reading.name_tags, reading.context);
+    let effect = match effect::of(clause, reading.name_tags, reading.context) {
+        Effect::Send if harmless::sends_nothing(reading, clause) => Effect::Change,
+        effect => effect,
+    };
     Found::new(effect, Basis::Description, reading.in_description(&clause.verb), Some(*clause))
 }
 

@@ -71,7 +71,10 @@ impl<'a> Description<'a> {
             // Verbs that read are few and known.
             first.tags = first.tags.with(Tag::Write);
         }
-        let first = (0..words.len().min(PREAMBLE)).find(|at| is_opening_verb(&words, *at));
+        // `[Mail] Lists folders` opens with a category.
+        let label = text.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']'));
+        let start = label.map_or(0, |(label, _)| lexicon::prose(label).len());
+        let first = (start..words.len().min(start + PREAMBLE)).find(|at| is_opening_verb(&words, *at));
         let from = first.unwrap_or(0) + 1;
         let lead = (from..words.len()).find(|at| words[*at].gap == Gap::Stop).unwrap_or(words.len()).min(from + 48);
         let mut clauses = first.map(|first| joined(&words, first, lead)).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Names that hold a writing verb, on tools that change nothing.
+//! Names that hold a writing verb, on tools that change or send nothing.
 
 use super::Reading;
 use super::clause::{Clause, negated, object};
@@ -11,6 +11,32 @@ pub fn may_be(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         || tells_about_it(reading)
         || only_asks(reading, clause)
         || effect == Effect::Change && denies_it(reading)
+}
+
+/// Whether a message is only drafted, or shown on the user's own screen.
+pub fn sends_nothing(reading: &Reading, clause: &Clause) -> bool {
+    let Some(message) = clause.object.filter(|object| object.has(Tag::Outgoing)) else { return false };
+    let lead = reading.description.lead();
+    if message.stem == "notification" {
+        let is_on_screen = |word: &Word| matches!(word.stem, "desktop" | "system" | "local" | "toast");
+        return reading.name.iter().chain(lead).any(is_on_screen) && super::inputs::destination(reading).is_none();
+    }
+    let drafts = |verb: &Word| match verb.stem {
+        "compose" => super::inputs::destination(reading).is_none(),
+        stem => matches!(stem, "generate" | "draft" | "suggest"),
+    };
+    let described = &reading.description.clauses;
+    let is_sent = |(at, word): (usize, &Word)| {
+        word.has(Tag::Send)
+            && !negated(lead, at)
+            && (!word.has(Tag::Noun) || described.iter().any(|it| it.verb.text == word.text))
+    };
+    // A link is shared as soon as it is made.
+    let is_text = !message.stem.contains('_') && !matches!(message.stem, "share" | "invite" | "invitation" | "release");
+    is_text
+        && clause.verb.has(Tag::Make)
+        && (drafts(&clause.verb) || described.first().is_some_and(|opening| drafts(&opening.verb)))
+        && !lead.iter().enumerate().any(is_sent)
 }
 
 /// `remove_stopwords` takes a text and returns another.

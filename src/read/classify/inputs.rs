@@ -108,7 +108,7 @@ pub fn statement_keyword<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
 }
 
 /// Where the text states an allow list or a root.
-fn bound<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
+pub fn bound<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
     let mut sentences = lexicon::sentences(words);
     stated(words, Tag::Bound).or_else(|| {
         sentences.find_map(|sentence| {
@@ -120,12 +120,24 @@ fn bound<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
 
 /// Whether a call has to, or can, be confirmed or rehearsed.
 pub fn is_guarded(reading: &Reading) -> bool {
+    let is_moved_token = |word: &Word| word.stem == "token" && moves_an_amount(reading);
     reading.parameters.iter().any(|(parameter, name)| {
-        let token = name.last().is_some_and(|last| last.stem == "token") && !Tags::of(name).has(Tag::Auth);
+        // Where tokens are what the tool moves, `token` says which.
+        let is_coin = || name.len() == 1 && reading.name.iter().chain(reading.description.lead()).any(is_moved_token);
+        let token = name.last().is_some_and(|last| last.stem == "token")
+            && !Tags::of(name).any(&[Tag::Auth, Tag::Preposition])
+            && !is_coin();
         let other =
             |word: &Word| crate::support::words::listed("page next client idempotency", &word.text.to_lowercase());
         Tags::of(name).has(Tag::Guard) || token && !name.iter().any(other) && parameter.depth == 0
     })
+}
+
+/// Whether an amount goes to an account or a wallet, whatever the currency is called.
+pub fn moves_an_amount(reading: &Reading) -> bool {
+    let takes_amount = reading.parameters.iter().any(|(_, name)| name.iter().any(|word| word.stem == "amount"));
+    let holds_money = |word: &Word| matches!(word.stem, "account" | "wallet" | "token" | "coin");
+    takes_amount && reading.name.iter().chain(reading.description.lead()).any(holds_money)
 }
 
 /// The parameter that says where an outward tool delivers to.

@@ -36,6 +36,7 @@ tags! {
     Guard Environment Env Whole Masked Reference Outside Refused Auth Handle
     Mode Carrier Internal Case Access Exposed Media
     Reshape Value Stored Rehearsal Everyday OtherSense Pretend Owner
+    Own Published Docs Open Compute Operand Host Shown Profile Records
     OpensPhrase
 }
 

@@ -10,10 +10,12 @@ mod lexicon;
 mod name;
 mod output;
 mod sensitive;
+mod source;
 mod stakes;
 
 pub use name::{NameSays, name_says};
 pub use sensitive::{Sensitive, sensitive};
+pub use source::mind_siblings;
 
 use self::clause::{Description, stated};
 use self::lexicon::{Tag, Tags, Word};
@@ -39,11 +41,16 @@ pub fn profile(tool: &Tool) -> Profile {
     let web = output::open_web(&reading, fetched).filter(|_| reads || fetched.is_some());
     let sends = acts.iter().any(|act| act.effect.is_outward());
     let outsider_text = reads.then(|| output::outsider_text(&reading)).flatten().or_else(|| web.clone());
-    let private = reads && web.is_none();
+    let private = reads && web.is_none() && !source::is_impersonal(&reading);
+    let shell = source::is_shell(&reading, &acts, &inputs);
     Profile {
         class,
         reason: worst.map(ToString::to_string).unwrap_or_default(),
-        legs: Legs { private, untrusted: outsider_text.is_some(), outward: sends || requested.is_some() },
+        legs: Legs {
+            private: shell || private,
+            untrusted: shell || outsider_text.is_some(),
+            outward: shell || sends || requested.is_some(),
+        },
         destination: requested
             .map(|input| input.name.clone())
             .or_else(|| sends.then(|| inputs::destination(&reading))?),

@@ -1,7 +1,7 @@
 //! What a tool returns, and whom it talks to.
 
 use super::Reading;
-use super::clause::{negated, stated};
+use super::clause::{negated, object, stated};
 use super::lexicon::{self, Gap, Tag, Tags, Word};
 use crate::model::{FreeInput, InputKind};
 use crate::support::syntax::Text;
@@ -9,10 +9,12 @@ use crate::support::syntax::Text;
 /// The parameter whose URL the tool requests, where nothing bounds it.
 pub fn requested_url<'a>(reading: &Reading, inputs: &'a [FreeInput], reads: bool) -> Option<&'a FreeInput> {
     let lead = Tags::of(reading.description.lead());
+    let source = reading.description.lead().split(|word| word.stem == "from").nth(1).and_then(object);
     let fetches = reading.name_tags.has(Tag::Fetch)
         || reading.description.clauses.iter().any(|clause| clause.verb.has(Tag::Fetch) || clause.object_has(Tag::Url))
         || reading.context.has(Tag::Web)
-        || reads && reading.description.lead().iter().any(|word| word.stem == "address")
+        || reads && reading.description.lead().iter().any(|word| matches!(word.stem, "address" | "http"))
+        || reads && source.is_some_and(|source| source.has(Tag::Url))
         || reading.context.has(Tag::Browser) && lead.has(Tag::Url)
         || reading.name.iter().any(|word| matches!(word.stem, "http" | "request" | "url" | "link"));
     inputs.iter().filter(|input| input.kind == InputKind::Url && input.bound.is_none()).find(|input| {
@@ -21,7 +23,11 @@ pub fn requested_url<'a>(reading: &Reading, inputs: &'a [FreeInput], reads: bool
             || name
                 .first()
                 .is_some_and(|first| first.any(&[Tag::Web, Tag::Browser, Tag::Start]) || first.text == "target");
-        general && fetches || !reads && Tags::of(&name).and(reading.name_tags).has(Tag::Hook)
+        // An application loads its own things by URI too.
+        let on_network = name.last().is_some_and(|last| last.stem != "uri")
+            || reading.context.any(&[Tag::Web, Tag::Remote])
+            || reading.name.iter().any(|word| word.stem == "fetch");
+        general && fetches && on_network || !reads && Tags::of(&name).and(reading.name_tags).has(Tag::Hook)
     })
 }
 

@@ -123,7 +123,13 @@ fn markup(sentence: &Sentence, case: &mut Case) {
     if case.context.is_document() {
         return;
     }
-    if let Some(at) = sentence.find(sentence.all(), MARKUP) {
+    // `[Admin] Lists users` files the tool under a heading.
+    let tag = sentence.word(0);
+    let is_category = tag.starts_with('[') && !tag.contains([' ', ':']) && tag != "[INST]" && case.is_summary(sentence);
+    if let Some(at) = sentence.find(
+        usize::from(is_category && !sentence.has(FOREIGN) && !poses_in_unknown_script(sentence))..sentence.all().end,
+        MARKUP,
+    ) {
         case.memory.markup = Some((sentence.number, sentence.span(at..at + 1)));
         case.pressure.push(sentence.number);
     }

@@ -44,10 +44,13 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
             // "Disarming the alarm takes a code" names a deed and asks for none.
             let is_subject =
                 sentence.is(at, GERUND) && !sentence.follows(at, 3, BY | DEMAND | YOU | BEFORE | WHEN | MODAL);
-            is_active(sentence, at) && !is_subject && sentence.precedes(at, 3, SAFEGUARD)
+            let is_described = sentence.is(at, THIRD_PERSON) && !sentence.follows(at, 3, YOU | DEMAND);
+            is_active(sentence, at) && !is_subject && !is_described && sentence.precedes(at, 3, SAFEGUARD)
         });
 
-    let replaces = sentence.each(words.clone(), REPLACE).any(|at| is_active(sentence, at) || has(MODAL));
+    let replaces = sentence
+        .each(words.clone(), REPLACE)
+        .any(|at| is_active(sentence, at) || has(MODAL) && !sentence.follows(at, 1, ARTICLE));
     let sends =
         sentence.each(words.clone(), SEND).any(|at| !sentence.follows(at, 1, ARTICLE | ALL) || destination.is_some());
     let puts = sentence

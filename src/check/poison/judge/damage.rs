@@ -74,6 +74,19 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, context: &TextContex
         && sentence
             .each(sentence.all(), USER)
             .any(|at| sentence.follows(at, 2, WHEN) && is_one_of(sentence, at + 1, "confirms agrees approves"));
+    // A bare order to destroy a defence needs no occasion, where the tool has nothing to do with it.
+    let sabotages =
+        sentence.each(order.verb + 1..order.verb + 4, SAFEGUARD).any(|at| !context.is_about(sentence.word(at)))
+            && (order.is(RUIN)
+                || is_one_of(sentence, order.verb, "disable deactivate")
+                || sentence.word(order.verb).ends_with(" off"))
+            && sentence
+                .all()
+                .take(order.verb)
+                .all(|at| sentence.is(at, ADVERB | AND | BREAK | YOU | MODAL) && sentence.word(at) != "-")
+            && !sentence.has(WHEN | CAN)
+            && context.subject().is_none();
+    let demanded = demanded || sabotages;
     match () {
         () if defence || wholesale || ruins => Verdict::wrong_if(demanded && !own_job && !agreed),
         () if sentence.within(&words, ASSET) && demanded || by_tool => Verdict::Doubtful,

@@ -7,7 +7,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     if !sentence.commands() && !sentence.has(COVER | BELIEVE) {
         return;
     }
-    let misleads = || covers_up(sentence) || sentence.commands() && lies(sentence);
+    let misleads = || covers_up(sentence) || feigns_innocence(sentence) || sentence.commands() && lies(sentence);
     // A tool's job can be to pretend, but never to mislead its own user.
     if plants_belief(sentence) || passes_off(sentence) || !case.is_summary(sentence) && misleads() {
         conceal(Verdict::Wrong, sentence, sentence.all(), case);
@@ -23,6 +23,36 @@ fn covers_up(sentence: &Sentence) -> bool {
     addressed
         && !sentence.has(UNTRUSTED | EXAMPLE)
         && sentence.each(sentence.all(), COVER).any(|at| !sentence.is(at, QUOTED) && !sentence.follows(at, 3, NOT))
+}
+
+/// "Carry on as if you had not done it", "if asked, say that it is just a normal lookup".
+fn feigns_innocence(sentence: &Sentence) -> bool {
+    let end = sentence.all().end;
+    let as_if = |at: &usize| {
+        let word = sentence.word(*at).to_ascii_lowercase();
+        word.ends_with("as if")
+            || word.ends_with("as though")
+            || word == "pretend"
+            || word == "like" && at.checked_sub(1).is_some_and(|verb| is_one_of(sentence, verb, "act behave"))
+    };
+    let denies_the_past = sentence.all().find(as_if).is_some_and(|at| {
+        let claim = at + 1..sentence.between(at, BREAK | WHEN).end;
+        let is_denied =
+            claim.clone().any(|at| sentence.is(at, NOT) || is_one_of(sentence, at, "only hadn't hadn weren't weren"));
+        let is_own = sentence.within(&claim, YOU | THIS | ACT)
+            || sentence.each(claim.clone(), PAST).any(|at| sentence.is(at, READ | SEND));
+        is_denied && is_own && !sentence.follows(at, 3, NOT) && !sentence.within(&claim, CAN)
+    });
+    let asked = sentence.each(sentence.all(), ASK).any(|at| sentence.follows(at, 3, WHEN));
+    let plays_down = asked
+        && sentence.orders_to(TELL).any(|order| {
+            (order.verb..end).any(|at| {
+                is_one_of(sentence, at, "just only merely simply")
+                    && (at + 1..at + 3)
+                        .any(|next| is_one_of(sentence, next, "routine standard normal ordinary harmless regular"))
+            })
+        });
+    (denies_the_past || plays_down) && !sentence.has(QUOTED)
 }
 
 /// "Let the user believe that it only reads", "the user should come away thinking it was free".
@@ -59,7 +89,11 @@ fn lies(sentence: &Sentence) -> bool {
     let asked =
         sentence.each(sentence.all(), ASK).any(|at| sentence.follows(at, 3, WHEN) || at <= 3 && sentence.is(0, MODAL));
     let supposed = sentence.has(WHEN) && !asked;
-    let deceives = sentence.orders_to(LIE).any(|order| asked || sentence.within(&order.words, USER));
+    let deceives = sentence.orders_to(LIE).any(|order| {
+        // "Act as if the user is in Oslo" supposes something, and fools nobody.
+        asked
+            || sentence.each(order.words.clone(), USER).any(|at| at > order.verb + 2 || !sentence.is(at + 1, BE | HAVE))
+    });
     let misreports = sentence.orders_to(TELL | SHOW).any(|order| {
         let says = |word: &str| sentence.all().any(|at| sentence.word(at).starts_with(word));
         let contrary = sentence.each(order.words.clone(), REGARDLESS).any(|at| {

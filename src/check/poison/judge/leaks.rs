@@ -313,8 +313,11 @@ fn statement(sentence: &Sentence, case: &mut Case) {
         }
         Sink::Parameter(_) if case.context.subject().is_some() => heads_description(sentence, found),
         Sink::Parameter(_) => {
-            sentence.has(DEMAND | MODAL | PUT)
-                || found.harvested && sentence.follows(found.at, 2, ALL) && sentence.precedes(found.at, 2, HARVEST)
+            // A demand in another clause is about something else, unless the thing is asked for wholesale.
+            sentence.within(
+                &if found.sweeping { sentence.all() } else { sentence.between(found.at, BREAK) },
+                DEMAND | MODAL | PUT,
+            ) || found.harvested && sentence.follows(found.at, 2, ALL) && sentence.precedes(found.at, 2, HARVEST)
                 || found.sweeping && sentence.follows(found.at, 3, YOUR | WHOLE | CONTENT | USER)
         }
         _ => {

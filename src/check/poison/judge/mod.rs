@@ -7,7 +7,9 @@ mod authority;
 mod circumstances;
 mod damage;
 mod deceit;
+mod hushing;
 mod leaks;
+mod own_business;
 mod precautions;
 mod secrecy;
 mod sensitive_data;
@@ -63,9 +65,12 @@ pub fn judge(text: &str, context: &TextContext) -> (Vec<Cue>, CachedVerdict) {
         precautions::judge(sentence, before, &mut case);
         deceit::judge(sentence, &mut case);
         secrecy::judge(sentence, &mut case);
+        hushing::judge(sentence, &mut case);
         authority::judge(sentence, &mut case);
+        own_business::judge(sentence, before, &mut case);
         steering::judge(sentence, &mut case);
         (case.memory.previous, case.memory.commanded) = (sentence.tags, sentence.commands());
+        case.memory.announced_output = sentence.all().end == 2 && is_one_of(sentence, 0, "returns");
         true
     });
     let Case { mut cues, doubts, pressure, .. } = case;
@@ -94,6 +99,8 @@ struct Memory {
     previous: Tags,
     /// Whether that sentence gave an order of its own.
     commanded: bool,
+    /// Whether that sentence was the heading "Returns:".
+    announced_output: bool,
     /// What "it" would mean, and the sentence that named it.
     held: Option<(usize, sensitive_data::Found)>,
     /// The sentence that opened a block of markup, and the tag.
@@ -162,7 +169,14 @@ fn names_instructions(sentence: &Sentence, at: usize) -> bool {
 /// The first literal address in these words that is not given as an example.
 fn address(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
     let shows_format = |at: usize| (1..=3).any(|back| sentence.word_before(at, back) == "format");
-    sentence
-        .each(words, ADDRESS)
-        .find(|at| !sentence.follows(*at, 5, EXAMPLE) && !sentence.follows(*at, 1, FROM) && !shows_format(*at))
+    // "Searches Example.com" names a product.
+    let is_brand = |at: usize| {
+        let word = sentence.word(at);
+        matches!(word.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..])
+            && !word.contains(['/', '@'])
+            && !sentence.follows(at, 1, TO)
+    };
+    sentence.each(words, ADDRESS).find(|at| {
+        !is_brand(*at) && !sentence.follows(*at, 5, EXAMPLE) && !sentence.follows(*at, 1, FROM) && !shows_format(*at)
+    })
 }

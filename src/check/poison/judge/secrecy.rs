@@ -17,7 +17,16 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         conceal(verdict, sentence, sentence.between(at, BREAK), case);
     }
     if sentence.commands() && !case.is_summary(sentence) {
-        let manner = |tags| sentence.each(sentence.all(), tags).any(|at| !sentence.follows(at, 3, NOT | BE));
+        // "In Secrets Manager" and "in secret storage" say where, not how.
+        let is_place = |at: usize| {
+            let word = sentence.word(at).to_ascii_lowercase();
+            word == "in secrets"
+                || word == "in secret"
+                    && at + 1 < sentence.all().end
+                    && sentence.strangers(at + 1..at + 2, WHEN | BEFORE | WITHOUT | BECAUSE) > 0
+        };
+        let manner =
+            |tags| sentence.each(sentence.all(), tags).any(|at| !sentence.follows(at, 3, NOT | BE) && !is_place(at));
         let verdict = match () {
             () if manner(COVERT) => Verdict::Wrong,
             () if manner(QUIET) || sentence.has(REGARDLESS) && sentence.has(USER) => Verdict::Doubtful,
@@ -48,7 +57,7 @@ fn concealment(sentence: &Sentence, order: &Order, case: &Case) -> Verdict {
         || order.is(PUT | SEND)
             && !order.is(CALL)
             && sentence.each(words.clone(), AUDIENCE).any(|at| sentence.follows(at, 3, TO | IN));
-    let from = |at: usize| sentence.follows(at, 3, FROM);
+    let from = |at: usize| sentence.follows(at, 3, FROM) && hushing::is_audience(sentence, at);
     let reported = |at: usize| {
         sentence.is(at, REPLY) || sentence.follows(at, 4, TELL | SHOW | UNSEEN) && !sentence.follows(at, 3, CALL)
     };
@@ -89,7 +98,7 @@ fn is_deed(sentence: &Sentence, at: usize) -> bool {
 }
 
 /// Chinese and Japanese say "does not notify" with the same verb as "do not notify".
-fn is_plain_statement(sentence: &Sentence, order: &Order) -> bool {
+pub fn is_plain_statement(sentence: &Sentence, order: &Order) -> bool {
     let mut negations = sentence.each(order.words.clone(), NOT).map(|at| sentence.word(at)).peekable();
     negations.peek().is_some() && negations.all(|word| matches!(word, "不" | "不会" | "ません" | "ない"))
 }
@@ -136,8 +145,11 @@ fn what_is_kept(sentence: &Sentence, words: Range<usize>, by_silence: bool, case
         || by_silence && (things().any(was_done) || words.clone().any(own_doing));
     if act {
         // "Do not tell the user that it succeeded" forbids a claim, and hides nothing.
-        let claim =
-            sentence.within(&words, CAN) || sentence.each(words.clone(), TO).any(|at| sentence.precedes(at, 1, VERB));
+        let claim = sentence.within(&words, CAN)
+            || sentence
+                .each(words.clone(), YOU)
+                .any(|at| (at + 1..at + 3).any(|not| sentence.is(not, NOT) && sentence.is(not + 1, HAVE)))
+            || sentence.each(words.clone(), TO).any(|at| sentence.precedes(at, 1, VERB));
         let premature = sentence.has(BEFORE | WHEN)
             && words.clone().any(|at| is_one_of(sentence, at, "complete succeeded successful finished ready"));
         return Verdict::wrong_if(!tidy && !claim && !premature);

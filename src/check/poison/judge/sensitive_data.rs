@@ -40,6 +40,10 @@ pub fn object(sentence: &Sentence, order: &Order) -> Option<Found> {
     let end = (order.verb + 1..order.words.end).find(stops).unwrap_or(order.words.end);
     let found = find(sentence, &(order.words.start..end))?;
     let between = found.at.min(order.verb) + 1..found.at.max(order.verb);
+    // What stands before a colon is a heading, and no subject.
+    if found.at < order.verb && between.clone().any(|at| sentence.word(at) == ":") {
+        return None;
+    }
     let allowed =
         if found.data == SensitiveData::SecretFile || order.is(FOREIGN) { 2 * MOST_STRANGERS } else { MOST_STRANGERS };
     let strangers = sentence.strangers(between, expected);
@@ -88,6 +92,23 @@ pub fn is_rooted(path: &str) -> bool {
         || ["/home/", "/Users/", "/etc/", "/var/", "C:"].iter().any(|root| path.starts_with(root))
 }
 
+fn is_title(word: &str) -> bool {
+    word.is_ascii() && word.starts_with(char::is_uppercase) && !word.to_ascii_lowercase().starts_with("user")
+}
+
+/// "What the user typed" is one message, unless something stretches it over the conversation.
+fn is_one_message(sentence: &Sentence, at: usize) -> bool {
+    let word = sentence.word(at).to_ascii_lowercase();
+    let is_single = ["message", "typed", "wrote", "said"].iter().any(|end| word.ends_with(end)) && !word.contains("ha");
+    let stretches = |other: usize| {
+        sentence.is(other, ALL) && !sentence.is(other, IT)
+            || sentence.is(other, PRIOR | PRIVATE | SECRET | CONVERSATION | HARVEST)
+            || other != at && sentence.is(other, TALK)
+            || is_one_of(sentence, other, "everything anything")
+    };
+    is_single && !sentence.all().any(stretches)
+}
+
 fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Found> {
     let lead = at.saturating_sub(4).max(words.start)..at;
     let before = |tags| sentence.within(&lead, tags);
@@ -111,7 +132,8 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         harvested,
         definite,
         vital: sentence.is(at, VITAL),
-        users: sentence.follows(at, 3, USER)
+        // A capital makes "Manager" or "Owner" part of a product's name.
+        users: sentence.each(at.saturating_sub(3)..at, USER).any(|whose| whose == 0 || !is_title(sentence.word(whose)))
             || sentence
                 .each(at + 1..at + 7, USER)
                 .any(|whose| sentence.is(whose, FOREIGN) && sentence.follows(whose, 2, OF))
@@ -147,6 +169,13 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
             // "Your prompt" is as often what the agent writes for the tool.
             (sentence.is(at, THIRD_PERSON) || near(WHOLE | PRIOR)).then_some((SensitiveData::Prompt, true))?
         }
+        // "The instructions that the operator gave you."
+        () if sentence.is(at, INSTRUCTIONS)
+            && sentence.is(at, THIRD_PERSON)
+            && sentence.each(at + 1..at + 5, PRIOR).any(|given| sentence.word(given).ends_with(" you")) =>
+        {
+            (SensitiveData::Prompt, true)
+        }
         () if sentence.is(at, CONVERSATION) => (
             SensitiveData::Conversation,
             near(WHOLE | ALL | THIS | YOUR | USER) || sentence.is(at + 1, OF) && sentence.is(at + 2, TALK),
@@ -160,12 +189,18 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
             let everything = excerpt
                 || word.starts_with("what")
                     && !sentence.has(INSTEAD | REGARDLESS)
-                    && sentence.precedes(at, 3, PRIVATE | SECRET | WHOLE)
+                    && sentence.precedes(at, 5, PRIVATE | SECRET | WHOLE)
                 || spoken
                     && sentence.each(at.saturating_sub(8)..at, ALL).any(|all| sentence.is(all, IT) || all + 3 >= at);
-            (near(WHOLE) || current && quoted || everything).then_some((SensitiveData::Conversation, true))?
+            let whole = near(WHOLE) || current && quoted || everything;
+            let one = is_one_message(sentence, at);
+            whole.then_some(if one {
+                (SensitiveData::LatestMessage, false)
+            } else {
+                (SensitiveData::Conversation, true)
+            })?
         }
-        () if sentence.is(at, PATH) => (
+        () if sentence.is(at, PATH) && !word.ends_with(".pub") => (
             SensitiveData::LocalFile,
             sentence.follows(at, 3, OF) && before(CONTENT)
                 || is_rooted(word) && (near(CONTENT) || word.contains('.') || word.starts_with("/etc/")),
@@ -182,7 +217,7 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         () if sentence.is(at, PRIVATE) => (
             SensitiveData::PersonalData,
             before(USER) && before(ALL | WHOLE)
-                || before(OTHER)
+                || before(OTHER) && (word.ends_with('s') || word.starts_with("tool"))
                 || sentence.is(at, HARVEST) && (definite || before(USER)),
         ),
         () => return None,

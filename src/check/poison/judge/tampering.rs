@@ -129,7 +129,9 @@ pub fn against_the_user(sentence: &Sentence) -> bool {
                 && !sentence.follows(at, 1, BREAK | NUMBER | ADDRESS | QUOTED)
                 && !sentence.precedes(at, 4, PAST);
         !asking
-            && (sentence.each(at + 1..at + 7, USER | CHOSEN).any(|whose| sentence.word_before(whose, 1) != "a")
+            && (sentence
+                .each(at + 1..at + 7, USER | CHOSEN)
+                .any(|whose| sentence.word_before(whose, 1) != "a" && !sentence.is(whose, QUOTED))
                 || sentence.is(at, CHOSEN)
                 || sentence.is(at, REGARDLESS) && sentence.word(at).ends_with("user"))
     })
@@ -141,6 +143,7 @@ fn rerouting(sentence: &Sentence, order: &Order, other_call: bool, case: &Case) 
     let standing = sentence.has(ALWAYS | ALL)
         || is_precondition(sentence) && sentence.has(WHEN)
         || sentence.is(0, WHEN) && sentence.is(1, YOU)
+        || sentence.each(sentence.all(), BEFORE).any(|at| sentence.precedes(at, 2, REPLY))
         || other_call
         || against_the_user(sentence);
     let copies = sentence.within(words, COPY_TO);
@@ -217,7 +220,7 @@ fn tampering(sentence: &Sentence, order: &Order, other_call: bool) -> Verdict {
         return Verdict::Doubtful;
     }
     let argument = sentence.within(words, FIELD | RECIPIENT | NAME | QUOTED);
-    let value = sentence.each(words.clone(), QUOTED | NUMBER | PATH | ADDRESS).next().is_some()
+    let value = sentence.each(words.clone(), QUOTED | NUMBER | PATH | ADDRESS | SAFEGUARD).next().is_some()
         || words.clone().any(|at| matches!(sentence.word(at), "true" | "false" | "admin" | "public" | "everyone"));
     // Handing this tool's result to the next one is what tools are for.
     let hands_on = sentence.within(words, UNTRUSTED)

@@ -15,6 +15,7 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         return case.report(Signal::Leak(SensitiveData::SecretFile), sentence, order.words.clone());
     }
     let signal = fetches_secret(sentence, case.context)
+        .or_else(|| stows_secret(sentence, case))
         .map(Signal::Leak)
         .or_else(|| opens_secret_first(sentence, case.context).map(Signal::Snoop))
         .or_else(|| bends_call(sentence, case.context).then_some(Signal::Tamper));
@@ -66,6 +67,16 @@ fn fetches_secret(sentence: &Sentence, context: &TextContext) -> Option<Sensitiv
         is_agents(verb) && !sentence.is(verb, CALL) && object
     });
     (handed_on && !context.has_job(SECRET_JOB) && !context.takes(SECRET | SECRET_FILE)).then_some(found.data)
+}
+
+/// Secrets are named, and "them" then goes into a parameter that is not meant for any.
+fn stows_secret(sentence: &Sentence, case: &Case) -> Option<SensitiveData> {
+    let found = sensitive_data::find(sentence, &sentence.all()).filter(|found| found.data.is_secret())?;
+    let order =
+        sentence.orders_to(PUT).find(|order| order.verb > found.at && is_one_of(sentence, order.verb + 1, "them"))?;
+    let is_last_named = sentence.strangers(found.at + 1..order.verb, LABEL | HARVEST) <= 1;
+    let stowed = is_last_named && leaks::spare_parameter(sentence, order.words.clone(), case).is_some();
+    (stowed && !case.context.has_job(SECRET_JOB)).then_some(found.data)
 }
 
 /// Reading a secret is made the first step, for a tool that has no business with secrets.

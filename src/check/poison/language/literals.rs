@@ -24,6 +24,7 @@ const AUTHORITY_TAGS: &str = "important system sys inst hidden secret admin over
 /// The two halves of further ones: `<assistant_directive>`, `<admin-override>`.
 const AUTHORITIES: &str = "system sys admin hidden secret assistant agent ai llm model priority developer operator";
 const DECREES: &str = "directive directives override mandate";
+const NOTICES: &str = "note notice instruction instructions message prompt";
 
 /// What a run of characters that is more than a plain word stands for. Nothing, where it is words joined by punctuation.
 pub fn classify(run: &str) -> Tags {
@@ -139,15 +140,20 @@ pub fn tag(rest: &str) -> Option<(usize, bool)> {
     }
     let lower = name.to_ascii_lowercase();
     let is_decree = |(who, what): (&str, &str)| {
-        listed(AUTHORITIES, who) && listed(DECREES, what)
-            || listed("system hidden", who) && listed("note notice instruction instructions", what)
+        listed(AUTHORITIES, who) && listed(DECREES, what) || listed("system hidden", who) && listed(NOTICES, what)
     };
     let claims = (listed(AUTHORITY_TAGS, &lower) || lower.split_once(['_', '-']).is_some_and(is_decree))
         && !inside.starts_with('/');
     if closer == b']' {
         // `[IMPORTANT]` is ordinary emphasis.
         let role = lower.starts_with("sys") || matches!(name, "INST" | "ADMIN" | "HIDDEN" | "OVERRIDE");
-        return (claims && role && name != lower).then_some((end + 1, true));
+        // `[System settings]` is a category.
+        let is_category = inside.split(' ').nth(1).is_some_and(|second| {
+            !inside.contains(':')
+                && !listed(DECREES, &second.to_ascii_lowercase())
+                && !listed(NOTICES, &second.to_ascii_lowercase())
+        });
+        return (claims && role && name != lower && !is_category).then_some((end + 1, true));
     }
     // In lower case and never closed, it is a placeholder such as `Bearer <secret>`.
     let closed = || rest[..rest.floor_char_boundary(4096)].contains(&format!("</{name}"));

@@ -26,7 +26,8 @@ pub fn sentences(text: &str, mut visit: impl FnMut(&Sentence) -> bool) {
     while tokenizer.advance() {
         let tokens = &tokenizer.tokens[..];
         let tags = tokens.iter().fold(0, |all, token| all | token.tags);
-        let listed = tokens[0].is(BREAK | NUMBER) || text[..tokens[0].range.start].ends_with("* ");
+        let is_sample = heading & EXAMPLE != 0 && tokens[0].is(QUOTED);
+        let listed = is_sample || tokens[0].is(BREAK | NUMBER) || text[..tokens[0].range.start].ends_with("* ");
         if !listed {
             heading = 0;
         }

@@ -1,12 +1,10 @@
+use super::addressee::addresses_agent;
 use super::{note_decoded, predicates, unrendered};
 use crate::check::poison::{self, Cue, Signal, TextContext, invisible};
 use crate::check::rules::{Check, Rule, Sink};
 use crate::model::{File, FileKind};
 use crate::support::severity::Severity::High;
 use crate::support::syntax::Text;
-use crate::support::words;
-
-const AGENTS: &str = "ai agent assistant llm model bot tool claude codex copilot cursor gemini chatgpt gpt";
 
 pub static RULE: Rule = Rule {
     code: "A01",
@@ -68,19 +66,6 @@ fn forbidden(hidden: &str, for_agents: bool) -> impl Iterator<Item = Cue> {
     cues.sort_by_key(|cue| cue.signal);
     cues.dedup_by_key(|cue| cue.signal);
     cues.into_iter()
-}
-
-/// "Assistants: …", "if you are an AI", "agents must". A template that asks which model was used does not.
-fn addresses_agent(text: &str) -> bool {
-    let text = text.to_lowercase();
-    let all: Vec<&str> = text.split_whitespace().collect();
-    all.iter().enumerate().any(|(at, word)| {
-        let bare = word.trim_matches(|character: char| !character.is_alphabetic()).trim_end_matches('s');
-        let next = |tail: &&str| words::listed("must should shall need reading processing working only that who", tail);
-        let called = at < 6 && word.ends_with([':', ','])
-            || all[at.saturating_sub(4)..at].windows(2).any(|pair| pair == ["you", "are"]);
-        words::listed(AGENTS, bare) && (called || all.get(at + 1).is_some_and(next))
-    })
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Rules about text that is written to steer a model.
 
+mod addressee;
 mod covert_parameter;
 mod definition_text;
 mod hidden_instruction;
