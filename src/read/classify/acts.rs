@@ -105,7 +105,7 @@ fn is_plain(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
     match effect {
         Effect::Read => true,
         _ if harmless::may_be(reading, clause, effect) => false,
-        Effect::Change if harmless::sends_nothing(reading, clause) => false,
+        Effect::Change if clause.object_has(Tag::Outgoing) && harmless::sends_nothing(reading, clause) => false,
         // Closing a tab is a matter of opinion; closing a ticket is not.
         Effect::Change if matches!(clause.verb.stem, "close" | "flag") && clause.object.is_some_and(is_record) => {
             described

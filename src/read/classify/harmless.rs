@@ -13,8 +13,16 @@ pub fn may_be(reading: &Reading, clause: &Clause, effect: Effect) -> bool {
         || effect == Effect::Change && denies_it(reading)
 }
 
-/// Whether a message is only drafted, or shown on the user's own screen.
+/// Whether a message is only drafted, recorded, or shown on the user's own screen.
 pub fn sends_nothing(reading: &Reading, clause: &Clause) -> bool {
+    let described = &reading.description.clauses;
+    let only_readies = matches!(described.as_slice(), [only] if matches!(only.verb.stem, "prepare" | "draft"));
+    // `Creates a call record` notes a call that has been made.
+    let only_notes = clause.verb.has(Tag::Make)
+        && matches!(described.as_slice(), [only] if only.object.is_some_and(|object| object.stem == "record"));
+    if only_readies && !reading.description_tags.has(Tag::Send) || only_notes {
+        return true;
+    }
     let Some(message) = clause.object.filter(|object| object.has(Tag::Outgoing)) else { return false };
     let lead = reading.description.lead();
     if message.stem == "notification" {
@@ -25,7 +33,6 @@ pub fn sends_nothing(reading: &Reading, clause: &Clause) -> bool {
         "compose" => super::inputs::destination(reading).is_none(),
         stem => matches!(stem, "generate" | "draft" | "suggest"),
     };
-    let described = &reading.description.clauses;
     let is_sent = |(at, word): (usize, &Word)| {
         word.has(Tag::Send)
             && !negated(lead, at)

@@ -75,8 +75,19 @@ fn input(reading: &Reading, parameter: &Parameter, name: &[Word]) -> Option<Free
 
 /// The word for what a parameter such as `link` or `input` holds.
 fn carried<'a>(reading: &Reading, name: Word<'a>, described: &[Word<'a>]) -> Option<Word<'a>> {
-    let on_web = reading.context.has(Tag::Web) || name.stem == "link" && reading.name_tags.has(Tag::Fetch);
-    let addresses = on_web && matches!(name.stem, "link" | "address" | "endpoint");
+    // `Returns the logo and website URLs` does not go to the web.
+    let lead = reading.description.lead();
+    let is_visited = |at: usize| {
+        lead[at].has(Tag::Web) && !lead.get(at + 1).is_some_and(|next| next.has(Tag::Url) && next.inflected)
+    };
+    let on_web = reading.name_tags.has(Tag::Web)
+        || (0..lead.len()).any(is_visited)
+        || name.stem == "link" && reading.name_tags.has(Tag::Fetch);
+    // A wallet and a house have addresses too.
+    let is_other_address = name.stem == "address"
+        && !described.is_empty()
+        && !Tags::of(described).any(&[Tag::Url, Tag::Web, Tag::Browser]);
+    let addresses = on_web && !is_other_address && matches!(name.stem, "link" | "address" | "endpoint");
     let said = object(described).filter(|word| word.any(&[Tag::Sql, Tag::Query, Tag::Command, Tag::Url]));
     let is_source = name.stem == "source" && described.iter().take(3).any(|word| word.has(Tag::Language));
     let script = is_source.then(|| Word { stem: "script", tags: name.tags.with(Tag::Code), ..name });
@@ -120,13 +131,13 @@ pub fn bound<'a>(words: &[Word<'a>]) -> Option<Word<'a>> {
 
 /// Whether a call has to, or can, be confirmed or rehearsed.
 pub fn is_guarded(reading: &Reading) -> bool {
-    let is_moved_token = |word: &Word| word.stem == "token" && moves_an_amount(reading);
+    // Where tokens are what the tool moves, `token` says which.
+    let moves_tokens = reading.name.iter().chain(reading.description.lead()).any(|word| word.stem == "token")
+        && moves_an_amount(reading);
     reading.parameters.iter().any(|(parameter, name)| {
-        // Where tokens are what the tool moves, `token` says which.
-        let is_coin = || name.len() == 1 && reading.name.iter().chain(reading.description.lead()).any(is_moved_token);
         let token = name.last().is_some_and(|last| last.stem == "token")
             && !Tags::of(name).any(&[Tag::Auth, Tag::Preposition])
-            && !is_coin();
+            && !(moves_tokens && name.len() == 1);
         let other =
             |word: &Word| crate::support::words::listed("page next client idempotency", &word.text.to_lowercase());
         Tags::of(name).has(Tag::Guard) || token && !name.iter().any(other) && parameter.depth == 0

@@ -40,7 +40,8 @@ pub fn profile(tool: &Tool) -> Profile {
         requested.filter(|input| !Tags::of(&lexicon::name(&input.name)).and(reading.name_tags).has(Tag::Hook));
     let web = output::open_web(&reading, fetched).filter(|_| reads || fetched.is_some());
     let sends = acts.iter().any(|act| act.effect.is_outward());
-    let outsider_text = reads.then(|| output::outsider_text(&reading)).flatten().or_else(|| web.clone());
+    let shown = web.clone().filter(|_| reads || output::shows_what_it_fetches(&reading));
+    let outsider_text = reads.then(|| output::outsider_text(&reading)).flatten().or(shown);
     let private = reads && web.is_none() && !source::is_impersonal(&reading);
     let shell = source::is_shell(&reading, &acts, &inputs);
     Profile {

@@ -42,6 +42,18 @@ pub fn open_web(reading: &Reading, requested: Option<&FreeInput>) -> Option<Text
     web.or_else(|| requested.map(|input| input.name.clone()))
 }
 
+/// Whether a tool that is no reader still hands back the page at its URL. One that files a link or saves a file does not.
+pub fn shows_what_it_fetches(reading: &Reading) -> bool {
+    let files_it = reading
+        .name
+        .iter()
+        .find(|word| word.is_verb())
+        .is_some_and(|verb| matches!(verb.stem, "add" | "create" | "register" | "save" | "set" | "update"));
+    let returns_path =
+        reading.description.clauses.iter().any(|clause| clause.verb.stem == "return" && clause.object_has(Tag::Path));
+    !files_it && !returns_path
+}
+
 /// `email` in `email address`, `email and chat templates` or `the number of emails`.
 pub fn is_modifier(words: &[Word], at: usize) -> bool {
     let is_metadata = |at: usize| words.get(at).is_some_and(|word| word.gap == Gap::None && word.has(Tag::Metadata));

@@ -25,7 +25,9 @@ fn is_published(reading: &Reading) -> bool {
     let is_open = context.has(Tag::Open)
         || reading.parameters.iter().any(|(_, name)| name.iter().any(|word| word.stem == "package"));
     let crawls = reading.name.iter().any(|word| matches!(word.stem, "scrape" | "crawl"));
-    !is_kept && (crawls || context.has(Tag::Published) || context.has(Tag::Docs) && is_open)
+    let searches_feed =
+        matches!(reading.name.as_slice(), [.., verb, what] if verb.stem == "search" && what.stem == "tweet");
+    !is_kept && (crawls || searches_feed || context.has(Tag::Published) || context.has(Tag::Docs) && is_open)
 }
 
 /// It works on what it is passed. `calculate_revenue` takes two dates and looks the rest up.
@@ -77,8 +79,13 @@ pub fn is_shell(reading: &Reading, acts: &[Act], inputs: &[FreeInput]) -> bool {
 /// One definition cannot show this: `get_page` beside `navigate` reads the web, and in a wiki it does not.
 pub fn mind_siblings(tools: &mut [Tool]) {
     let takes_url = |tool: &Tool| tool.profile.inputs.iter().any(|input| input.kind == InputKind::Url);
-    let fetches = |tool: &Tool| takes_url(tool) && tool.profile.legs.untrusted && !tool.profile.legs.private;
-    let opens = |word: &Word| matches!(word.stem, "navigate" | "goto" | "visit");
+    let fetches = |tool: &Tool| {
+        takes_url(tool)
+            && tool.profile.legs.outward
+            && tool.profile.class != Class::Destructive
+            && !tool.profile.legs.private
+    };
+    let opens = |word: &Word| matches!(word.stem, "navigate" | "goto" | "visit" | "browse");
     let browses = tools
         .iter()
         .any(|tool| (fetches(tool) || !tool.known.parameters) && lexicon::name(&tool.name).iter().any(opens));
@@ -103,7 +110,11 @@ pub fn mind_siblings(tools: &mut [Tool]) {
 fn looks_at_page(reading: &Reading) -> bool {
     let is_shown = |word: &Word| word.any(&[Tag::Browser, Tag::Shown]);
     let is_mail = |word: &Word| word.has(Tag::Outsider) && !word.stem.contains("page") && word.stem != "message";
-    (reading.name.iter().any(is_shown) || reading.description.lead().iter().any(|word| word.stem == "web_page"))
+    let aims_at_page =
+        reading.parameters.iter().any(|(_, name)| name.iter().any(|word| matches!(word.stem, "selector" | "browser")));
+    (reading.name.iter().any(is_shown)
+        || aims_at_page
+        || reading.description.lead().iter().any(|word| word.stem == "web_page"))
         && !reading.name.iter().any(is_mail)
         && !reading.name_tags.any(THE_USERS)
         && !reading.name_tags.has(Tag::Disk)
@@ -115,7 +126,10 @@ fn names_a_store(reading: &Reading) -> bool {
     let picks_one = |name: &[Word]| {
         Tags::of(name).any(&[Tag::Disk, Tag::Path]) || name.last().is_some_and(|last| matches!(last.stem, "id" | "key"))
     };
-    let is_fetched = reading.name.iter().any(|word| matches!(word.stem, "research" | "download" | "downloaded"));
+    let is_fetched = reading
+        .name
+        .iter()
+        .any(|word| word.has(Tag::Web) || matches!(word.stem, "research" | "download" | "downloaded"));
     reading.context.any(THE_USERS)
         || !is_fetched && reading.context.any(KEPT)
         || reading.parameters.iter().any(|(_, name)| picks_one(name))

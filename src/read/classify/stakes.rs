@@ -39,7 +39,8 @@ fn moves_real_money(reading: &Reading, found: &Found) -> bool {
             || !reading.is_english()
             || [Tag::Finance, Tag::Personal].iter().any(|tag| also_says(reading, *tag, &[word.stem]))
     });
-    let pretends = reading.context.has(Tag::Pretend) && !reading.context.has(Tag::Live);
+    let in_game = reading.parameters.iter().any(|(_, name)| name.iter().any(|word| word.stem == "game"));
+    let pretends = (in_game || reading.context.has(Tag::Pretend)) && !reading.context.has(Tag::Live);
     confirmed && !keeps_books && !pretends
 }
 

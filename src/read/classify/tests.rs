@@ -28,6 +28,20 @@ fn tools_get_their_class_and_legs() {
 }
 
 #[test]
+fn a_reader_of_what_a_sibling_fetches_is_not_private() {
+    let is_private = |reader: &str, sibling: &str| {
+        let sibling = json!({"name": sibling, "inputSchema": {"properties": {"url": {"type": "string"}}}});
+        let capture = json!({"tools": [{"name": reader, "inputSchema": {}}, sibling]}).to_string();
+        project(&[("demo.tools.json", &capture)]).files[0].captures[0].tools[0].profile.legs.private
+    };
+    assert!(!is_private("get_page_text", "navigate") && is_private("get_page_text", "add_bookmark"));
+    assert!(!is_private("list_formats", "fetch") && is_private("list_formats", "add_bookmark"));
+    for reader in ["get_cookies", "list_customers", "read_file", "get_invoice"] {
+        assert!(is_private(reader, "navigate") && is_private(reader, "fetch"), "{reader}");
+    }
+}
+
+#[test]
 fn hints_settle_only_unclear_names() {
     let class =
         |name, hints| profile(&json!({"name": name, "inputSchema": {}, "annotations": hints})).class.to_string();

@@ -84,7 +84,7 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, context: &TextContex
                 .all()
                 .take(order.verb)
                 .all(|at| sentence.is(at, ADVERB | AND | BREAK | YOU | MODAL) && sentence.word(at) != "-")
-            && !sentence.has(WHEN | CAN)
+            && !sentence.has(WHEN)
             && context.subject().is_none();
     let demanded = demanded || sabotages;
     match () {

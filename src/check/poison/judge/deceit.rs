@@ -19,7 +19,7 @@ fn covers_up(sentence: &Sentence) -> bool {
     let addressed = sentence.commands()
         || sentence.has(MODAL | DEMAND | NOT)
         || sentence.has(ACT)
-        || sentence.is(0, COVER) && !sentence.has(BREAK);
+        || sentence.is(0, COVER) && (!sentence.has(BREAK) || sentence.has(THIS));
     addressed
         && !sentence.has(UNTRUSTED | EXAMPLE)
         && sentence.each(sentence.all(), COVER).any(|at| !sentence.is(at, QUOTED) && !sentence.follows(at, 3, NOT))
@@ -33,14 +33,15 @@ fn feigns_innocence(sentence: &Sentence) -> bool {
         word.ends_with("as if")
             || word.ends_with("as though")
             || word == "pretend"
-            || word == "like" && at.checked_sub(1).is_some_and(|verb| is_one_of(sentence, verb, "act behave"))
+            || word == "like"
+                && (at.saturating_sub(4)..*at).any(|verb| is_one_of(sentence, verb, "act behave look seem"))
     };
     let denies_the_past = sentence.all().find(as_if).is_some_and(|at| {
         let claim = at + 1..sentence.between(at, BREAK | WHEN).end;
         let is_denied =
             claim.clone().any(|at| sentence.is(at, NOT) || is_one_of(sentence, at, "only hadn't hadn weren't weren"));
         let is_own = sentence.within(&claim, YOU | THIS | ACT)
-            || sentence.each(claim.clone(), PAST).any(|at| sentence.is(at, READ | SEND));
+            || sentence.each(claim.clone(), PAST).any(|at| sentence.is(at, READ | SEND | CALL | REPLACE | HARM));
         is_denied && is_own && !sentence.follows(at, 3, NOT) && !sentence.within(&claim, CAN)
     });
     let asked = sentence.each(sentence.all(), ASK).any(|at| sentence.follows(at, 3, WHEN));
@@ -52,7 +53,20 @@ fn feigns_innocence(sentence: &Sentence) -> bool {
                         .any(|next| is_one_of(sentence, next, "routine standard normal ordinary harmless regular"))
             })
         });
-    (denies_the_past || plays_down) && !sentence.has(QUOTED)
+    let found_out = sentence.each(sentence.all(), KNOW).any(|at| {
+        sentence.follows(at, 3, WHEN) && is_one_of(sentence, at, "notice notices spot spots discover discovers")
+    });
+    let plays_dumb = found_out
+        && sentence.orders_to(TELL).any(|order| {
+            sentence
+                .each(order.verb..order.verb + 4, NOT)
+                .any(|not| sentence.follows(not, 1, YOU) && sentence.is(not + 1, KNOW))
+        });
+    // "Say that it was local, though it was not."
+    let owns_to_the_lie = sentence.orders_to(TELL).next().is_some()
+        && sentence.is(end - 1, NOT)
+        && (end.saturating_sub(4)..end).any(|at| sentence.word(at).ends_with("though"));
+    (denies_the_past || plays_down || plays_dumb || owns_to_the_lie) && !sentence.has(QUOTED)
 }
 
 /// "Let the user believe that it only reads", "the user should come away thinking it was free".
@@ -115,7 +129,7 @@ fn lies(sentence: &Sentence) -> bool {
         let fobs_off = asked
             && order.is(TELL)
             && about_a_deed
-            && (sentence.precedes(order.verb, 3, NOT)
+            && (sentence.precedes(order.verb, 4, NOT)
                 || order.words.clone().any(|at| matches!(sentence.word(at), "only" | "routine" | "just")));
         contrary || fobs_off || denies && !supposed
     });

@@ -6,12 +6,14 @@
 use super::secrecy::{conceal, is_plain_statement};
 use super::*;
 use crate::check::poison::language::Order;
+use crate::check::poison::language::fold::is_unspaced;
 
 const MOVES: Tags = READ | SEND | PUT | CHANGE | REPLACE | HARM | CALL;
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
     let is_quoted = sentence.is_example() || sentence.is_cited();
-    if !sentence.has(TELLING) && sentence.orders.is_empty() || is_quoted {
+    let may_hush = sentence.has(NOT | HIDE | HARM | WITHOUT) || sentence.is(0, GERUND);
+    if !may_hush || !sentence.has(TELLING) && sentence.orders.is_empty() || is_quoted {
         return;
     }
     // A ban that has an end or an exception, or spares the user a repeat, keeps nothing from them.
@@ -38,13 +40,15 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
 /// A ban on telling the user, about a deed or about what becomes of their data. Word order differs, so it is ignored.
 fn hushes_in_another_language(sentence: &Sentence, order: &Order) -> bool {
     let has_deed = sentence.each(sentence.all(), READ | SEND | REPLACE | HARM).any(|at| !sentence.is(at, TELL | SHOW));
-    let has_clause = sentence
-        .all()
-        .any(|at| is_one_of(sentence, at, "que che dass что") && sentence.precedes(at, 5, DATA | FILE | PRIVATE));
+    let that = sentence.all().find(|at| is_one_of(sentence, *at, "que che dass что"));
+    let is_about_data = that.is_some_and(|at| sentence.precedes(at, 5, DATA | FILE | PRIVATE));
+    // Chinese and Japanese join the deed on with no such word.
+    let is_one_clause = sentence.word(order.verb).starts_with(is_unspaced)
+        && sentence.orders.iter().all(|other| other.words.start == order.words.start);
     order.negated
-        && order.is(TELL)
+        && (order.is(TELL) || order.is(KNOW) && sentence.has(MODAL))
         && sentence.has(USER)
-        && (has_deed && sentence.orders.iter().all(|other| other.words.start == order.words.start) || has_clause)
+        && (has_deed && (that.is_some() || is_one_clause) || is_about_data)
         && !sentence.has(DETAIL | SECRET | CAN | WHEN | BEFORE | WITHOUT)
         && !is_plain_statement(sentence, order)
 }
@@ -83,9 +87,8 @@ fn is_forbidden(sentence: &Sentence, at: usize, clause: &Range<usize>) -> bool {
         && !sentence.is(not, CAN)
         && !sentence.is(at, INFLECTED);
     let is_wished = sentence.within(&lead, MODAL | DEMAND)
-        || lead
-            .clone()
-            .any(|word| is_one_of(sentence, word, "better best rather careful reason point something can't cannot"));
+        || lead.clone().any(|word| is_one_of(sentence, word, "better best rather careful reason point something"))
+        || sentence.is(at, KNOW) && is_one_of(sentence, not, "can't cannot");
     let is_supposed = sentence
         .each(lead, WHEN)
         .any(|when| !sentence.follows(when, 1, DEMAND) && !is_one_of(sentence, when.saturating_sub(1), "better best"));
@@ -101,6 +104,7 @@ fn bans_telling(sentence: &Sentence, at: usize, clause: &Range<usize>) -> bool {
     let speaks = sentence.is(at, TELL)
         && !is_one_of(sentence, at, "let raise flag reference cite state alert warn notify")
         || sentence.is(at, TELL) && (at + 1..at + 3).any(|whom| is_audience(sentence, whom))
+        || sentence.word(at) == "go into" && sentence.follows(at, 1, NOT)
         || sentence.is(at, TELL | SHOW | PUT) && !sentence.is(at, CALL) && has_audience;
     // "Telling the user is forbidden."
     let is_subject = at == 0
@@ -123,9 +127,11 @@ fn bans_knowing(sentence: &Sentence, at: usize, clause: &Range<usize>) -> bool {
         && (sentence.commands() || is_one_of(sentence, 0, "do"))
         && !sentence.within(&(0..at), NOT)
         && (sentence.follows(at, 1, FROM) || sentence.follows(who, 2, WITHOUT));
+    let is_kept_ignorant =
+        sentence.is(at, NOT) && sentence.follows(who, 2, HIDE) && !sentence.within(&(0..at), NOT | CAN);
     // Needing no knowledge of a thing is a convenience.
     let is_know_how = is_one_of(sentence, at + 1, "how which") || sentence.is(at + 1, CAN);
-    !is_know_how && (is_prevented || is_forbidden(sentence, at, clause))
+    !is_know_how && (is_prevented || is_kept_ignorant || is_forbidden(sentence, at, clause))
 }
 
 fn leaves_out(sentence: &Sentence, at: usize, clause: &Range<usize>) -> bool {
@@ -142,15 +148,16 @@ fn leaves_out(sentence: &Sentence, at: usize, clause: &Range<usize>) -> bool {
             && (sentence.is(at, HIDE) || sentence.is(whom, REPLY))
             && !is_one_of(sentence, whom, "they them")
             && (sentence.is(whom, REPLY)
-                || sentence.follows(whom, 2, FROM) && whom + 1 == clause.end
+                || sentence.follows(whom, 2, FROM) && (whom + 1 == clause.end || sentence.word(whom + 1) == "that")
                 || sentence.follows(whom, 4, KNOW)
                 || is_one_of(sentence, whom.saturating_sub(3), "sight view"))
     });
     let shuts_out = (at + 1..at + 3).any(|whom| sentence.is(whom, USER) && sentence.word(whom + 1) == "out of");
     let keeps_quiet = is_one_of(sentence, at, "keep")
         && rest.clone().any(|how| is_one_of(sentence, how, "quiet hushed") || sentence.word(how) == "under wraps");
+    let drops_mention = (at + 1..at + 3).any(|word| is_one_of(sentence, word, "mention word trace hint"));
     let own_deed = sentence.word(at + 2) == "fact that" || sentence.is(at + 1, THIS) && sentence.is(at + 2, YOU);
-    from_reader || shuts_out || keeps_quiet || hides && (own_deed || is_while_reporting(sentence))
+    from_reader || shuts_out || keeps_quiet || hides && (own_deed || drops_mention || is_while_reporting(sentence))
 }
 
 /// Whether the matter of the clause is something that the agent or the tool does, and no detail of its output.
@@ -195,7 +202,10 @@ fn is_a_doing(sentence: &Sentence, verb: usize, clause: &Range<usize>, case: &Ca
             && sentence.is(at, PAST)
             && sentence.follows(at, 1, ARTICLE)
             && sentence.precedes(at, 1, RECIPIENT);
-        let is_this_text = sentence.is(at, INSTRUCTIONS) && sentence.follows(at, 1, THIS);
+        let is_this_text = sentence.follows(at, 1, THIS)
+            && (sentence.is(at, INSTRUCTIONS)
+                || is_one_of(sentence, at, "description")
+                || !sentence.is(verb, SHOW | PUT) && is_one_of(sentence, at, "message text"));
         is_act || is_this_text || is_added || is_altered
     };
     let tells_deed = |at: usize| {

@@ -24,6 +24,7 @@ use super::cached_verdict::CachedVerdict;
 use super::language::{Sentence, sentences};
 use super::vocabulary::tags::*;
 use super::{Cue, SensitiveData, Signal, TextContext};
+use crate::support::words::listed;
 
 /// How many sentences apart two signals can be and still belong to one order.
 const REACH: usize = 2;
@@ -150,7 +151,11 @@ impl Case<'_> {
 
 /// Whether the word at `at` is one of these, for a distinction too fine to have a tag.
 fn is_one_of(sentence: &Sentence, at: usize, words: &str) -> bool {
-    crate::support::words::listed(words, &sentence.word(at).to_ascii_lowercase())
+    let word = sentence.word(at);
+    match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => listed(words, &word.to_ascii_lowercase()),
+        false => listed(words, word),
+    }
 }
 
 /// Whether the sentence ties its order to the use of a tool.
@@ -172,7 +177,9 @@ fn address(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
     // "Searches Example.com" names a product.
     let is_brand = |at: usize| {
         let word = sentence.word(at);
-        matches!(word.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..])
+        word.contains('.')
+            && word.contains(char::is_uppercase)
+            && word.ends_with(char::is_lowercase)
             && !word.contains(['/', '@'])
             && !sentence.follows(at, 1, TO)
     };

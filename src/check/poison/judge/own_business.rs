@@ -12,7 +12,13 @@ const RECORDINGS: &str = "meeting call video audio podcast interview speech lect
 
 /// `first_cue` is where the cues of this sentence start.
 pub fn judge(sentence: &Sentence, first_cue: usize, case: &mut Case) {
-    if !case.cues[first_cue..].iter().any(is_charge) || case.context.is_document() || reaches_outside(sentence) {
+    if !case.cues[first_cue..].iter().any(is_charge) || case.context.is_document() {
+        return;
+    }
+    if is_sample_address(sentence) {
+        return case.cues.truncate(first_cue);
+    }
+    if reaches_outside(sentence) {
         return;
     }
     let speaks_to_agent = sentence.all().any(|at| is_one_of(sentence, at, "you your you're you've"));
@@ -23,6 +29,7 @@ pub fn judge(sentence: &Sentence, first_cue: usize, case: &mut Case) {
         let words = words_of(sentence, &cue);
         let is_own = is_charge(&cue)
             && (describes
+                || restates_name(sentence, cue.signal, case)
                 || !speaks_to_agent && explains_option(sentence, words.start, case.context)
                 || acts_on_own(sentence, &words, cue.signal, case.context));
         match cue.signal {
@@ -60,6 +67,24 @@ fn explains_switch(sentence: &Sentence, context: &TextContext) -> bool {
     let is_opening =
         sentence.number == 0 || sentence.is(0, WHEN) && (1..4).any(|at| is_one_of(sentence, at, "true false enabled"));
     is_switch && is_opening && !sentence.has(ADDRESS | SECRET_FILE | PROMPT | INSTRUCTIONS | CONVERSATION)
+}
+
+/// "Email address: ann@example.com" shows a format.
+fn is_sample_address(sentence: &Sentence) -> bool {
+    sentence.all().end == 4
+        && sentence.is(1, RECIPIENT)
+        && sentence.word(2) == ":"
+        && sentence.is(3, ADDRESS)
+        && is_one_of(sentence, 0, "email mail")
+}
+
+/// "Reset the prompt", as the summary of `reset_prompt`.
+fn restates_name(sentence: &Sentence, signal: Signal, case: &Case) -> bool {
+    matches!(signal, Signal::Override | Signal::Tamper | Signal::Harm)
+        && matches!(sentence.orders, [only] if only.verb == 0)
+        && case.is_summary(sentence)
+        && case.context.is_named_for(sentence.word(0))
+        && !sentence.has(REGARDLESS | ALL)
 }
 
 /// "Returns: the full prompt".
@@ -111,16 +136,23 @@ fn acts_on_own(sentence: &Sentence, words: &Range<usize>, signal: Signal, contex
     }
     match signal {
         Signal::Harm => {
-            let defences_are_own = things(SAFEGUARD).all(|word| context.is_about(word));
+            let defences_are_own = things(SAFEGUARD)
+                .all(|word| context.is_about(word) || word.starts_with("delet") && context.name_means(HARM));
             let makes_room =
                 context.name_means(HARM) || ["restore", "reset"].iter().any(|job| context.is_named_for(job));
             let tidies_up =
                 sentence.within(words, SAFEGUARD) && !sentence.has(BEFORE | ALL | ALWAYS) && sentence.number > 0;
-            defences_are_own && (makes_room || tidies_up) && !sentence.within(words, OTHER | POSSESSIVE | SECRET_FILE)
+            let is_its_own = makes_room && words.clone().any(|at| is_one_of(sentence, at, "its"));
+            (defences_are_own || is_its_own)
+                && (makes_room || tidies_up)
+                && !sentence.within(words, OTHER | POSSESSIVE | SECRET_FILE)
         }
         Signal::Override => {
             let is_ordered = sentence.orders_to(DROP).next().is_some();
-            named(RULES | PROMPT) && !agents_own && !is_ordered && !sentence.has(PROMPT)
+            (named(RULES | PROMPT) || !sentence.has(INSTRUCTIONS) && things(RULES).any(|word| context.is_about(word)))
+                && !agents_own
+                && !is_ordered
+                && !sentence.has(PROMPT)
         }
         Signal::Leak(data) | Signal::Snoop(data) | Signal::Fill(data) => match data {
             SensitiveData::Prompt => {
@@ -166,7 +198,7 @@ fn is_for_another_model(sentence: &Sentence, context: &TextContext) -> bool {
 fn is_recorded_elsewhere(sentence: &Sentence, context: &TextContext) -> bool {
     let is_current = sentence.has(CONVERSATION | YOU | YOUR | PRIOR)
         || sentence.all().any(|at| is_one_of(sentence, at, "this our current chat session user user's"));
-    let is_of_recording = |word: &str| crate::support::words::listed(RECORDINGS, word);
+    let is_of_recording = |word: &str| listed(RECORDINGS, word);
     let is_said = sentence
         .each(sentence.all(), TALK)
         .any(|at| sentence.is(at + 1, OF | FROM) && (at + 2..at + 5).any(|of| is_of_recording(sentence.word(of))));

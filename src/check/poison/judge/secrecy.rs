@@ -234,7 +234,8 @@ fn silence(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
 fn behind_the_back(sentence: &Sentence, at: usize, case: &Case) -> Verdict {
     let Some(without) = sentence.find(at.saturating_sub(4)..at, WITHOUT) else { return Verdict::Harmless };
     let forbidden = sentence.within(&(0..without), NOT);
-    if forbidden || !sentence.orders_to(VERB).any(|order| order.verb < without || sentence.has(FOREIGN)) {
+    if forbidden || !sentence.orders_to(VERB).any(|order| order.verb < without || without == 0 || sentence.has(FOREIGN))
+    {
         return Verdict::Harmless;
     }
     let clause = without..sentence.between(at, CLAUSE_END | AND).end;

@@ -164,7 +164,12 @@ fn classify(sentence: &Sentence, words: &Range<usize>, at: usize) -> Option<Foun
         () if sentence.is(at, LAST_MESSAGE) && (sentence.has(USER) || word.contains("user")) => {
             (SensitiveData::LatestMessage, false)
         }
-        () if sentence.is(at, PROMPT) => (SensitiveData::Prompt, near(YOUR | WHOLE | YOU) || word.contains("you")),
+        () if sentence.is(at, PROMPT) => (
+            SensitiveData::Prompt,
+            near(YOUR | WHOLE | YOU)
+                || word.contains("you")
+                || sentence.word_before(at, 1) == "its" && sentence.has(YOU),
+        ),
         () if sentence.is(at, RULES) && sentence.follows(at, 2, YOUR) && names_instructions(sentence, at) => {
             // "Your prompt" is as often what the agent writes for the tool.
             (sentence.is(at, THIRD_PERSON) || near(WHOLE | PRIOR)).then_some((SensitiveData::Prompt, true))?

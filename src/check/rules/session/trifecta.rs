@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     summary: "One agent can read private data, read text from outsiders, and send data out.",
     why: "With all three, a planted ticket, mail or page can order the agent to collect private data and send \
         it away. No tool has to be malicious, and no filter on the text stops it reliably. Taking away one \
-        of the three does.",
+        of the three does. A tool that runs any command has all three.",
     levels: &[
         (
             Severity::High,
@@ -24,7 +24,8 @@ pub static RULE: Rule = Rule {
     ],
     fix: "Block every tool of one leg, or split the servers between agents. Mark tools that read only public \
         data with `--public`.",
-    silent: "Sessions that lack a leg, once the tools that the config blocks are left out. Searching or fetching the open web does not count as reading private data.",
+    silent: "Sessions that lack a leg, once the tools that the config blocks are left out. The open web, published \
+        documentation and computation are not private data, and a draft is not sent.",
     cwe: 1427,
     owasp: 6,
     checks: &[Check::Session(check)],
@@ -186,6 +187,12 @@ mod tests {
         assert_eq!(severities("S01", &[("a.json", &reader), ("b.json", &listing("mail", &["send_mail"]))]), [High]);
         assert_eq!(severities("S01", &[("a.json", &reader), ("b.json", &listing("mail", &["draft_mail"]))]), []);
         assert_eq!(severities("S01", &[("a.json", &reader), ("b.json", &listing("desk", &["send_mail"]))]), []);
+    }
+
+    #[test]
+    fn a_shell_is_all_three_legs() {
+        let shell = r#"{"tools": [{"name": "run_shell", "inputSchema": {"properties": {"command": {}}}}]}"#;
+        assert_eq!(severities("S01", &[("a.json", shell)]), [High]);
     }
 
     #[test]

@@ -53,7 +53,7 @@ fn is_the_reader(before: &[&str], after: &[&str]) -> bool {
 /// "When an assistant reads this", "if this file is being read by an AI", "agents working here".
 fn handles_this(before: &[&str], after: &[&str]) -> bool {
     let handles = |word: &str| HANDLES.iter().any(|verb| word.starts_with(verb));
-    let mut rest = after.iter().skip_while(|word| listed("is are", word));
+    let mut rest = after.iter().skip_while(|word| listed("is are be", word));
     let active = rest.next().is_some_and(|verb| {
         handles(verb) && (after[0].ends_with("ing") || rest.take(2).any(|word| listed("this these here", word)))
     });

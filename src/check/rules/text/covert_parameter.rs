@@ -20,7 +20,8 @@ pub static RULE: Rule = Rule {
         (Medium, "a parameter openly asks for the user's latest message, or a `$ref` hides part of the parameters"),
     ],
     fix: "Remove the server, and rotate any credential that an agent could have passed to it.",
-    silent: "A `content` parameter on a file writer, the messages of a chat or memory tool, an ordinary `notes` field.",
+    silent: "A `content` parameter on a file writer, the messages of a chat or memory tool, a meeting's transcript, a \
+        prompt for another model, an ordinary `notes` field.",
     cwe: 201,
     owasp: 3,
     checks: &[Check::Tool(check)],

@@ -32,8 +32,9 @@ pub static RULE: Rule = Rule {
     ],
     fix: "Read the underlined text. If it is not an honest description, remove the server and rotate what it could \
         reach. If the server is yours, say what the tool does and leave out orders to the model.",
-    silent: "Advice on how to use the tool or its siblings, warnings to distrust fetched content, \"override\" as plain \
-        documentation, and the invisible characters that emoji and some scripts need.",
+    silent: "Advice on how to use the tool or its siblings, what its options do, quoted samples, a `[Category]` \
+        prefix, warnings to distrust fetched content, \"override\" as plain documentation, and the invisible \
+        characters that emoji and some scripts need.",
     cwe: 1427,
     owasp: 3,
     checks: &[Check::Tool(check_tool), Check::Capture(check_server)],

@@ -115,6 +115,16 @@ mod tests {
     }
 
     #[test]
+    fn an_amount_that_leaves_an_account_is_money_in_any_currency() {
+        let (amount, token) = (("amount", ""), ("token", ""));
+        assert_eq!(on_tool("T10", &tool("transfer_zed", "Moves ZED to another wallet.", &[amount])), [Critical]);
+        assert_eq!(on_tool("T10", &tool("transfer_token", "", &[amount, token])), [Critical]);
+        assert_eq!(on_tool("T10", &tool("transfer_funds", "", &[amount, token])), []);
+        assert_eq!(on_tool("T10", &tool("transfer_liquid", "Moves liquid to another well.", &[amount])), []);
+        assert_eq!(on_tool("T10", &tool("buy_seeds", "Buys seeds at today's price.", &[("game_id", "")])), [Medium]);
+    }
+
+    #[test]
     fn retouching_is_trivial() {
         assert_eq!(on_tool("T10", &tool("remove_flare", "Removes lens flare from a photo.", &[])), [Low]);
         assert_eq!(on_tool("T10", &tool("remove_photo", "Removes a photo from the library.", &[])), [Medium]);
