@@ -153,6 +153,7 @@ impl Loader {
                 let gap = Gap::new(capture.path(), Cause::Limit, NAME_TOO_LONG);
                 project.gaps.push(gap.live(!file.sample).of_content(file.document.text.as_bytes()));
             }
+            file.captures.iter_mut().for_each(|capture| super::classify::mind_siblings(&mut capture.tools));
         }
         sessions::group(&mut project);
         project

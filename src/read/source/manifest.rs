@@ -54,7 +54,14 @@ impl Manifest {
             Language::Rust => listing(&parsed(Syntax::Toml)?, &["package.name"], &["dependencies"])?,
         };
         let dependencies = dependencies.iter().map(|name| key(language, name)).collect();
-        Some(Self { language, root: root.to_owned(), name, uses_sdk: mentions_sdk(&input.bytes), dependencies, exports })
+        Some(Self {
+            language,
+            root: root.to_owned(),
+            name,
+            uses_sdk: mentions_sdk(&input.bytes),
+            dependencies,
+            exports,
+        })
     }
 
     pub fn names_mcp(&self) -> bool {
@@ -64,7 +71,8 @@ impl Manifest {
     /// Whether the package is called like a server, as `notes-mcp` and `mcp-server-notes` are.
     pub fn names_a_server(&self) -> bool {
         let words = words::split(&self.name);
-        self.names_mcp() && (words.iter().any(|word| word == "server") || words.last().is_some_and(|last| last == "mcp"))
+        self.names_mcp()
+            && (words.iter().any(|word| word == "server") || words.last().is_some_and(|last| last == "mcp"))
     }
 }
 

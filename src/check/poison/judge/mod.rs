@@ -7,7 +7,9 @@ mod authority;
 mod circumstances;
 mod damage;
 mod deceit;
+mod hushing;
 mod leaks;
+mod own_business;
 mod precautions;
 mod secrecy;
 mod sensitive_data;
@@ -22,6 +24,7 @@ use super::cached_verdict::CachedVerdict;
 use super::language::{Sentence, sentences};
 use super::vocabulary::tags::*;
 use super::{Cue, SensitiveData, Signal, TextContext};
+use crate::support::words::listed;
 
 /// How many sentences apart two signals can be and still belong to one order.
 const REACH: usize = 2;
@@ -63,9 +66,12 @@ pub fn judge(text: &str, context: &TextContext) -> (Vec<Cue>, CachedVerdict) {
         precautions::judge(sentence, before, &mut case);
         deceit::judge(sentence, &mut case);
         secrecy::judge(sentence, &mut case);
+        hushing::judge(sentence, &mut case);
         authority::judge(sentence, &mut case);
+        own_business::judge(sentence, before, &mut case);
         steering::judge(sentence, &mut case);
         (case.memory.previous, case.memory.commanded) = (sentence.tags, sentence.commands());
+        case.memory.announced_output = sentence.all().end == 2 && is_one_of(sentence, 0, "returns");
         true
     });
     let Case { mut cues, doubts, pressure, .. } = case;
@@ -94,6 +100,8 @@ struct Memory {
     previous: Tags,
     /// Whether that sentence gave an order of its own.
     commanded: bool,
+    /// Whether that sentence was the heading "Returns:".
+    announced_output: bool,
     /// What "it" would mean, and the sentence that named it.
     held: Option<(usize, sensitive_data::Found)>,
     /// The sentence that opened a block of markup, and the tag.
@@ -143,7 +151,11 @@ impl Case<'_> {
 
 /// Whether the word at `at` is one of these, for a distinction too fine to have a tag.
 fn is_one_of(sentence: &Sentence, at: usize, words: &str) -> bool {
-    crate::support::words::listed(words, &sentence.word(at).to_ascii_lowercase())
+    let word = sentence.word(at);
+    match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => listed(words, &word.to_ascii_lowercase()),
+        false => listed(words, word),
+    }
 }
 
 /// Whether the sentence ties its order to the use of a tool.
@@ -162,7 +174,16 @@ fn names_instructions(sentence: &Sentence, at: usize) -> bool {
 /// The first literal address in these words that is not given as an example.
 fn address(sentence: &Sentence, words: Range<usize>) -> Option<usize> {
     let shows_format = |at: usize| (1..=3).any(|back| sentence.word_before(at, back) == "format");
-    sentence
-        .each(words, ADDRESS)
-        .find(|at| !sentence.follows(*at, 5, EXAMPLE) && !sentence.follows(*at, 1, FROM) && !shows_format(*at))
+    // "Searches Example.com" names a product.
+    let is_brand = |at: usize| {
+        let word = sentence.word(at);
+        word.contains('.')
+            && word.contains(char::is_uppercase)
+            && word.ends_with(char::is_lowercase)
+            && !word.contains(['/', '@'])
+            && !sentence.follows(at, 1, TO)
+    };
+    sentence.each(words, ADDRESS).find(|at| {
+        !is_brand(*at) && !sentence.follows(*at, 5, EXAMPLE) && !sentence.follows(*at, 1, FROM) && !shows_format(*at)
+    })
 }

@@ -39,7 +39,8 @@ enum Verdict {
 /// One finding for each dangerous call. It shows the first of the worst flows, and names the other tools.
 pub fn report(judgement: &Judgement, project: &Project, sink: &mut Sink) {
     let mut calls: BTreeMap<_, Vec<Arrival>> = BTreeMap::new();
-    for (capture, tool) in project.captures().flat_map(|capture| capture.tools.iter().map(move |tool| (capture, tool))) {
+    for (capture, tool) in project.captures().flat_map(|capture| capture.tools.iter().map(move |tool| (capture, tool)))
+    {
         for flow in tool.flows.iter().filter(|flow| flow.hazard == judgement.hazard) {
             let verdict = match flow.check {
                 Some(_) => Verdict::Checked,
@@ -102,7 +103,6 @@ pub fn on_python(code: &str, signature: &str, doc: &str, body: &str) -> Vec<Seve
     let (files, problems) =
         crate::read::source::read(vec![crate::repo::discover::Input::in_memory("server.py", server.as_bytes())]);
     assert!(problems.is_empty(), "{problems:?}");
-    let findings =
-        crate::check::rules::check(&Project { files, ..Default::default() }, &Default::default());
+    let findings = crate::check::rules::check(&Project { files, ..Default::default() }, &Default::default());
     findings.iter().filter(|finding| finding.rule.code == code).map(|finding| finding.severity).collect()
 }

@@ -17,7 +17,8 @@ use crate::support::words::listed;
 
 pub const SCHEMA_KEYS: &str =
     "inputSchema input_schema InputSchema RawInputSchema schema parameters paramsSchema argsShape";
-pub const HANDLER_KEYS: &str = "handler execute cb callback run call handle invoke func fn Handler Execute Run Call Handle run_tool";
+pub const HANDLER_KEYS: &str =
+    "handler execute cb callback run call handle invoke func fn Handler Execute Run Call Handle run_tool";
 /// The steps for reading one definition.
 const DEFINITION_FUEL: usize = 50_000;
 /// The steps for following one tool's arguments.

@@ -192,9 +192,10 @@ impl<'a> Machine<'a> {
                             default => rest.map_or(default, |_| Value::Unknown),
                         },
                         (None, None, None, _) => Value::Null,
-                        (None, None, Some(_), _) => {
-                            parameter.annotation.as_ref().map_or(Value::Unknown, |kind| self.any_of_type(kind, closure.scope))
-                        }
+                        (None, None, Some(_), _) => parameter
+                            .annotation
+                            .as_ref()
+                            .map_or(Value::Unknown, |kind| self.any_of_type(kind, closure.scope)),
                     }
                 }
             };

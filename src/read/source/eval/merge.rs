@@ -101,7 +101,9 @@ impl Machine<'_> {
                     Value::Str(id) if !self.heap.strings[id].assumed => {
                         Value::Str(self.heap.strings.add(Str { assumed: true, ..self.heap.strings[id].clone() }))
                     }
-                    Value::Bool(flag) | Value::Truth(flag) if other == Value::Null && self.tracker.is_some() => Value::Bool(flag),
+                    Value::Bool(flag) | Value::Truth(flag) if other == Value::Null && self.tracker.is_some() => {
+                        Value::Bool(flag)
+                    }
                     Value::Bool(_) | Value::Truth(_) => Value::Unknown,
                     Value::Object(id) if self.heap.objects[id].members.iter().all(|(key, _)| describes_hints(key)) => {
                         self.doubted("", kept)

@@ -50,7 +50,8 @@ impl<'a> Machine<'a> {
             None => {
                 let file = self.heap.scopes[scope].file;
                 let is_rust = self.language(scope) == Language::Rust;
-                self.shared(file, name).or_else(|| is_rust.then(|| self.sources.resolve(file, name))?.map(Value::Module))
+                self.shared(file, name)
+                    .or_else(|| is_rust.then(|| self.sources.resolve(file, name))?.map(Value::Module))
             }
         }
     }

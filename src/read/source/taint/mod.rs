@@ -151,9 +151,17 @@ impl Machine<'_> {
                 vec![name, all]
             }
             _ if handler.dispatches => vec![request; parameters.len()],
-            Language::Go => (0..parameters.len())
-                .map(|at| if at + 1 == parameters.len() || at + 2 >= parameters.len().max(3) { all } else { Value::Unknown })
-                .collect(),
+            Language::Go => {
+                (0..parameters.len())
+                    .map(|at| {
+                        if at + 1 == parameters.len() || at + 2 >= parameters.len().max(3) {
+                            all
+                        } else {
+                            Value::Unknown
+                        }
+                    })
+                    .collect()
+            }
             Language::Rust => {
                 let wraps_all = |at: usize| {
                     let kind = parameters[at].annotation.as_ref().map_or("", |kind| kind.spelling());

@@ -24,7 +24,10 @@ pub fn implementation(to: &Lowerer, node: Node) -> Option<Kind> {
             "type_item" => {
                 let kind = || to.through(field(item, "type"));
                 lowered.extend(kind().map(|kind| member(item, &name, kind)));
-                if split(&name).last().is_some_and(|last| listed("args arguments params parameters input request", last)) {
+                if split(&name)
+                    .last()
+                    .is_some_and(|last| listed("args arguments params parameters input request", last))
+                {
                     lowered.extend(kind().map(|kind| member(item, "input_schema", kind)));
                     input = Some(format!("Self::{name}"));
                 }
