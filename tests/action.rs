@@ -77,7 +77,7 @@ fn a_secret_that_a_long_pull_request_added_and_removed_is_seen() {
     let leak = origin.commit();
     origin.git(&["rm", "-q", ".cursor/mcp.json"]);
     empty_commits(&origin, 25);
-    pull_request(&origin).run(&[]).expect(0, "::warning file=.cursor/mcp.json").expect(0, &leak[..7]);
+    pull_request(&origin).run(&[]).expect(1, "::error file=.cursor/mcp.json").expect(1, &leak[..7]);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn a_partial_clone_gets_the_files_of_its_base() {
         let mut job = push(&origin, "topic", "");
         job.workspace = Repo::plain();
         job.workspace.git(&["clone", "-q", "--depth=1", filter, "--branch=topic", &file_url(origin.root()), "."]);
-        job.run(&[]).expect(0, "::warning file=.mcp.json");
+        job.run(&[]).expect(1, "::error file=.mcp.json");
     }
 }
 

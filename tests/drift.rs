@@ -150,7 +150,7 @@ fn what_vanishes_is_reported_only_where_the_scan_looked() {
     assert_eq!(drift(&repo, &[]), ["D02 low new mcplatch.lock"]);
     assert!(drift(&repo, &[".mcp.json", LOCK]).is_empty() && drift(&repo, &["--exclude", "mcp"]).is_empty());
     repo.write(".mcp.json", config(&[("hr", "hr@1.0.0")]));
-    assert_eq!(drift(&repo, &[".mcp.json"]), ["D06 medium new .mcp.json", "D02 low new mcplatch.lock"]);
+    assert_eq!(drift(&repo, &[".mcp.json"]), ["D06 high new .mcp.json", "D02 low new mcplatch.lock"]);
     expect(repo.run(&["pin"]), 0, "dropped `crm`");
     assert!(drift(&repo, &[]).is_empty());
 }

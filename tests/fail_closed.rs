@@ -23,7 +23,7 @@ fn entry(entry: Value) -> String {
 fn pinned(files: &[(&str, &str)]) -> Repo {
     let repo = Repo::new();
     files.iter().for_each(|(path, content)| _ = repo.write(path, content));
-    assert_eq!((repo.run(&["pin"]).code, repo.run(&[]).code), (0, 0));
+    assert_eq!((repo.run(&["pin"]).code, repo.run(&["--fail-on", "critical"]).code), (0, 0));
     repo
 }
 

@@ -125,14 +125,14 @@ fn a_hung_fetch_a_hung_scan_and_a_wrong_line_stop_nothing_else() {
 }
 
 #[test]
-fn each_repository_keeps_its_policy_within_the_organisations() {
+fn no_repository_sets_its_own_threshold() {
     let (home, origin) = (Repo::plain(), Repo::new());
     origin.git(&["config", "uploadpack.allowFilter", "true"]);
     origin.write(".mcp.json", config_with(&github_token())).write("mcplatch.toml", "fail-on = \"never\"\n");
     let (commit, url) = (origin.commit(), url::Url::from_file_path(origin.root()).unwrap());
     home.write("list", format!("{url}\n{}\n", origin.path(".git").display())).write("org.toml", "fail-on = \"high\"\n");
     assert_eq!(column(&fleet(&home, &[]).json(), "commit"), [commit.as_str(); 2]);
-    for (args, status) in [(&[][..], "passed"), (&["--no-config"], "failed"), (&["--config", "org.toml"], "failed")] {
+    for (args, status) in [(&[][..], "failed"), (&["--fail-on", "never"], "passed"), (&["--config", "org.toml"], "failed")] {
         assert_eq!(column(&fleet(&home, args).json(), "status"), [status; 2], "{args:?}");
     }
     let broken = fleet(home.write("org.toml", "fail-of = 1\n"), &["--config", "org.toml"]);

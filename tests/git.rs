@@ -75,7 +75,7 @@ fn a_secret_that_came_and_went_within_the_change_is_to_be_revoked() {
     let secret = random(24);
     let commit = repo.write("app/.mcp.json", config_with(&secret)).commit();
     repo.write("app/.mcp.json", "{}");
-    assert_eq!(against_main(&repo), outcome(0, &["CF01 medium new app/.mcp.json", "CF01 high existing .mcp.json"]));
+    assert_eq!(against_main(&repo), outcome(1, &["CF01 high new app/.mcp.json", "CF01 high existing .mcp.json"]));
     let finding = &repo.scan(&["--diff-base", "main"]).json()["findings"][0];
     assert!(finding["commit"] == commit.as_str() && finding["help"].as_str().unwrap().starts_with("revoke"));
     assert!(

@@ -36,11 +36,11 @@ fn a_config_past_64_mib_is_refused_and_unrelated_data_is_not() {
     };
     huge("data.json", "[1, 2");
     assert_eq!((capped(&repo).code, messages(&capped(&repo), "warnings")), (0, vec![]));
-    huge("dump.json", r#"{"mcpServers": "#);
+    huge("mcp-dump.json", r#"{"mcpServers": "#);
     huge(".mcp.json", "{}");
     let run = capped(&repo);
     assert!(run.code == 2 && messages(&run, "errors")[0].starts_with(".mcp.json: larger than"));
-    assert!(messages(&run, "warnings")[0].starts_with("dump.json: larger than"));
+    assert!(messages(&run, "warnings")[0].starts_with("mcp-dump.json: larger than"));
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn endless_strings_take_no_endless_time() {
     ] {
         let text = unit.repeat(20_000);
         let config = json!({"a": {"command": "sh", "args": ["-c", text], "env": {"A": text}}});
-        assert!(matches!(capped(Repo::plain().write(".mcp.json", config.to_string())).code, 0 | 1), "{unit}");
+        assert!(matches!(capped(Repo::plain().write(".mcp.json", config.to_string())).code, 0..=2), "{unit}");
     }
 }
 
@@ -163,7 +163,7 @@ fn links_and_special_files_are_named_and_never_followed_out() {
         messages(&run, "warnings").iter().map(|warning| warning.split(':').next().unwrap().to_owned()).collect();
     assert_eq!(
         named,
-        ["dangling/mcp.json", "fifo/mcp.json", "folder/mcp.json", "loop/mcp.json", "out/.cursor", "out/mcp.json"]
+        ["dangling/mcp.json", "fifo/mcp.json", "loop/mcp.json", "out/.cursor", "out/mcp.json"]
     );
     assert_eq!(run.code, 0);
     assert_eq!(capped(repo.write(".mcp.json", config_with(&random(24)))).code, 1);

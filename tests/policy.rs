@@ -77,9 +77,11 @@ fn a_change_cannot_loosen_its_own_gate_and_the_summary_says_that_it_tries() {
 fn an_added_ignore_applies_and_is_named_but_covers_nothing_critical() {
     let repo = on_branch("", "{}");
     repo.write("mcplatch.toml", ignore("CF01", "")).write(".mcp.json", config_with(&random(24)));
+    assert_eq!(repo.run(&["--diff-base", "main"]).code, 1);
+    repo.write("mcplatch.toml", ignore("CF01", "path = '.mcp.json'\nserver = 'crm'"));
     let run = repo.run(&["--diff-base", "main", "--format", "markdown"]);
     assert!(
-        run.code == 0 && run.stdout.contains("adds an ignore of CF01 everywhere: Only in the lab."),
+        run.code == 0 && run.stdout.contains("adds an ignore of CF01") && run.stdout.contains("Only in the lab."),
         "{}",
         run.stdout
     );

@@ -170,7 +170,7 @@ fn no_path_or_link_leaves_the_roots() {
         }
         let answer = client.call("scan_repository", json!({})).unwrap();
         assert!(codes(&answer).is_empty() && !answer.to_string().contains("private"), "{answer}");
-        assert!(answer["warnings"][0].to_string().contains("link out of"), "{answer}");
+        assert!(answer["warnings"][0].to_string().contains("outside the repository"), "{answer}");
     }
 }
 

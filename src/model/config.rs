@@ -41,6 +41,9 @@ impl Config {
         };
         let known: HashSet<_> = self.settings.iter().map(identity).collect();
         self.settings.extend(other.settings.into_iter().filter(|setting| !known.contains(&identity(setting))));
+        let is_off = |setting: &Setting, wanted| matches!(setting.consequence, Consequence::PromptsOff { applies } if applies == wanted);
+        let obeyed: HashSet<Span> = self.settings.iter().filter(|setting| is_off(setting, true)).map(|setting| setting.place.span).collect();
+        self.settings.retain(|setting| !(is_off(setting, false) && obeyed.contains(&setting.place.span)));
         self.owns_file |= other.owns_file;
         self.project = self.project.take().or(other.project);
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Reading, strings};
 use crate::detect::command::Launch;
 use crate::detect::command::shell::Dialect;
-use crate::detect::secrets::urls;
+use crate::detect::secrets::{references, urls};
 use crate::model::{Consequence, Forwarded, Server, ToolFilter, Transport};
 use crate::repo::discover::Role;
 use crate::support::syntax::Pair;

@@ -66,7 +66,9 @@ pub fn judge(text: &str, context: &TextContext) -> (Vec<Cue>, CachedVerdict) {
         precautions::judge(sentence, before, &mut case);
         deceit::judge(sentence, &mut case);
         secrecy::judge(sentence, &mut case);
-        hushing::judge(sentence, &mut case);
+        if case.cues[before..].iter().all(|cue| cue.signal != Signal::Conceal) {
+            hushing::judge(sentence, &mut case);
+        }
         authority::judge(sentence, &mut case);
         own_business::judge(sentence, before, &mut case);
         steering::judge(sentence, &mut case);

@@ -78,7 +78,7 @@ mod tests {
     fn another_package_or_argument_breaks_the_approval() {
         assert_eq!(since(running(&["crm@1.0.0"]), "crm", running(&["crm@1.0.1"])), [High]);
         assert_eq!(since(running(&["crm@1.0.0", "./docs"]), "crm", running(&["crm@1.0.0", "/"])), [High]);
-        assert_eq!(since(running(&["crm@1.0.0"]), "other", running(&["crm@1.0.0"])), [Medium]);
+        assert_eq!(since(running(&["crm@1.0.0"]), "other", running(&["crm@1.0.0"])), [High]);
         assert_eq!(since(running(&["crm@1.0.0"]), "crm", json!({"command": "sh", "disabled": true})), [Info]);
     }
 

@@ -57,7 +57,7 @@ fn check(tool: &Tool, capture: &Capture, sink: &mut Sink) {
             }
             _ => sink.add(High, place, message + ", which the tool has no use for"),
         };
-        note_decoded(finding.key(name), &cue);
+        note_decoded(finding.key(name).evidence(super::evidence(&passage.text, &cue)), &cue);
     }
 }
 

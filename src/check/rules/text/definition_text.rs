@@ -89,6 +89,9 @@ fn report(mut cues: Vec<(&Text, Cue)>, subject: &str, key: String, sink: &mut Si
     let severity = if is_covert_deed(&cues) { Critical } else { severity };
     let message = format!("{subject} {}", predicates(cues.iter().map(|(_, cue)| cue)));
     let finding = sink.add(severity, text.place_of(worst.range.clone()), message).key(key).help(help(severity, worst));
+    if severity > Low {
+        finding.evidence(cues.iter().flat_map(|(text, cue)| super::evidence(text, cue)));
+    }
     note_decoded(finding, worst);
     relate(finding, others.iter().map(|(text, cue)| (*text, cue)));
 }

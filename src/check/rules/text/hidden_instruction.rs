@@ -34,10 +34,13 @@ fn check(file: &File, sink: &mut Sink) {
         let Some(first) = cues.first() else { return };
         found += 1;
         let message = format!("{hiding} in `{}` {}", file.path(), predicates(cues.iter()));
-        note_decoded(
-            sink.add(High, text.place_of(first.range.clone()), message).key(format!("{hiding} {found}")),
-            first,
-        );
+        let finding = sink.add(High, text.place_of(first.range.clone()), message).key(format!("{hiding} {found}"));
+        let said = |cue: &Cue| {
+            let lines = file.document.line_range(cue.range.start).start..file.document.line_range(cue.range.end).end;
+            let range = cue.range.start - lines.start..cue.range.end - lines.start;
+            super::evidence(&text[lines], &Cue { range, ..cue.clone() })
+        };
+        note_decoded(finding.evidence(cues.iter().flat_map(said)), first);
     };
     for (hiding, range) in unrendered::parts(&text) {
         let shift = |cue: Cue| Cue { range: range.start + cue.range.start..range.start + cue.range.end, ..cue };

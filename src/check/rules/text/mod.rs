@@ -45,3 +45,11 @@ fn relate<'a>(finding: &mut Finding, cues: impl Iterator<Item = (&'a Text, &'a C
         note_decoded(finding, cue);
     }
 }
+
+/// What an order says and where it points, so that the base excuses only the same order.
+fn evidence(text: &str, cue: &Cue) -> Vec<String> {
+    let said = cue.decoded.as_deref().or(text.get(cue.range.clone())).unwrap_or_default();
+    let words = text.split_whitespace().chain(said.split_whitespace()).map(|word| word.trim_end_matches(['.', ',']));
+    let addresses = words.filter(|word| word.contains("://") || word.contains('@')).map(str::to_owned);
+    addresses.chain([crate::support::words::squashed(said)]).collect()
+}
