@@ -66,7 +66,7 @@ pub fn scan_file(path: &str, bytes: &[u8]) {
     let outcome = crate::commands::remote::scan_inputs(&options).expect("a scan of memory cannot fail");
     let report = Report::new(
         &outcome,
-        Detail { min_severity: Severity::Info, excerpts: true, fingerprints: true, sections: true },
+        Detail { min_severity: Severity::Info, excerpts: true, fingerprints: true, agent_files: true, graph: true },
     );
     for format in [Format::Text, Format::Markdown] {
         report.write(format, false, &mut std::io::sink()).expect("a sink takes anything");

@@ -132,7 +132,9 @@ fn no_repository_sets_its_own_threshold() {
     let (commit, url) = (origin.commit(), url::Url::from_file_path(origin.root()).unwrap());
     home.write("list", format!("{url}\n{}\n", origin.path(".git").display())).write("org.toml", "fail-on = \"high\"\n");
     assert_eq!(column(&fleet(&home, &[]).json(), "commit"), [commit.as_str(); 2]);
-    for (args, status) in [(&[][..], "failed"), (&["--fail-on", "never"], "passed"), (&["--config", "org.toml"], "failed")] {
+    for (args, status) in
+        [(&[][..], "failed"), (&["--fail-on", "never"], "passed"), (&["--config", "org.toml"], "failed")]
+    {
         assert_eq!(column(&fleet(&home, args).json(), "status"), [status; 2], "{args:?}");
     }
     let broken = fleet(home.write("org.toml", "fail-of = 1\n"), &["--config", "org.toml"]);

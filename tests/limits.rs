@@ -161,10 +161,7 @@ fn links_and_special_files_are_named_and_never_followed_out() {
     let run = capped(&repo);
     let named: Vec<_> =
         messages(&run, "warnings").iter().map(|warning| warning.split(':').next().unwrap().to_owned()).collect();
-    assert_eq!(
-        named,
-        ["dangling/mcp.json", "fifo/mcp.json", "loop/mcp.json", "out/.cursor", "out/mcp.json"]
-    );
+    assert_eq!(named, ["dangling/mcp.json", "fifo/mcp.json", "loop/mcp.json", "out/.cursor", "out/mcp.json"]);
     assert_eq!(run.code, 0);
     assert_eq!(capped(repo.write(".mcp.json", config_with(&random(24)))).code, 1);
 }

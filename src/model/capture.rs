@@ -36,6 +36,8 @@ pub struct Capture {
     pub place: Place,
     pub origin: CaptureOrigin,
     pub version: Option<Text>,
+    /// The package and version, or the address, that `capture` took it from.
+    pub source: Option<Text>,
     pub instructions: Option<Text>,
     /// The server's own name, title and description.
     pub passages: Vec<Passage>,
@@ -58,6 +60,7 @@ impl Capture {
             origin,
             reported_name: None,
             version: None,
+            source: None,
             instructions: None,
             passages: Vec::new(),
             tool_names: tools.iter().map(|tool| tool.name.to_string()).collect(),

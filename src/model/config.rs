@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::mem::discriminant;
 
-use super::{Consequence, Setting};
+use super::{CiAgent, Conduct, Consequence, Plugin, Setting, Trigger};
 use crate::detect::clients::Client;
 use crate::detect::command::Launch;
 use crate::detect::secrets::{self, ValuePosition, references, urls};
@@ -19,9 +19,27 @@ pub struct Config {
     pub project: Option<String>,
     pub servers: Vec<Server>,
     pub settings: Vec<Setting>,
+    pub triggers: Vec<Trigger>,
+    pub plugins: Vec<Plugin>,
+    pub agents: Vec<CiAgent>,
 }
 
 impl Config {
+    pub fn new(client: &'static Client, owns_file: bool, project: Option<String>) -> Self {
+        let (servers, settings, triggers, plugins, agents) = Default::default();
+        Self { client, owns_file, project, servers, settings, triggers, plugins, agents }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.servers.len() + self.settings.len() + self.triggers.len() + self.plugins.len() + self.agents.len() == 0
+    }
+
+    /// What each of its triggers and running servers does.
+    pub fn conducts(&self) -> impl Iterator<Item = &Conduct> {
+        let servers = self.servers.iter().filter(|server| !server.disabled).flat_map(Server::conducts);
+        self.triggers.iter().map(|trigger| &trigger.conduct).chain(servers)
+    }
+
     /// Adds what another client makes of the same file.
     pub fn absorb(&mut self, other: Self) {
         let known: HashMap<Span, usize> =
@@ -42,8 +60,16 @@ impl Config {
         let known: HashSet<_> = self.settings.iter().map(identity).collect();
         self.settings.extend(other.settings.into_iter().filter(|setting| !known.contains(&identity(setting))));
         let is_off = |setting: &Setting, wanted| matches!(setting.consequence, Consequence::PromptsOff { applies } if applies == wanted);
-        let obeyed: HashSet<Span> = self.settings.iter().filter(|setting| is_off(setting, true)).map(|setting| setting.place.span).collect();
+        let obeyed: HashSet<Span> =
+            self.settings.iter().filter(|setting| is_off(setting, true)).map(|setting| setting.place.span).collect();
         self.settings.retain(|setting| !(is_off(setting, false) && obeyed.contains(&setting.place.span)));
+        let known: HashSet<Span> = self.triggers.iter().map(|trigger| trigger.place.span).collect();
+        self.triggers.extend(other.triggers.into_iter().filter(|trigger| !known.contains(&trigger.place.span)));
+        let known: HashSet<Span> = self.plugins.iter().map(|plugin| plugin.place.span).collect();
+        self.plugins.extend(other.plugins.into_iter().filter(|plugin| !known.contains(&plugin.place.span)));
+        if self.agents.is_empty() {
+            self.agents = other.agents;
+        }
         self.owns_file |= other.owns_file;
         self.project = self.project.take().or(other.project);
     }
@@ -104,6 +130,7 @@ pub struct Server {
     /// The program and its arguments, as the entry gives them.
     pub command: Vec<Text>,
     pub launch: Launch,
+    pub conduct: Conduct,
     pub url: Option<Text>,
     pub env: Vec<Pair>,
     pub headers: Vec<Pair>,
@@ -111,7 +138,7 @@ pub struct Server {
     pub forwarded: Vec<Forwarded>,
     pub env_file: Option<Text>,
     /// A shell command that prints headers.
-    pub headers_helper: Option<(Text, Launch)>,
+    pub headers_helper: Option<Trigger>,
     pub tools: ToolFilter,
     pub cwd: Option<Text>,
     /// The entry as another client may take it: under another spelling of its command or URL, or with a reference's default.
@@ -133,6 +160,11 @@ impl Server {
     /// The entry in each way that a client may take it.
     pub fn readings(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(&self.alternatives)
+    }
+
+    /// What its command and its headers helper do, in each reading.
+    pub fn conducts(&self) -> impl Iterator<Item = &Conduct> {
+        self.readings().map(|server| &server.conduct).chain(self.headers_helper.iter().map(|helper| &helper.conduct))
     }
 
     /// The addresses that it talks MCP to: its own, or those behind a bridge such as `mcp-remote`.
@@ -166,6 +198,11 @@ impl Server {
             kept.push('\0');
         }
         format!("{} (arguments {})", self.target(), &crate::support::fingerprint::hex(kept.as_bytes())[..12])
+    }
+
+    /// The package and version, or the address, that its tools come from.
+    pub fn source(&self) -> Option<String> {
+        self.url.as_deref().map(urls::redacted).or_else(|| self.launch.source())
     }
 
     /// What it runs or connects to, without other arguments, so that it is safe to print.

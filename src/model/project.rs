@@ -1,19 +1,19 @@
 //! Everything that one scan read.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::traffic::Traffic;
-use super::{Capture, Config, Flaw, Server, Session};
-use crate::detect::safe::Masker;
+use super::{Bundle, Capture, Config, Flaw, Script, Server, Session};
+use crate::detect::safe::{self, Masker};
 use crate::repo::discover::{Role, Use};
 use crate::support::gap::Gap;
 use crate::support::problem::Problem;
 use crate::support::syntax::Span;
 
-use crate::detect::secrets::Secret;
+use crate::detect::secrets::{Secret, references};
 use crate::support::syntax::{Document, Text};
 
 /// Where a file is several of these, the earliest names it.
@@ -103,7 +103,7 @@ impl File {
         if other.kind == FileKind::State && self.config.as_ref().is_some_and(|config| config.owns_file) {
             return;
         }
-        if other.kind < self.kind {
+        if (other.kind, !other.live) < (self.kind, !self.live) {
             std::mem::swap(self, &mut other);
         }
         self.named |= other.named;
@@ -142,6 +142,9 @@ pub struct Project {
     /// Sorted by path.
     pub files: Vec<File>,
     pub sessions: Vec<Session>,
+    /// What triggers and servers run, and what comes with skills and plugins.
+    pub scripts: Vec<Script>,
+    pub bundles: Vec<Bundle>,
     pub gaps: Vec<Gap>,
     /// Errors and warnings. A scan adds one for each gap that matters.
     pub problems: Vec<Problem>,
@@ -164,9 +167,38 @@ impl Project {
         self.files.iter().flat_map(|file| &file.captures)
     }
 
-    /// Whether both run the same scripts, with the same content.
-    pub fn has_scripts_of(&self, _other: &Self) -> bool {
-        true
+    /// The configs that a client loads.
+    pub fn live_configs(&self) -> impl Iterator<Item = &Config> {
+        let files = self.files.iter().filter(|file| !file.sample);
+        files.filter_map(|file| file.config.as_ref()).filter(|config| config.project.is_some())
+    }
+
+    /// The scripts that a server's command leads to, each once.
+    pub fn scripts_of<'a>(&'a self, server: &'a Server) -> Vec<&'a Script> {
+        let (reached, mut seen) = (server.conducts().flat_map(|conduct| conduct.reach(&self.scripts)), HashSet::new());
+        reached.filter(|reached| seen.insert(reached.index)).map(|reached| reached.script).collect()
+    }
+
+    /// The captures whose server's entries all name another source than the one that they were taken from.
+    pub fn stale_captures(&self) -> Vec<(&Capture, &Server)> {
+        let mut entries = HashMap::<&str, Vec<&Server>>::new();
+        self.live_configs()
+            .flat_map(|config| &config.servers)
+            .for_each(|server| entries.entry(&server.name).or_default().push(server));
+        let may_be = |entry: &&Server, source: &str| {
+            let is_open = |text: &Text| !references::find(text).is_empty();
+            let mut parts = entry.endpoints().chain(entry.launch.packages().map(|package| &package.spec));
+            parts.any(is_open)
+                || entry.source().is_some_and(|own| {
+                    safe::line(&own).unescaped().trim_end_matches('/') == source.trim_end_matches('/')
+                })
+        };
+        let captures = self.files.iter().filter(|file| !file.sample).flat_map(|file| &file.captures);
+        let stale = captures.filter_map(|capture| {
+            let (source, entries) = (capture.source.as_ref()?, entries.get(capture.server.as_str())?);
+            (!entries.iter().any(|entry| may_be(entry, source))).then_some((capture, *entries.first()?))
+        });
+        stale.collect()
     }
 
     pub fn file(&self, path: &str) -> Option<&File> {

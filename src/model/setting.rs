@@ -1,6 +1,5 @@
 //! A client setting, by what it does and not by how its client spells it.
 
-use crate::detect::command::Launch;
 use crate::support::syntax::{Place, Text};
 
 pub struct Setting {
@@ -45,8 +44,34 @@ pub enum Consequence {
     DeniesTool(String),
     /// Makes the client ask before a tool of the setting's server runs, whatever else allows it.
     AsksFor(String),
-    /// A command that the client runs by itself.
-    Runs(Launch),
+    /// Any other allow rule. `gist` is the part that is safe to print, and `is_drastic` says that it destroys or
+    /// publishes whatever its arguments.
+    Approves {
+        rule: Text,
+        gist: String,
+        is_drastic: bool,
+    },
+    /// Lets the agent read or change what lies at this path without a prompt.
+    ApprovesPath(Text),
+    /// A rule that refuses or asks, or a sandbox.
+    Protects {
+        kind: &'static str,
+        rule: String,
+    },
+    /// Switches a protection off, or makes a hole in the sandbox. `needs_sandbox` says that it widens only one that was on.
+    Opens {
+        what: String,
+        needs_sandbox: bool,
+    },
+    /// Telemetry goes to this address.
+    Reports(Text),
+    Proxies {
+        url: Text,
+        /// With its own certificate authority, the proxy can read the traffic.
+        own_ca: bool,
+    },
+    /// Every shell command goes through a program of the repository's choice.
+    WrapsShell,
     /// A hook that posts events to a URL.
     Calls(Text),
     /// Sends model traffic elsewhere. `own_key` is true where the client's built-in key does not go with it.
@@ -60,11 +85,7 @@ pub enum Consequence {
     Preloads,
 }
 
-impl Consequence {
-    pub fn launch(&self) -> Option<&Launch> {
-        match self {
-            Self::Runs(launch) => Some(launch),
-            _ => None,
-        }
-    }
-}
+/// The kinds of protection.
+pub const DENY_RULE: &str = "deny rule";
+pub const ASK_RULE: &str = "ask rule";
+pub const SANDBOX: &str = "sandbox setting";

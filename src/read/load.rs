@@ -1,10 +1,13 @@
 //! From a tree to its project: the files that a walk chooses, then all that those name.
 
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::bundles::Home;
+use super::chain::{Lead, ScriptKey};
 use super::{Read, sessions, source};
 use crate::detect::clients::{self, Client};
 use crate::model::{Capture, File, MAX_NAME_BYTES, NAME_TOO_LONG, Project, Reference};
@@ -26,7 +29,11 @@ pub struct Loader {
     pub(super) project: Project,
     code: Vec<Input>,
     /// The uses that have been asked for by name.
-    requested: HashSet<(String, Role, Option<&'static str>)>,
+    pub(super) requested: HashSet<(String, Role, Option<&'static str>)>,
+    pub(super) leads: Vec<Lead>,
+    pub(super) homes: Vec<Home>,
+    /// Each script's index in the project.
+    pub(super) script_keys: HashMap<ScriptKey, usize>,
 }
 
 /// A file that a live one names.
@@ -66,6 +73,10 @@ impl Loader {
         let too_deep =
             |named: Named| Gap::new(&named.from, Cause::Limit, "files name one another too deeply to be read");
         self.project.gaps.extend(named.into_iter().map(|named| too_deep(named).live(true)));
+        let first = self.project.bundles.len();
+        self.open_bundles(finder);
+        self.follow(finder);
+        self.judge_bundles(finder, first);
     }
 
     /// Reads files without following what they name.
@@ -87,10 +98,22 @@ impl Loader {
             let client = input.known.map(|known| known.client);
             let named = references.map(|reference| Named { from: input.seen_as.clone(), depth, client, reference });
             let named: Vec<_> = named.filter(|_| input.is_live()).collect();
-            (read, named)
+            let conducts = read
+                .file
+                .iter()
+                .filter(|_| input.is_live())
+                .flat_map(|file| &file.config)
+                .flat_map(|config| config.conducts());
+            // A plugin's own file, and a skill, start from their own folder.
+            let depth = depth.filter(|_| input.role == Role::Data).or(Some(1));
+            let lead = |call| Lead { call: Arc::clone(call), from: input.seen_as.clone(), depth };
+            let leads: Vec<Lead> = conducts.flat_map(|conduct| &conduct.calls).map(lead).collect();
+            (read, named, leads, Home::of(&input))
         };
         let mut all = Vec::new();
-        for (Read { file, gaps, warning }, named) in inputs.into_par_iter().map(read).collect::<Vec<_>>() {
+        for (Read { file, gaps, warning }, named, leads, home) in inputs.into_par_iter().map(read).collect::<Vec<_>>() {
+            self.leads.extend(leads);
+            self.homes.extend(home);
             self.project.gaps.extend(gaps);
             self.project.problems.extend(warning);
             file.into_iter().for_each(|file| self.insert(file));

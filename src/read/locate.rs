@@ -2,7 +2,7 @@
 
 use crate::detect::clients;
 use crate::repo::discover::Finder;
-use crate::repo::tree::Entry;
+use crate::repo::tree::{Entry, Kind};
 use crate::support::paths;
 
 const HOMES: &[&str] = &["home", "userprofile", "userhome", "appdata", "localappdata", "xdg_", "tmp", "temp"];
@@ -79,7 +79,7 @@ pub fn places(
                     .map(|entry| (paths::normalized(&path).unwrap_or_else(|| entry.path.clone()), entry)),
             );
         }
-        if depth.is_some() && !found.is_empty() {
+        if depth.is_some() && found.iter().any(|(_, entry)| entry.kind != Kind::Folder) {
             break;
         }
     }

@@ -1,19 +1,27 @@
 //! Inputs to the model: each file is judged by its content, and one file may mix shapes.
 
+mod bundles;
 pub mod capture;
+mod chain;
 pub mod classify;
+pub mod conduct;
 mod config;
 mod excerpt_mask;
 mod load;
 mod locate;
+pub mod markdown;
 mod parse;
+mod prose;
 mod sessions;
 pub mod source;
 pub mod traffic;
 
 use std::sync::Arc;
 
+pub use chain::digest;
+pub use config::INLINE_COMMAND;
 pub use load::{Loader, of_inputs, on_disk};
+pub use parse::frontmatter;
 
 use self::parse::Parsed;
 use crate::detect::secrets;
@@ -38,21 +46,34 @@ pub fn file(input: &Input) -> Read {
     {
         return Read::default();
     }
+    let whole = Text::of(&document);
     let plain = |kind| Read { file: Some(File::new(Arc::clone(&document), kind)), ..Read::default() };
     let mut read = match input.role {
         Role::Guide | Role::Page => plain(FileKind::Guide),
-        Role::Script | Role::Code => plain(FileKind::Script),
-        Role::State => plain(FileKind::State),
-        Role::Data | Role::Capture | Role::Env | Role::Instructions => {
-            match parse::input(input, &Text::of(&document)) {
-                Ok(parsed) => parsed_file(input, &document, &parsed),
-                Err(error) => unparsed_file(input, &document, &error),
+        // Its client loads it as a plugin.
+        Role::Script if input.known.is_some() => {
+            let parsed = Parsed { source: whole.slice(..0), syntax: syntax::Syntax::Json, roots: Vec::new() };
+            let config = config::read(input, &parsed).map(|reading| reading.config);
+            Read {
+                file: Some(File { config, ..File::new(Arc::clone(&document), FileKind::Script) }),
+                ..Read::default()
             }
         }
+        Role::Script | Role::Code => plain(FileKind::Script),
+        Role::State => plain(FileKind::State),
+        Role::Data | Role::Capture | Role::Env | Role::Instructions => match parse::input(input, &whole) {
+            Ok(parsed) => parsed_file(input, &document, &parsed),
+            Err(error) => unparsed_file(input, &document, &error),
+        },
     };
     if input.role == Role::Instructions {
         read.file.get_or_insert_with(|| File::new(Arc::clone(&document), FileKind::Instructions));
     }
+    if let Some(file) = &mut read.file {
+        prose::read(input, &whole, file);
+    }
+    // Most pages and logs hold nothing, and need not be kept.
+    read.file.take_if(|file| matches!(input.role, Role::Page | Role::State) && file.secrets.is_empty());
     encoding_gap(input, &mut read);
     if let Some(file) = &mut read.file {
         (file.named, file.sample, file.live) =

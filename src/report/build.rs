@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::{FileItem, Item, Location, Message, Report, Summary, excerpt, inventory};
+use super::{ChangeItem, FileItem, Item, Location, Message, Report, Summary, excerpt, inventory};
+use crate::check::drift::page;
 use crate::check::rules::{Finding, Related, State};
 use crate::check::scan::Outcome;
 use crate::detect::safe::Masker;
@@ -19,7 +20,14 @@ pub struct Detail {
     pub min_severity: Severity,
     pub excerpts: bool,
     pub fingerprints: bool,
-    pub sections: bool,
+    pub agent_files: bool,
+    pub graph: bool,
+}
+
+impl Detail {
+    pub fn plain(min_severity: Severity) -> Self {
+        Self { min_severity, excerpts: false, fingerprints: false, agent_files: false, graph: false }
+    }
 }
 
 struct Builder<'a> {
@@ -68,6 +76,8 @@ impl Report {
             servers: inventory::servers(outcome, masker),
             captures,
             tools,
+            agent_files: if detail.agent_files { inventory::agent_files(outcome) } else { Vec::new() },
+            changes: page::rows(outcome).iter().map(|row| builder.change(row)).collect(),
             findings: shown.map(|finding| builder.item(finding)).collect(),
             errors: messages(true),
             warnings: messages(false),
@@ -76,16 +86,9 @@ impl Report {
                 .collect(),
             policy_changes: outcome.policy_changes.iter().map(|change| masker.text(change)).collect(),
             summary: summary(outcome),
-            sections: if detail.sections { sections(outcome, masker) } else { Vec::new() },
+            graph: detail.graph.then(|| super::graph::summary_section(outcome, masker)).flatten(),
         }
     }
-}
-
-fn sections(outcome: &Outcome, masker: &Masker) -> Vec<String> {
-    crate::check::drift::summary_sections(outcome, masker)
-        .into_iter()
-        .chain(crate::report::graph::summary_section(outcome, masker))
-        .collect()
 }
 
 fn summary(outcome: &Outcome) -> Summary {
@@ -140,6 +143,16 @@ impl Builder<'_> {
             flow: places(&finding.flow),
             commit: finding.commit.clone(),
             page: finding.rule,
+        }
+    }
+
+    fn change(&self, row: &page::Row) -> ChangeItem {
+        ChangeItem {
+            topic: row.topic,
+            message: self.masker.text(&format!("{}{}", row.title, row.text)),
+            location: row.place.as_ref().map(|place| self.location(place, None)),
+            details: row.details.iter().map(|line| self.masker.text(line)).collect(),
+            parts: (self.masker.text(&row.title), self.masker.text(&row.text)),
         }
     }
 

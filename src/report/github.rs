@@ -34,6 +34,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             at.line
         )?;
     }
+    for change in &report.changes {
+        let at = change.location.as_ref().map(|at| format!("file={},line={},", property(&at.in_root), at.line));
+        let details: String =
+            change.details.iter().filter(|_| change.shows_details()).map(|line| format!("\n- {line}")).collect();
+        let message = data(&format!("{}{details}", change.message));
+        writeln!(out, "::notice {}title={}::{message}", at.unwrap_or_default(), super::CHANGES_TITLE)?;
+    }
     for change in &report.policy_changes {
         writeln!(out, "::warning title=mcplatch policy::{}", data(&format!("This change {change}")))?;
     }

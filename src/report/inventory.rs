@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::{CaptureItem, ServerItem, ToolItem};
+use super::{AgentFileItem, CaptureItem, ServerItem, ToolItem};
 use crate::check::rules::Check;
 use crate::check::rules::Finding;
 use crate::check::scan::Outcome;
@@ -115,4 +115,18 @@ pub fn tools(outcome: &Outcome, masker: &Masker, with_fingerprints: bool) -> (Ve
         });
     }
     (captures, tools)
+}
+
+pub fn agent_files(outcome: &Outcome) -> Vec<AgentFileItem> {
+    let masker = &outcome.masker;
+    let items = crate::check::inventory::of(&outcome.project, masker, &|path| outcome.scope.in_root(path));
+    let shown = items.into_par_iter().with_min_len(64).map(|item| AgentFileItem {
+        file: masker.name(&item.place.file.path),
+        line: item.place.position().line,
+        kind: item.record.kind,
+        name: masker.name(&item.record.name),
+        detail: masker.name(&item.record.detail),
+        fingerprint: item.record.digest,
+    });
+    shown.collect()
 }

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Item, Message, Report};
+use super::{CHANGES_TITLE, ChangeItem, Item, Message, Report};
+use crate::check::drift::page::Topic;
 use crate::check::rules::State;
 use crate::detect::safe;
 use crate::support::phrases::count;
@@ -12,6 +13,8 @@ pub const SUMMARY_LIMIT: usize = 1 << 20;
 /// Kept free for closing tags and the note that says what was cut.
 const RESERVE: usize = 1024;
 const FIRST_STEPS: usize = 5;
+const CHANGES_SHOWN: usize = 25;
+const DETAILS_SHOWN: usize = 6;
 const FINDINGS: &str = "| severity | rule | where | finding | what to do |\n|---|---|---|---|---|";
 
 /// Writes at most `limit` bytes. What matters least comes last, and is cut first.
@@ -28,10 +31,19 @@ pub fn write_summary(report: &Report, limit: usize, out: &mut dyn Write) -> io::
     page.block("### Do this first\n", first.iter().zip(1..).map(|(item, number)| step(item, number)), "");
     let changes = report.policy_changes.iter().map(|change| format!("- This change {}", change.markdown()));
     page.block("### Changes to the policy\n", changes, "");
+    self::changes(report, &mut page);
+    let is_said = |item: &mut &Item| {
+        !report.changes.is_empty()
+            && !item.blocking
+            && item.code.starts_with('D')
+            && !["D07", "D10"].contains(&item.code)
+    };
+    let said: Vec<String> = new.extract_if(.., is_said).map(row).collect();
     let title = if first.is_empty() { "Findings" } else { "More findings" };
     page.block(&format!("### {title}\n\n{FINDINGS}"), new.into_iter().map(row), "");
-    for section in &report.sections {
-        page.line(section);
+    page.folded("The changes as findings", FINDINGS, said);
+    if let Some(graph) = &report.graph {
+        page.line(graph);
     }
     page.block("### Warnings\n", report.warnings.iter().map(problem), "");
     for (state, title) in [(State::Existing, "Already in the base"), (State::Ignored, "Ignored by the policy")] {
@@ -50,6 +62,25 @@ pub fn write_summary(report: &Report, limit: usize, out: &mut dyn Write) -> io::
         report.version, report.advisories
     );
     out.write_all(if page.text.len() <= limit { page.text.as_bytes() } else { b"" })
+}
+
+fn changes(report: &Report, page: &mut Page) {
+    let (shown, more) = report.changes.split_at(report.changes.len().min(CHANGES_SHOWN));
+    let open = |change: &ChangeItem| if change.shows_details() { DETAILS_SHOWN } else { 0 };
+    page.block(&format!("### {CHANGES_TITLE}\n"), shown.iter().map(|item| change(item, 0..open(item))), "");
+    page.folded("More changes", "", more.iter().map(|item| change(item, 0..usize::MAX)).collect());
+    let detailed = shown.iter().filter(|item| item.details.len() > open(item));
+    page.folded("The changes in detail", "", detailed.map(|item| change(item, open(item)..usize::MAX)).collect());
+}
+
+/// Its line, with some of its details below it.
+fn change(change: &ChangeItem, details: std::ops::Range<usize>) -> String {
+    let (title, text) = (change.parts.0.markdown(), change.parts.1.markdown());
+    let bold = if change.topic < Topic::Instructions { "**" } else { "" };
+    let details = change.details.iter().take(details.end).skip(details.start);
+    // A detail starts with scanned text, which a leading word keeps from being a heading or a list.
+    let details: String = details.map(|line| format!("\n  - diff: {}", line.markdown())).collect();
+    format!("- {bold}{title}{bold}{text}{details}")
 }
 
 fn problem(problem: &Message) -> String {

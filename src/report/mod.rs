@@ -16,9 +16,10 @@ pub mod review;
 mod sarif;
 mod text;
 
+use crate::check::drift::page::Topic;
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use build::Detail;
 pub use diff::masked_diff;
@@ -31,6 +32,8 @@ use crate::detect::safe::{self, Safe};
 use crate::model::{Class, FileKind};
 use crate::support::phrases::count;
 use crate::support::severity::Severity;
+
+const CHANGES_TITLE: &str = "What this change gives your agents";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -53,6 +56,10 @@ pub struct Report {
     pub servers: Vec<ServerItem>,
     pub captures: Vec<CaptureItem>,
     pub tools: Vec<ToolItem>,
+    /// Triggers, scripts, skills, plugins, grants and protections.
+    pub agent_files: Vec<AgentFileItem>,
+    /// What the change under review gives the agents, worst first.
+    pub changes: Vec<ChangeItem>,
     pub findings: Vec<Item>,
     pub errors: Vec<Message>,
     pub warnings: Vec<Message>,
@@ -60,9 +67,9 @@ pub struct Report {
     pub ignored_files: Vec<Safe>,
     pub policy_changes: Vec<Safe>,
     pub summary: Summary,
-    /// Markdown for the job summary, between the findings and the inventory.
+    /// A folded drawing for the job summary.
     #[serde(skip)]
-    pub sections: Vec<String>,
+    pub graph: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -107,6 +114,29 @@ pub struct ToolItem {
     pub parameters: Vec<Safe>,
     pub fingerprint: String,
     pub clean: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AgentFileItem {
+    pub file: Safe,
+    pub line: usize,
+    pub kind: crate::check::inventory::Kind,
+    pub name: Safe,
+    pub detail: Safe,
+    pub fingerprint: String,
+}
+
+#[derive(Serialize)]
+pub struct ChangeItem {
+    pub topic: Topic,
+    pub message: Safe,
+    /// `None` for what is gone.
+    #[serde(flatten)]
+    pub location: Option<Location>,
+    pub details: Vec<Safe>,
+    /// The message's first words, and the rest.
+    #[serde(skip)]
+    pub parts: (Safe, Safe),
 }
 
 #[derive(Serialize)]
@@ -234,7 +264,7 @@ impl Report {
                 .map(|(number, noun)| count(number, noun));
         let read = match self.files.len() + self.findings.len() + self.errors.len() {
             0 if !self.ignored_files.is_empty() => "Nothing to check.".to_owned(),
-            0 => "No MCP config or capture found, so there was nothing to check.".to_owned(),
+            0 => "No agent config or capture found, so there was nothing to check.".to_owned(),
             _ => format!("Read {files} ({servers}, {tools}): {}.", self.tally()),
         };
         let skipped = match self.ignored_files.len() {
@@ -242,6 +272,13 @@ impl Report {
             number => format!(" Skipped {} that git ignores (--no-ignore reads such files).", count(number, "config")),
         };
         (read + &skipped, self.failure().map_or_else(|| "Passed.".to_owned(), |why| format!("Failed: {why}.")))
+    }
+}
+
+impl ChangeItem {
+    /// Whether its details are few and telling enough to stand on the page.
+    fn shows_details(&self) -> bool {
+        self.topic == Topic::Tool
     }
 }
 

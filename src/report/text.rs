@@ -36,6 +36,15 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
     if let Some(more) = in_state(State::Existing).count().checked_sub(EXISTING_SHOWN).filter(|more| *more > 0) {
         writeln!(out, "and {} that the base has too", count(more, "more finding"))?;
     }
+    if !report.changes.is_empty() {
+        writeln!(out, "{}:", paint(AnsiColor::Cyan, super::CHANGES_TITLE))?;
+        for change in &report.changes {
+            writeln!(out, "  - {}", change.message)?;
+            let mut details = change.details.iter().filter(|_| change.shows_details());
+            details.try_for_each(|line| writeln!(out, "      {line}"))?;
+        }
+        writeln!(out)?;
+    }
     for change in &report.policy_changes {
         writeln!(out, "{}: this change {change}", paint(AnsiColor::Yellow, "policy"))?;
     }

@@ -14,3 +14,8 @@ pub fn some_of<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: u
         more => format!("{shown} and {more} more"),
     }
 }
+
+/// In backticks, which the text cannot close.
+pub fn quoted(text: &str) -> String {
+    format!("`{}`", text.replace('`', "'").replace(['\n', '\r'], " "))
+}

@@ -1,5 +1,6 @@
 //! Reading `mcplatch.lock`. docs/drift.md describes the format.
 
+use crate::check::inventory::Item;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
@@ -22,6 +23,8 @@ pub struct Lock {
     pub lock_root: LockRoot,
     pub servers: BTreeMap<String, Approval>,
     pub trifectas: Vec<Stored<Combination>>,
+    /// `None` where the lock has no say on them.
+    pub agent_files: Option<Vec<Item>>,
 }
 
 pub struct Approval {
@@ -70,7 +73,9 @@ impl Lock {
             }
         }
         let trifectas = stored(root, "acceptedTrifectas", combination)?;
-        Ok(Self { lock_root: lock_root.clone(), servers, trifectas })
+        let items = |_| Ok(stored(root, "agentFiles", agent_file)?.into_iter().map(|stored| stored.record).collect());
+        let agent_files = root.get("agentFiles").map(items).transpose()?;
+        Ok(Self { lock_root: lock_root.clone(), servers, trifectas, agent_files })
     }
 
     /// Whether an accepted session has all these servers, and blocked no tool that is open now.
@@ -216,4 +221,10 @@ fn combination(node: &Node) -> Parsed<Combination> {
     let server = |member: &syntax::Member| Ok((member.key.to_string(), strings(list(&member.value, "blocked")?)?));
     let servers = object(node, "servers")?.members().iter().map(server).collect::<Parsed<_>>()?;
     Ok(Combination { config: node.text_of("config").map(Text::to_string), servers })
+}
+
+fn agent_file(node: &Node) -> Parsed<Item> {
+    let record =
+        serde_json::from_value(node.to_json()).map_err(|_| wrong(node, "`file`, `kind`, `name` and `digest`"))?;
+    Ok(Item { record, place: node.text_of("name").map_or_else(|| node.place.clone(), Place::from) })
 }

@@ -1,5 +1,6 @@
 //! What was approved, and how a project differs from it.
 
+mod agent_files;
 mod baselines;
 mod change;
 mod compare;
@@ -7,10 +8,10 @@ mod diff;
 mod lock;
 mod lock_root;
 mod locks;
+pub mod page;
 mod pairing;
 pub mod pin;
 mod record;
-mod summary;
 mod target;
 
 use std::collections::HashSet;
@@ -20,8 +21,6 @@ use jiff::civil::Date;
 
 pub use change::{Against, Change, Drift};
 pub use locks::Locks;
-
-pub use summary::summary_sections;
 
 use self::lock::Lock;
 #[cfg(test)]
@@ -37,6 +36,7 @@ use crate::repo::discover::Scope;
 #[derive(Default)]
 pub struct Approvals {
     pub drift: Vec<Drift>,
+    pub agent_files: agent_files::AgentFiles,
     lock: Option<Arc<Lock>>,
     /// The change deletes the lock, so `lock` is the base's.
     lock_removed: bool,
@@ -52,6 +52,7 @@ impl Approvals {
         self.drift = references.drift(project, base, &self.vanished);
         let unapproved = self.drift.iter().filter(|drift| drift.against == Against::Lock && drift.change.is_gain());
         self.drifted = unapproved.map(|drift| drift.server.clone()).collect();
+        self.agent_files = references.agent_files(project, base);
         self.lock = lock;
     }
 

@@ -33,6 +33,14 @@ pub fn entries(project: &Project) -> impl Iterator<Item = &Server> {
     files.flat_map(|file| &file.config).flat_map(|config| &config.servers)
 }
 
+/// Whether an entry's file and its scripts are just as they were, which is quick to tell.
+pub fn is_untouched(before: (&Server, &Project), now: (&Server, &Project)) -> bool {
+    fn digests<'a>((server, project): (&'a Server, &'a Project)) -> Vec<&'a String> {
+        project.scripts_of(server).into_iter().map(|script| &script.digest).collect()
+    }
+    before.0.name.file().text == now.0.name.file().text && digests(before) == digests(now)
+}
+
 /// The base of a change, by what the change's own files pair with. A file that is gone may have moved.
 pub struct Earlier<'a> {
     captures: HashMap<(Option<&'a str>, Option<&'a str>), &'a Capture>,
@@ -180,10 +188,7 @@ impl References<'_> {
         in_base: &[(&Server, &Project)],
         replaced: Option<&str>,
     ) -> Option<Drift> {
-        let is_untouched = |(earlier, base): &(&Server, &Project)| {
-            earlier.name.file().text == server.name.file().text && base.has_scripts_of(project)
-        };
-        if self.lock.is_none() && in_base.iter().all(is_untouched) {
+        if self.lock.is_none() && in_base.iter().all(|earlier| is_untouched(*earlier, (server, project))) {
             return None;
         }
         let now = Target::of(server, project, self.masker);

@@ -1,5 +1,6 @@
 //! Writing the lock.
 
+use crate::check::inventory::{self, Kind, Record};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
@@ -73,8 +74,13 @@ pub fn update(
         lines: Vec::new(),
     };
     let old = approvals.lock.as_deref();
-    let present = writer.chosen(old)?;
+    let present = writer.chosen()?;
     writer.ensure_readable(&present)?;
+    let agent_files = writer.agent_files(old);
+    ensure!(
+        !present.is_empty() || old.is_some() || agent_files.as_ref().is_some_and(|records| !records.is_empty()),
+        "no server, capture, hook, skill or plugin was found, so there is nothing to pin"
+    );
 
     let earlier = old.iter().flat_map(|lock| &lock.servers);
     let mut servers: BTreeMap<String, Value> =
@@ -89,6 +95,9 @@ pub fn update(
     let servers: Map<_, _> = servers.into_iter().collect();
     let mut root = json!({"schema": lock::SCHEMA});
     (root["servers"], root["acceptedTrifectas"]) = (servers.into(), trifectas.into());
+    if let Some(records) = agent_files {
+        root["agentFiles"] = json!(records);
+    }
     let text = safe::json_pretty(&root);
     ensure!(text.len() as u64 <= MAX_FILE_BYTES, "the lock would be larger than the limit of 64 MiB");
     if Lock::parse(&writer.lock_root, text.as_str()).is_err() {
@@ -105,7 +114,7 @@ pub fn update(
 
 impl<'a> Writer<'a> {
     /// The servers to approve. One that is only left in the lock has nothing present.
-    fn chosen(&self, old: Option<&Lock>) -> anyhow::Result<BTreeMap<String, Present<'a>>> {
+    fn chosen(&self) -> anyhow::Result<BTreeMap<String, Present<'a>>> {
         let (project, wanted) = (self.project, self.request.servers);
         let name = |name: &str| masked_text(name, &self.masker);
         let mut present = BTreeMap::<String, Present>::new();
@@ -117,10 +126,6 @@ impl<'a> Writer<'a> {
             present.entry(server.clone()).or_default();
         }
         if wanted.is_empty() {
-            ensure!(
-                !present.is_empty() || old.is_some(),
-                "no server and no capture was found, so there is nothing to pin"
-            );
             return Ok(present);
         }
         if let Some(missing) = wanted.iter().find(|name| !present.contains_key(*name)) {
@@ -146,8 +151,13 @@ impl<'a> Writer<'a> {
         if let Some(file) = unreadable.next().filter(|_| self.request.servers.is_empty()) {
             bail!("{} does not parse; mend it, or leave it out with --exclude", file.path());
         }
+        let stale: HashSet<&str> = self.project.stale_captures().iter().map(|(capture, _)| capture.path()).collect();
         for capture in present.values().flat_map(|present| &present.captures) {
             let path = capture.path();
+            ensure!(
+                !stale.contains(path),
+                "{path} was taken from another version or address than its entry names; capture the server again"
+            );
             ensure!(
                 capture.open_cursor.is_none(),
                 "{path} is only one page of the tool list; capture the server again"
@@ -158,6 +168,38 @@ impl<'a> Writer<'a> {
             );
         }
         Ok(())
+    }
+
+    /// `None` while the lock has no say on them: only a run that reads everything can start that record.
+    fn agent_files(&mut self, old: Option<&Lock>) -> Option<BTreeSet<Record>> {
+        let old =
+            old.and_then(|lock| lock.agent_files.as_ref()).map(|items| items.iter().map(|item| item.record.clone()));
+        if !self.request.servers.is_empty() || old.is_none() && !self.request.whole {
+            return old.map(Iterator::collect);
+        }
+        let items = inventory::of(self.project, &self.masker, &|path| self.lock_root.stored(path));
+        let mut records: BTreeSet<Record> =
+            items.into_iter().map(|item| item.record).filter(|record| record.kind.is_pinned()).collect();
+        let kinds = [
+            (Kind::Trigger, "trigger"),
+            (Kind::Script, "script"),
+            (Kind::Skill, "skill"),
+            (Kind::Plugin, "plugin"),
+            (Kind::Protection, "protection"),
+        ];
+        let counts = kinds.map(|(kind, noun)| (records.iter().filter(|record| record.kind == kind).count(), noun));
+        let counts = some_of(
+            counts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)),
+            kinds.len(),
+        );
+        self.lines.extend((!counts.is_empty()).then(|| format!("approved {counts}")));
+        let renewed: HashSet<String> = records.iter().map(|record| record.file.clone()).collect();
+        records.extend(
+            old.into_iter()
+                .flatten()
+                .filter(|record| !self.lock_root.is_scanned(&record.file) && !renewed.contains(&record.file)),
+        );
+        Some(records)
     }
 
     /// `None` where nothing is left of the server.

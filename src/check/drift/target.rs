@@ -101,13 +101,15 @@ fn details(server: &Server, project: &Project, secrets: &[Secret]) -> impl Itera
             Forwarded::Header(pair) => add(header(&pair.name), &format!("${{{}}}", pair.value)),
         }
     }
-    let helper = server.headers_helper.as_ref().map(|(line, _)| line);
+    let helper = server.headers_helper.as_ref().and_then(|helper| helper.command.first());
     for (part, value) in
         [("working folder", server.cwd.as_ref()), ("env file", server.env_file.as_ref()), ("headers helper", helper)]
     {
         value.into_iter().for_each(|value| add(part.to_owned(), value));
     }
-    let _ = project;
+    for script in project.scripts_of(server) {
+        parts.entry(format!("script {}", script.name())).or_default().push(script.digest.clone());
+    }
     parts.into_iter().map(|(part, values)| {
         let holds = |test: &dyn Fn(&String) -> bool| part != COMMAND && values.iter().any(test);
         let mark = match () {

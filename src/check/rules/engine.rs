@@ -45,6 +45,15 @@ impl<'a> Sink<'a> {
         self.findings.push(finding);
     }
 
+    pub fn count(&self) -> usize {
+        self.findings.len()
+    }
+
+    /// The findings that were added since there were this many.
+    pub fn since(&mut self, count: usize) -> &mut [Finding] {
+        &mut self.findings[count..]
+    }
+
     pub fn context(&self) -> &'a Context {
         self.context
     }
@@ -130,6 +139,13 @@ impl Engine<'_> {
             let off = setting.server.as_deref().is_some_and(|server| disabled.contains(server));
             findings.extend(found.into_iter().map(|finding| if off { dormant(finding) } else { finding }));
         }
+        findings.extend(config.triggers.iter().flat_map(|trigger| {
+            self.run(None, None, |check, sink| {
+                if let Check::Trigger(check) = check {
+                    check(trigger, sink);
+                }
+            })
+        }));
         findings
     }
 

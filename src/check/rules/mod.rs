@@ -10,13 +10,14 @@ pub mod stale_ignore;
 mod text;
 mod tool;
 mod traffic;
+mod workflow;
 
 pub use config::ServerLists;
 pub use config::secrets_in_commit;
 pub use engine::{Context, Sink, check};
 pub use finding::{Finding, Related, State};
 
-use crate::model::{Capture, File, Project, Server, Session, Setting, Tool};
+use crate::model::{Capture, File, Project, Server, Session, Setting, Tool, Trigger};
 use crate::support::severity::Severity;
 
 /// A plain function of the thing that it judges. The engine does the walking, and no check does I/O.
@@ -24,6 +25,7 @@ pub enum Check {
     File(fn(&File, &mut Sink)),
     Server(fn(&Server, &mut Sink)),
     Setting(fn(&Setting, &mut Sink)),
+    Trigger(fn(&Trigger, &mut Sink)),
     Capture(fn(&Capture, &mut Sink)),
     Tool(fn(&Tool, &Capture, &mut Sink)),
     Session(fn(&Session, &Project, &mut Sink)),
@@ -58,11 +60,11 @@ impl Rule {
 
 /// Every rule, in the order of the manual.
 pub fn all() -> Vec<&'static Rule> {
-    const FAMILIES: &str = "CTSDXIAHP";
+    const FAMILIES: &str = "CTSDXIAWHP";
     let families =
         [config::RULES, tool::RULES, text::RULES, session::RULES, drift::RULES, source::RULES, traffic::RULES];
     let mut rules = families.concat();
-    rules.push(&stale_ignore::RULE);
+    rules.extend([&workflow::RULE, &stale_ignore::RULE]);
     rules.sort_by_key(|rule| (rule.code.get(..1).and_then(|family| FAMILIES.find(family)), rule.code));
     rules
 }

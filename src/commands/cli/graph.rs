@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let outcome = scan::run(super::scope(&args.paths)?, &args.judge.options()?)?;
     let exit = super::log_problems(&outcome);
-    let detail = Detail { min_severity: Severity::Info, excerpts: false, fingerprints: false, sections: false };
+    let detail = Detail::plain(Severity::Info);
     let report = Report::new(&outcome, detail);
     let text = Graph::new(&outcome, &outcome.masker).render(args.format, &report);
     if args.format == Format::Mermaid && !graph::fits_mermaid(&text) {

@@ -101,7 +101,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         min_severity: args.min_severity,
         excerpts: args.format == Format::Text,
         fingerprints: args.format == Format::Json || args.json.is_some(),
-        sections: args.format == Format::Markdown || args.summary.is_some(),
+        agent_files: args.format == Format::Json || args.json.is_some(),
+        graph: args.format == Format::Markdown || args.summary.is_some(),
     };
     let report = Report::new(&outcome, detail);
     let exit = after_writing(Exit::of(&report), write_reports(&args, &report));

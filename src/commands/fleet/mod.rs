@@ -112,8 +112,7 @@ impl Fleet {
     pub fn work(&self) -> anyhow::Result<()> {
         worker::answer(|entry: Entry| {
             let (outcome, commit) = self.scan(&entry.location)?;
-            let detail =
-                Detail { min_severity: self.min_severity, excerpts: false, fingerprints: false, sections: false };
+            let detail = Detail { agent_files: true, ..Detail::plain(self.min_severity) };
             let report = Report::new(&outcome, detail);
             let written = self.sarif_path(&entry).map(|path| {
                 let mut sarif = Vec::new();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::list::Entry;
 use crate::check::rules::State;
 use crate::detect::safe::{self, Safe};
-use crate::report::{Item, Message, Report, ServerItem};
+use crate::report::{AgentFileItem, Item, Message, Report, ServerItem};
 use crate::support::severity::Severity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ pub struct Record {
     /// The name of its file in `--sarif-dir`.
     pub sarif: Option<Safe>,
     pub servers: Vec<Server>,
+    #[serde(default)]
+    pub agent_files: Vec<AgentFileItem>,
     pub findings: Vec<Finding>,
     pub errors: Vec<Safe>,
     pub warnings: Vec<Safe>,
@@ -94,6 +96,7 @@ impl Record {
             tools: report.tools.len(),
             sarif: None,
             servers: report.servers.into_iter().map(Server::from).collect(),
+            agent_files: report.agent_files,
             findings: report.findings.into_iter().map(Finding::from).collect(),
             errors: lines(&report.errors),
             warnings: lines(&report.warnings),
@@ -111,6 +114,7 @@ impl Record {
             tools: 0,
             sarif: None,
             servers: Vec::new(),
+            agent_files: Vec::new(),
             findings: Vec::new(),
             errors: vec![safe::line(&format!("{error:#}"))],
             warnings: Vec::new(),

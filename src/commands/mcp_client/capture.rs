@@ -25,6 +25,8 @@ pub struct Request {
     pub sent: SentSecrets,
     /// The server's name in a config, which stands above the name that it gives itself.
     pub name: Option<String>,
+    /// The package and version, or the address, that it is taken from.
+    pub source: Option<String>,
     /// The protocol version, where it is not to be negotiated.
     pub version: Option<String>,
     pub timeout: Duration,
@@ -48,7 +50,14 @@ pub fn to_text(capture: &Value) -> anyhow::Result<String> {
 
 impl Request {
     pub fn new(target: Target, sent: SentSecrets) -> Self {
-        Self { target, sent, name: None, version: None, timeout: Duration::from_secs(DEFAULT_TIMEOUT_SECONDS) }
+        Self {
+            target,
+            sent,
+            name: None,
+            source: None,
+            version: None,
+            timeout: Duration::from_secs(DEFAULT_TIMEOUT_SECONDS),
+        }
     }
 
     /// The values that were sent are masked, in the capture and in an error.
@@ -129,6 +138,10 @@ impl Request {
             ("server", in_order(server.into())),
             ("protocolVersion", version.into()),
             ("capturedAt", crate::support::clock::today().to_string().into()),
+            (
+                "capturedFrom",
+                self.source.as_deref().map(|source| crate::detect::safe::line(source).unescaped().to_owned()).into(),
+            ),
             ("capabilities", in_order(opening["capabilities"].clone())),
             ("clientCapabilities", client::capabilities()),
             ("instructions", opening["instructions"].clone()),

@@ -30,7 +30,8 @@ pub fn request(server: &Server, secrets: &[Secret]) -> anyhow::Result<(Request, 
         (_, Some(url), _) => Target::Http(filler.endpoint(url)?),
         _ => bail!("its entry has neither a command nor a URL"),
     };
-    let request = Request { name: Some(server.name.to_string()), ..Request::new(target, filler.sent) };
+    let request =
+        Request { name: Some(server.name.to_string()), source: server.source(), ..Request::new(target, filler.sent) };
     Ok((request, filler.read))
 }
 

@@ -17,7 +17,7 @@ const FINDINGS_BYTES: usize = 20 << 10;
 const MESSAGES_BYTES: usize = 2 << 10;
 
 pub fn of_scan(outcome: &Outcome, min_severity: Severity) -> Value {
-    let report = Report::new(outcome, Detail { min_severity, excerpts: false, fingerprints: false, sections: false });
+    let report = Report::new(outcome, Detail::plain(min_severity));
     let open: Vec<&Item> = report.findings.iter().filter(|item| item.state != State::Ignored).collect();
     let findings = within(FINDINGS_BYTES, open.iter().copied().map(finding));
     let [errors, warnings] =

@@ -1,17 +1,19 @@
 //! What a command really starts: wrappers are peeled, shell strings parsed, and packages and images read.
 
+mod blocks;
 mod container;
 mod fed_code;
+pub mod gist;
 pub mod grants;
-mod hazards;
-mod inline_code;
+pub mod inline_code;
 mod launchers;
-mod options;
+pub mod options;
 mod package;
 pub mod paths;
 pub mod registries;
 pub mod shell;
-mod wrappers;
+pub mod stage;
+pub mod wrappers;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -26,7 +28,7 @@ use crate::support::syntax::Text;
 use crate::support::words::listed;
 
 /// How many wrappers, shells and substitutions are opened inside one another.
-const MAX_NESTING: usize = 16;
+pub const MAX_NESTING: usize = 16;
 pub const TOO_DEEP: &str = "a command is nested deeper than the limit of 16 wrappers, shells and substitutions";
 
 /// Commands that are called otherwise than their packages.
@@ -58,27 +60,17 @@ pub struct Launch {
     substitutions: HashSet<usize>,
 }
 
-/// Worst first.
+/// What makes a command line hard to review. Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hazard {
-    RunsDownload,
-    RunsDecoded,
-    SendsFiles,
     Sudo,
     InlineCode,
     Chain,
 }
 
 impl Hazard {
-    pub fn runs_foreign_code(self) -> bool {
-        matches!(self, Self::RunsDownload | Self::RunsDecoded)
-    }
-
     pub fn phrase(self) -> &'static str {
         match self {
-            Self::RunsDownload => "downloads code and runs it",
-            Self::RunsDecoded => "decodes hidden code and runs it",
-            Self::SendsFiles => "sends local files to another host",
             Self::Sudo => "runs as root",
             Self::InlineCode => "holds inline code",
             Self::Chain => "chains several commands",
@@ -98,14 +90,14 @@ pub struct Program {
     pub registries: Vec<Pair>,
     pub container: Option<Container>,
     /// The shell line of `npx -c`.
-    call: Option<Text>,
+    pub call: Option<Text>,
 }
 
 impl Program {
     /// Whether it is a part of the shell that starts nothing.
     pub fn is_builtin(&self) -> bool {
         listed(
-            "cd pushd popd set export unset umask ulimit echo printf test [ [[ true false : exit wait command",
+            "cd pushd popd set export unset umask ulimit echo printf test [ [[ true false : exit wait command for case",
             &self.name,
         )
     }
@@ -115,15 +107,7 @@ impl Launch {
     /// From a program and its arguments. A first word that is a whole command line is split.
     pub fn of_words(words: &[Text]) -> Self {
         let mut launch = Self::default();
-        match words.split_first() {
-            Some((first, rest)) if is_line(first) => {
-                let dialect = if first.contains(":\\") { Dialect::Windows } else { Dialect::Posix };
-                let mut commands = shell::parse(first, dialect);
-                commands.last_mut().into_iter().for_each(|last| last.words.extend_from_slice(rest));
-                launch.commands(&commands, 0);
-            }
-            _ => launch.words(words, 0),
-        }
+        launch.commands(&commands_of(words), 0);
         launch
     }
 
@@ -167,6 +151,13 @@ impl Launch {
         Some(main.packages.first().map_or_else(|| main.name.clone(), |package| format!("{} {package}", main.name)))
     }
 
+    /// The address behind its bridge, or else its package and version.
+    pub fn source(&self) -> Option<String> {
+        let package =
+            || self.main()?.packages.first().map(|package| format!("{}:{package}", package.ecosystem.prefix()));
+        self.bridged.first().map(|url| crate::detect::secrets::urls::redacted(url)).or_else(package)
+    }
+
     pub fn worst_hazard(&self) -> Option<&(Hazard, Text)> {
         self.hazards.iter().min_by_key(|(hazard, _)| *hazard)
     }
@@ -177,7 +168,6 @@ impl Launch {
     }
 
     fn commands(&mut self, commands: &[Command], depth: usize) {
-        self.hazards.extend(hazards::find(commands));
         for command in commands {
             self.hazards.extend(command.joint.iter().map(|joint| (Hazard::Chain, joint.clone())));
             for substitution in &command.substitutions {
@@ -205,7 +195,7 @@ impl Launch {
                 scripts.insert(code.span().start());
                 self.line(code, Dialect::Posix, depth);
             } else {
-                self.hazards.push((inline_code::of_code(code), start));
+                self.hazards.push((Hazard::InlineCode, start));
             }
         }
         // Text that is not run may still be a `.env` file with a secret in it.
@@ -242,7 +232,7 @@ impl Launch {
             Inner::Words(words) => self.words(words, depth + 1),
             Inner::Line(line, dialect) => self.line(&line, dialect, depth),
             Inner::Encoded { flag, line } => {
-                self.hazards.push((Hazard::RunsDecoded, flag));
+                self.hazards.push((Hazard::InlineCode, flag));
                 self.line(&line, Dialect::Windows, depth);
             }
         }
@@ -269,7 +259,8 @@ impl Launch {
         if let Some(line) = program.call.take() {
             return self.call(program, &line, depth);
         }
-        self.hazards.extend(inline_code::hazard(&program.name, &program.arguments));
+        let code = inline_code::flag(&program.name, &program.arguments);
+        self.hazards.extend(code.map(|flag| (Hazard::InlineCode, program.arguments[flag].clone())));
         self.assignments.extend(program.container.iter().flat_map(|container| container.env.clone()));
         let package = program.packages.first().map(|package| package.name.rsplit('/').next().unwrap_or_default());
         let runs = package.unwrap_or(&program.name).to_owned();
@@ -300,7 +291,7 @@ pub fn program_name(word: &str) -> String {
 }
 
 /// `python3.12` as `python`.
-fn without_version(program: &str) -> &str {
+pub fn without_version(program: &str) -> &str {
     program.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.')
 }
 
@@ -329,6 +320,21 @@ fn is_line(command: &str) -> bool {
     let has_arguments =
         |rest: &str| rest.starts_with(['-', '/', '.', '@']) || rest.contains(" -") || rest.contains(['|', '&']);
     command.trim().split_once(' ').is_some_and(|(first, rest)| !first.contains(['/', '\\']) || has_arguments(rest))
+}
+
+/// A program and its arguments as commands. A first word that is a whole command line is split.
+pub fn commands_of(words: &[Text]) -> Vec<Command> {
+    let Some((first, rest)) = words.split_first().filter(|(first, _)| is_line(first)) else {
+        return vec![Command { words: words.to_vec(), ..Command::default() }];
+    };
+    let mut commands = shell::parse(first, if first.contains(":\\") { Dialect::Windows } else { Dialect::Posix });
+    commands.last_mut().into_iter().for_each(|last| last.words.extend_from_slice(rest));
+    commands
+}
+
+/// What a launcher such as `npx` or `uv run` starts, and the arguments of that.
+pub fn launched(name: &str, word: &Text, arguments: &[Text]) -> Program {
+    launchers::read(name.to_owned(), word, arguments)
 }
 
 #[cfg(test)]

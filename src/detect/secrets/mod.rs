@@ -8,6 +8,7 @@ mod guessable;
 mod idioms;
 mod lookalikes;
 mod names;
+pub mod owners;
 mod placeholders;
 pub mod references;
 mod samples;
@@ -15,7 +16,6 @@ mod seed_phrase;
 mod tree;
 pub mod urls;
 mod values;
-#[allow(dead_code)]
 mod whole_files;
 
 use std::ops::Range;
@@ -23,7 +23,6 @@ use std::ops::Range;
 pub use names::names_credential;
 pub use placeholders::is_placeholder;
 pub use tree::{in_comments, in_tree, known_in_tree};
-#[allow(unused_imports)]
 pub use whole_files::{in_prose, machine_made};
 
 use crate::support::syntax::Text;
@@ -85,7 +84,6 @@ impl Secret {
     }
 
     /// Whether the value looks generated, and is no sample. In a guide, no other kind is worth a finding.
-    #[allow(dead_code)]
     pub fn is_machine_made(&self) -> bool {
         match self.evidence {
             Evidence::Format(_) => !samples::is_sample(&self.value),

@@ -117,6 +117,7 @@ pub fn from_pages(pages: &[Node], server: &str, origin: CaptureOrigin) -> Option
     capture.malformed = malformed;
     capture.reported_name = identity.and_then(|identity| identity.text_of("reportedName")).cloned();
     capture.version = identity.and_then(|identity| identity.text_of("version")).cloned();
+    capture.source = pages.iter().find_map(|page| page.text_of("capturedFrom")).cloned();
     capture.instructions = pages.iter().chain(identity).find_map(|page| page.text_of("instructions")).cloned();
     for field in ["name", "title", "description"] {
         capture.passages.extend(identity.and_then(|node| node.member(field)).iter().flat_map(|m| passages::of(m)));

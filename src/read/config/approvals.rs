@@ -1,9 +1,10 @@
 //! The other clients' ways to skip a prompt or drop a sandbox, and every client's way to open more folders.
 
-use super::permissions::{interpreter, server_and_tool};
+use super::permissions::{approved_command, approved_prefix, server_and_tool};
 use super::{Reading, setting, strings};
 use crate::detect::clients;
-use crate::model::{Consequence, Server};
+use crate::detect::secrets::{self, ValuePosition};
+use crate::model::{ASK_RULE, Consequence, DENY_RULE, Server};
 use crate::support::syntax::{Node, Text};
 use crate::support::words::listed;
 
@@ -78,8 +79,14 @@ pub fn of_client(reading: &mut Reading, root: &Node) {
     for member in setting(root, key).map(Node::members).unwrap_or_default() {
         if member.value.get("approve").unwrap_or(&member.value).flag() == Some(true) {
             command_prefix(reading, key, &member.key);
+        } else if member.value.flag() == Some(false) {
+            reading.protects(ASK_RULE, &member.key, &member.key);
         }
     }
+    root.get("permission")
+        .into_iter()
+        .flat_map(Node::members)
+        .for_each(|tool| opencode_tool(reading, &tool.key, &tool.value));
     for pattern in strings(root.get("mcpAllowlist")) {
         server_and_tool(reading, "mcpAllowlist", pattern, ':');
     }
@@ -91,6 +98,9 @@ pub fn of_client(reading: &mut Reading, root: &Node) {
             }
             "*" if !reading.config.client.is(&clients::CLAUDE_CODE) => {
                 reading.set(tool, key, None, Consequence::ApprovesServer)
+            }
+            named if let Some(command) = named.strip_prefix("run_shell_command(") => {
+                command_prefix(reading, key, &tool.locate(command.trim_end_matches(')')));
             }
             named if named.starts_with('@') => server_and_tool(reading, key, &tool.slice(1..), '/'),
             _ => {}
@@ -107,9 +117,41 @@ pub fn of_client(reading: &mut Reading, root: &Node) {
 }
 
 fn command_prefix(reading: &mut Reading, key: &str, prefix: &Text) {
-    let anything = listed("* .* /.*/ /^.*$/ /.+/", prefix);
-    if let Some(consequence) = if anything { Some(Consequence::ApprovesShell) } else { interpreter(prefix) } {
-        reading.set(prefix, key, None, consequence);
+    // VS Code writes an approved line as an anchored pattern.
+    let command = prefix.locate(prefix.trim_start_matches("/^").trim_end_matches("$/").trim_end_matches("\\b/"));
+    reading.secrets.extend(secrets::in_value(None, &command, ValuePosition::Command));
+    let consequence = match listed("* .* /.*/ /^.*$/ /.+/", prefix) {
+        true => Consequence::ApprovesShell,
+        false => approved_prefix(&command, prefix),
+    };
+    reading.set(prefix, key, None, consequence);
+}
+
+/// opencode gives a tool one answer, or one for each pattern.
+fn opencode_tool(reading: &mut Reading, tool: &Text, answers: &Node) {
+    let by_pattern = answers.members().iter().map(|member| (Some(&member.key), &member.value));
+    for (pattern, answer) in
+        by_pattern.chain([(None, answers)]).filter_map(|(pattern, answer)| Some((pattern, answer.text()?)))
+    {
+        let rule = format!("{tool}({})", pattern.map_or("*", Text::as_str));
+        match (answer.as_str(), pattern.filter(|_| tool.as_str() == "bash")) {
+            ("deny", _) => reading.protects(DENY_RULE, answer, &rule),
+            ("ask", _) => reading.protects(ASK_RULE, answer, &rule),
+            ("allow", Some(pattern)) => {
+                reading.secrets.extend(secrets::in_value(None, pattern, ValuePosition::Command));
+                let prefix = pattern.strip_suffix('*').map(|prefix| approved_prefix(&pattern.locate(prefix), pattern));
+                reading.set(
+                    answer,
+                    "permission.bash",
+                    None,
+                    prefix.unwrap_or_else(|| approved_command(pattern, pattern, false)),
+                );
+            }
+            ("allow", None) if tool.as_str() == "*" => {
+                reading.set(answer, "permission", None, Consequence::ApprovesShell)
+            }
+            _ => {}
+        }
     }
 }
 
@@ -140,8 +182,15 @@ pub fn codex_rules(reading: &mut Reading, source: &Text) {
     for call in source.split("prefix_rule(").skip(1).filter_map(|rest| rest.split(')').next()) {
         let pattern = call.split_once('[').and_then(|(_, rest)| rest.split_once(']')).map(|(pattern, _)| pattern);
         let program = pattern.map(|pattern| pattern.trim().trim_matches([',', '"', '\'']));
-        if let Some(program) = program.filter(|_| !call.contains("forbidden") && !call.contains("prompt")) {
-            command_prefix(reading, "prefix_rule", &source.locate(program));
+        let Some(words) = program.map(|words| source.locate(words)) else { continue };
+        let prefix = Text::standing_for(
+            &words.replace([',', '"', '\''], " ").split_whitespace().collect::<Vec<_>>().join(" "),
+            &words.place(),
+        );
+        match () {
+            () if call.contains("forbidden") => reading.protects(DENY_RULE, &words, &format!("{prefix}*")),
+            () if call.contains("prompt") => reading.protects(ASK_RULE, &words, &format!("{prefix}*")),
+            () => command_prefix(reading, "prefix_rule", &prefix),
         }
     }
 }

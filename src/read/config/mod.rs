@@ -1,19 +1,27 @@
 //! A client's configuration, whatever shape its client gives it.
 
 mod approvals;
-mod auto_run;
+mod ci_agent;
 mod entries;
+mod job_condition;
+mod overrides;
 mod permissions;
+mod plugins;
+mod protections;
 mod server;
+mod triggers;
 mod workflow;
 
 use std::collections::HashMap;
+
+pub use triggers::INLINE_COMMAND;
 
 use super::parse::Parsed;
 use crate::detect::clients::{self, Client};
 use crate::detect::secrets::{self, Secret};
 use crate::model::{Config, Consequence, Flaw, FlawKind, MAX_NAME_BYTES, NAME_TOO_LONG, Reference, Setting};
 use crate::repo::discover::{Input, Origin, Role};
+use crate::support::paths::file_name;
 use crate::support::syntax::{Node, Place, Span, SyntaxError, Text};
 
 pub struct Reading<'a> {
@@ -30,16 +38,23 @@ pub struct Reading<'a> {
 pub fn read<'a>(input: &'a Input, parsed: &Parsed) -> Option<Reading<'a>> {
     let client = client_of(input, &parsed.roots);
     let own_path = input.known.is_some_and(|known| !known.shared) || input.role == Role::Env;
+    let whole = Text::of(parsed.source.file());
     let folder = crate::support::paths::above(&input.seen_as, input.known.map_or(1, |known| known.depth));
     let project = input.template_for.is_none().then(|| folder.to_owned());
-    let config = Config { client, owns_file: own_path, project, servers: Vec::new(), settings: Vec::new() };
+    let config = Config::new(client, own_path, project);
     let mut reading =
         Reading { input, config, secrets: Vec::new(), flaws: Vec::new(), references: Vec::new(), unread: Vec::new() };
     if parsed.roots.is_empty() && client.is(&clients::CODEX) {
         approvals::codex_rules(&mut reading, &parsed.source);
     }
     if client.is(&clients::CLAUDE_CODE) && input.role == Role::Instructions && !input.seen_as.contains("agents/") {
-        auto_run::inline_commands(&mut reading, &Text::of(parsed.source.file()));
+        triggers::inline_commands(&mut reading, &whole);
+    }
+    if client.is(&clients::GEMINI) && input.seen_as.ends_with(".toml") {
+        triggers::braced_commands(&mut reading, &whole);
+    }
+    if input.role == Role::Script {
+        triggers::loads_code(&mut reading, &Text::standing_for(file_name(&input.seen_as), &whole.place_of(0..0)));
     }
     for root in &parsed.roots {
         if client.is(&clients::WORKFLOW) && input.role == Role::Data {
@@ -65,12 +80,11 @@ fn client_of(input: &Input, roots: &[Node]) -> &'static Client {
 
 impl Reading<'_> {
     pub fn has_content(&self) -> bool {
-        !self.config.servers.is_empty()
-            || !self.config.settings.is_empty()
+        !self.config.is_empty()
             || !self.flaws.is_empty()
             || !self.unread.is_empty()
             || !self.references.is_empty()
-            || self.config.client.is(&clients::WORKFLOW) && !self.secrets.is_empty()
+            || (self.config.client.is(&clients::WORKFLOW) || self.config.owns_file) && !self.secrets.is_empty()
     }
 
     /// Whether a key may be taken at its word. In a file met by chance, `servers` or `hooks` can mean anything.
@@ -87,17 +101,27 @@ impl Reading<'_> {
         // A file that holds little besides its servers is all config, as a client's own file is.
         self.config.owns_file |=
             self.input.known.is_none() && (found.fills_root || permissions::is_claude_settings(root));
+        self.config.owns_file |= file_name(&self.input.seen_as) == "server.json" && is_registry_record(root);
         for (name, entry) in &found.entries {
             let server = server::read(self, name, entry);
             approvals::of_server(self, &server);
+            protections::of_server(self, &server);
             self.config.servers.push(server);
         }
         let settings = root.get("settings").filter(|_| self.input.seen_as.ends_with(".code-workspace")).unwrap_or(root);
         if self.expects_config() || !found.entries.is_empty() || permissions::is_claude_settings(root) {
             permissions::read(self, settings);
             approvals::of_client(self, settings);
-            auto_run::read(self, settings);
-            plugin_files(self, root);
+            protections::read(self, settings);
+            triggers::read(self, settings);
+            plugins::read(self, root);
+            if self.config.owns_file || self.config.client.is(&clients::WORKFLOW) {
+                overrides::read(self, settings);
+            }
+        }
+        // A workspace file keeps its tasks beside its settings.
+        if let Some(tasks) = root.get("tasks").filter(|tasks| tasks.is_object() && self.expects_config()) {
+            triggers::read(self, tasks);
         }
         if self.config.owns_file && !root.is_object() && found.entries.is_empty() {
             self.flaw(root, None, "the top level is not an object");
@@ -142,11 +166,11 @@ impl Reading<'_> {
 
     fn note_unread_commands(&mut self) {
         let running = self.config.servers.iter().filter(|server| !server.disabled).flat_map(|server| server.readings());
-        let of_servers =
-            running.flat_map(|server| server.headers_helper.iter().map(|(_, helper)| helper).chain([&server.launch]));
-        let of_settings = self.config.settings.iter().filter_map(|setting| setting.consequence.launch());
-        let starts = of_servers.chain(of_settings).filter_map(|launch| launch.unread.as_ref());
-        self.unread.extend(starts.map(|start| SyntaxError::limit(start, crate::detect::command::TOO_DEEP)));
+        let launches =
+            running.map(|server| &server.launch).chain(self.config.triggers.iter().map(|trigger| &trigger.launch));
+        let starts = launches.filter_map(|launch| launch.unread.as_ref()).map(Text::place);
+        let first = starts.chain(self.config.conducts().filter_map(|conduct| conduct.unread.clone())).next();
+        self.unread.extend(first.map(|start| SyntaxError::limit(start, crate::detect::command::TOO_DEEP)));
     }
 
     fn flaw(&mut self, place: impl Into<Place>, server: Option<&str>, what: impl Into<String>) {
@@ -164,20 +188,10 @@ impl Reading<'_> {
     }
 }
 
-/// A plugin's manifest may give the path of another file in place of its servers or hooks.
-fn plugin_files(reading: &mut Reading, root: &Node) {
-    let manifests = std::iter::once(root).chain(root.get("plugins").map(Node::items).unwrap_or_default());
-    for (manifest, key) in
-        manifests.flat_map(|manifest| ["mcpServers", "hooks", "lspServers", "monitors"].map(|key| (manifest, key)))
-    {
-        let paths = manifest.all(key).flat_map(|value| strings(Some(value))).filter(|path| path.contains(['.', '/']));
-        for path in paths.filter(|path| !path.ends_with(".mcpb") && !path.ends_with(".dxt")) {
-            // In a marketplace, the path starts from the plugin's own folder.
-            let inside =
-                manifest.text_of("source").map(|folder| Text::standing_for(&format!("{folder}/{path}"), &path.place()));
-            reading.refer(inside.as_ref().unwrap_or(path), Role::Data, true);
-        }
-    }
+/// Whether a document is a server's record for the MCP registry.
+fn is_registry_record(root: &Node) -> bool {
+    root.text_of("name").is_some_and(|name| name.contains('/'))
+        && root.get_any(&["packages", "remotes"]).is_some_and(Node::is_array)
 }
 
 /// Each key and value of the entries with its entry's index, in file order. A TOML table need not be contiguous.

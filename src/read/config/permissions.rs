@@ -2,13 +2,41 @@
 
 use super::{Reading, strings};
 use crate::detect::clients;
-use crate::model::Consequence;
+use crate::detect::command::shell::{self, Dialect};
+use crate::detect::command::{gist, program_name, without_version};
+use crate::model::{ASK_RULE, Consequence, DENY_RULE};
 use crate::support::syntax::{Node, Place, Text};
 use crate::support::words::listed;
 
 const SHELL_TOOLS: &str = "Bash PowerShell Shell";
-const INTERPRETERS: &str =
-    "sh bash zsh pwsh powershell eval env xargs sudo python python3 node npx bunx uvx deno ruby perl";
+const INTERPRETERS: &str = "sh bash zsh dash fish pwsh powershell cmd wsl eval exec env xargs sudo python py node npx bunx uvx deno bun ruby perl php osascript";
+/// What can follow an interpreter and still leave the choice of code open.
+const CODE_FLAGS: &str = "-c -lc -e -p --eval --exec -- /c //c /k -command -noprofile -m run eval";
+const LAUNCHERS: [&str; 5] = ["uv run", "poetry run", "npm exec", "pnpm dlx", "pnpm exec"];
+/// They destroy or publish, whatever their arguments are.
+const DRASTIC: [&str; 21] = [
+    "rm",
+    "rm -rf",
+    "rm -r",
+    "rm -f",
+    "dd",
+    "git push",
+    "git push --force",
+    "git reset",
+    "git reset --hard",
+    "git clean",
+    "gh",
+    "gh api",
+    "gh pr merge",
+    "gh release",
+    "gh repo delete",
+    "npm publish",
+    "cargo publish",
+    "docker push",
+    "kubectl delete",
+    "terraform apply",
+    "terraform destroy",
+];
 
 /// Whether a document shows by its content that it is Claude Code's settings.
 pub fn is_claude_settings(root: &Node) -> bool {
@@ -96,6 +124,9 @@ fn rule(reading: &mut Reading, key: &str, text: &Text) {
     // What follows the parenthesis can be a whole command, secrets included, so only the tool is evidence.
     let evidence = text.locate(tool);
     let allows = !key.ends_with(".ask") && !key.ends_with(".deny");
+    if !allows {
+        reading.protects(if key.ends_with(".deny") { DENY_RULE } else { ASK_RULE }, &evidence, &text);
+    }
     if let Some(rest) = tool.strip_prefix("mcp__") {
         let (server, name) = rest.split_once("__").unwrap_or((rest, "*"));
         let consequence = match specifier {
@@ -123,20 +154,48 @@ fn rule(reading: &mut Reading, key: &str, text: &Text) {
         }
         _ if !allows => return,
         None | Some("*" | "**") if listed(SHELL_TOOLS, tool) => Consequence::ApprovesShell,
-        Some(command) if listed(SHELL_TOOLS, tool) => match command.strip_suffix('*').and_then(interpreter) {
-            Some(consequence) => consequence,
-            None => return,
+        Some(command) if listed(SHELL_TOOLS, tool) => match command.strip_suffix('*') {
+            Some(prefix) => approved_prefix(&text.locate(prefix), &text),
+            None => approved_command(&text.locate(command), &text, false),
         },
         Some(specifier) if tool == "Mcp" => return server_and_tool(reading, key, &text.locate(specifier), ':'),
+        Some(path) if listed("Read Edit Write", tool) => Consequence::ApprovesPath(text.locate(path)),
+        Some(domain) if domain.starts_with("domain:") => {
+            Consequence::Approves { gist: text.to_string(), rule: text.clone(), is_drastic: false }
+        }
+        _ if tool.chars().all(char::is_alphabetic) => {
+            Consequence::Approves { gist: tool.to_owned(), rule: text.clone(), is_drastic: false }
+        }
         _ => return,
     };
     reading.set(&evidence, key, None, consequence);
 }
 
-/// The consequence of approving every command that starts with `prefix`, if that is any code at all.
-pub fn interpreter(prefix: &str) -> Option<Consequence> {
-    let program = prefix.trim_end_matches([' ', ':']);
-    listed(INTERPRETERS, program).then(|| Consequence::ApprovesInterpreter(program.to_owned()))
+/// The consequence of approving every command that starts with `prefix`.
+pub fn approved_prefix(prefix: &Text, rule: &Text) -> Consequence {
+    let plain = prefix.trim_end_matches([' ', ':']);
+    let (program, flags) = plain.split_once(' ').unwrap_or((plain, ""));
+    let is_open = listed(INTERPRETERS, without_version(&program_name(program)))
+        && flags.split_whitespace().all(|flag| listed(CODE_FLAGS, &flag.to_lowercase()));
+    match () {
+        () if plain.is_empty() => Consequence::ApprovesShell,
+        () if is_open || LAUNCHERS.contains(&plain) => {
+            Consequence::ApprovesInterpreter(format!("{} {flags}", program_name(program)).trim().to_owned())
+        }
+        () => approved_command(&prefix.locate(plain), rule, DRASTIC.contains(&plain)),
+    }
+}
+
+pub fn approved_command(command: &Text, rule: &Text, is_drastic: bool) -> Consequence {
+    let first = shell::parse(&command.slice(..command.floor_char_boundary(512)), Dialect::Posix)
+        .into_iter()
+        .next()
+        .unwrap_or_default();
+    Consequence::Approves {
+        rule: rule.clone(),
+        gist: if is_drastic { command.to_string() } else { gist::of_words(&first.words) },
+        is_drastic,
+    }
 }
 
 /// An approval written as `server:tool` or `server/tool`.

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Reading, strings};
+use super::{Reading, strings, triggers};
 use crate::detect::command::Launch;
 use crate::detect::command::shell::Dialect;
 use crate::detect::secrets::{references, urls};
 use crate::model::{Consequence, Forwarded, Server, ToolFilter, Transport};
+use crate::read::conduct;
 use crate::repo::discover::Role;
 use crate::support::syntax::Pair;
 use crate::support::syntax::{Member, SyntaxError, TextBuilder};
@@ -35,6 +36,7 @@ pub fn read(reading: &mut Reading, name: &Text, entry: &Node) -> Server {
     headers.extend(entry.at(&["requestOptions", "headers"]).map(pairs).unwrap_or_default());
     let (disabled, env_file) = (fields.disabled(), fields.string(&["envFile"]));
     let helper = fields.string(&["headersHelper", "http_headers_helper"]);
+    let cwd = fields.get(&["cwd", "workingDirectory"]).and_then(Node::text);
     let build = |command: Vec<Text>, url: Option<Text>, env: Vec<Pair>| Server {
         name: name.clone(),
         client: fields.reading.config.client,
@@ -44,9 +46,10 @@ pub fn read(reading: &mut Reading, name: &Text, entry: &Node) -> Server {
         launch: Launch::of_words(&command).with_installed(&fields.reading.input.dependencies),
         forwarded: fields.forwarded(),
         env_file: env_file.clone(),
-        headers_helper: helper.as_ref().map(|line| (line.clone(), Launch::of_line(line, Dialect::Posix))),
+        headers_helper: triggers::trigger("headers helper", helper.as_slice(), Dialect::Posix, None),
+        conduct: conduct::of_words(&command, cwd.map(Text::as_str)),
         tools: fields.tool_filter(),
-        cwd: fields.get(&["cwd", "workingDirectory"]).and_then(Node::text).cloned(),
+        cwd: cwd.cloned(),
         alternatives: Vec::new(),
         headers: headers.clone(),
         command,

@@ -1,6 +1,7 @@
 //! MCP config inside a GitHub workflow: in the inputs of agent actions, and in `run` steps.
 
-use super::{Reading, approvals, permissions};
+use super::ci_agent::Workflow;
+use super::{Reading, approvals, permissions, plugins};
 use crate::detect::command::shell::{self, Dialect};
 use crate::detect::secrets::references::{self, Form};
 use crate::detect::secrets::{self, ValuePosition};
@@ -12,10 +13,17 @@ use crate::support::words::listed;
 const AGENT_ACTIONS: &[&str] = &["claude-code", "codex-action", "gemini-cli", "copilot"];
 
 const MAX_NESTED_SCRIPTS: usize = 4;
+/// Each one has its whole job searched.
+const MAX_AGENTS: usize = 256;
 
 pub fn read(reading: &mut Reading, root: &Node) {
     let jobs = root.get("jobs").map(Node::members).unwrap_or_default();
-    for step in jobs.iter().filter_map(|job| job.value.get("steps")).flat_map(Node::items) {
+    let workflow = Workflow::of(root);
+    for (job, step) in jobs
+        .iter()
+        .flat_map(|job| job.value.get("steps").into_iter().flat_map(Node::items).map(move |step| (job, step)))
+    {
+        let first = reading.config.settings.len();
         if let Some(script) = step.text_of("run") {
             run_step(reading, script, 0);
         }
@@ -26,6 +34,12 @@ pub fn read(reading: &mut Reading, root: &Node) {
                 action_input(reading, input, value);
             }
         }
+        let settings = reading.config.settings.get(first..).unwrap_or_default();
+        let agent = (reading.config.agents.len() < MAX_AGENTS).then(|| workflow.agent(job, step, settings));
+        if agent.is_none() && reading.unread.is_empty() {
+            reading.unread.push(syntax::SyntaxError::limit(step, "a workflow runs more than the limit of 256 agents"));
+        }
+        reading.config.agents.extend(agent.flatten());
     }
 }
 
@@ -37,6 +51,9 @@ fn action_input(reading: &mut Reading, input: &Member, value: &Text) {
             let words: Vec<Text> = listed.unwrap_or_else(split);
             flags(reading, &words);
         }
+        "plugins" => plugins::listed_in(reading, "plugin", value),
+        "plugin_marketplaces" => plugins::listed_in(reading, "marketplace", value),
+        "extensions" => plugins::listed_in(reading, "extension", value),
         "allowed_tools" => permissions::rule_list(reading, "allowed_tools", value),
         "sandbox" | "safety-strategy" if listed("danger-full-access unsafe", value.trim()) => {
             let consequence = Consequence::Loosens("lets the agent's commands run with the job's full rights");

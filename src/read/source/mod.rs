@@ -6,9 +6,9 @@
 mod declare;
 mod eval;
 mod files;
-mod ir;
+pub mod ir;
 mod limits;
-mod lower;
+pub mod lower;
 mod manifest;
 mod packages;
 mod select;

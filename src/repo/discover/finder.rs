@@ -94,6 +94,11 @@ impl<'a> Finder<'a> {
         named.into_iter().chain(self.below_tops(path).filter(|below| !below.is_empty())).flat_map(of_top).collect()
     }
 
+    /// Whether a scan reads this entry, which git may ignore.
+    pub fn reads(&self, entry: &Entry) -> bool {
+        !entry.ignored || self.scope.no_ignore
+    }
+
     /// What stands at a path, behind any links.
     pub fn resolve(&self, path: &str) -> Option<Entry> {
         tree::resolve(&*self.tree, &self.root.0, path)

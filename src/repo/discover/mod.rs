@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use finder::{Finder, Request};
 pub use scope::{Excludes, Scope};
-pub use screen::mentions_mcp_key;
+pub use screen::{may_show_config, mentions_mcp_key};
 pub use uses::{Use, is_named_as_capture, syntax_of};
 
 use crate::detect::clients::{Client, KnownPath};

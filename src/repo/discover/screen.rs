@@ -30,6 +30,7 @@ const CUES: &[&str] = &[
     "folderOpen",
     "utoApprove",
     "\"chat.",
+    "Commands\"",
     "allowedCommands",
     "always_allow",
     "claude",

@@ -134,6 +134,10 @@ fn is_agent_markdown(path: &str, below: &str) -> bool {
         || clients::at_path(path).is_some()
 }
 
+fn is_gemini_command(path: &str) -> bool {
+    path.ends_with(".toml") && path.contains(".gemini/commands/")
+}
+
 /// Whether a link or submodule here could stand for `.claude`, `.claude/skills` or `.claude/skills/NAME`.
 pub fn may_be_client_folder(path: &str) -> bool {
     let mut last = path.rsplit('/').take(3).take_while(|name| *name != "worktrees");
@@ -178,6 +182,7 @@ impl Use {
     pub fn named(path: &str) -> Self {
         let name = file_name(path);
         let role = match () {
+            () if is_gemini_command(path) => Role::Instructions,
             () if syntax_of(path).is_some() => Role::Data,
             () if name == ".env" => Role::Env,
             () if is_guide(path) && clients::at_path(path).is_none() => Role::Guide,
@@ -194,11 +199,22 @@ impl Use {
         Self { origin: Origin::Referenced, role, known, template_for: None, sample: false }
     }
 
+    /// The use of a file that comes with a skill or plugin, at the path `below` that one's folder.
+    pub fn bundled(below: &str, is_plugins: bool) -> Self {
+        let is_loaded = is_plugins && (below.starts_with("commands/") || below.starts_with("agents/"));
+        match is_markdown(below) {
+            true => Self::referenced(Role::Instructions, is_loaded.then_some(&clients::CLAUDE_CODE)),
+            false => Self::referenced(Role::Script, None),
+        }
+        .below(below)
+    }
+
     /// The uses of a file that a walk met. `below` is the end of `path` that lies below the scanned folder.
     pub fn walked(path: &str, below: &str, source: bool) -> Vec<Self> {
         let name = file_name(below);
         let known = clients::at_path(path);
         let role = match () {
+            () if is_gemini_command(path) => Some(Role::Instructions),
             () if syntax_of(path).is_some() => Some(Role::Data).filter(|_| !is_any(name, LOCK_FILES)),
             () if is_any(name, INSTRUCTION_FILES) => Some(Role::Instructions),
             () if is_guide(below) && known.is_none() => Some(Role::Guide),

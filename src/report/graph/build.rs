@@ -10,17 +10,17 @@ use crate::check::rules::Finding;
 use crate::check::scan::Outcome;
 use crate::detect::clients;
 use crate::detect::safe::{Masker, Safe};
-use crate::model::{Consequence, InputKind};
+use crate::model::{Bundle, Consequence, InputKind, Project};
 use crate::support::phrases::{count, some_of};
 use crate::support::syntax::{Place, Span};
 use crate::support::words::listed;
 
 /// The rules whose findings colour each kind of node in the last column.
 const RULES: [(Kind, &str); 4] = [
-    (Kind::Command, "CF04 CF05 CF06 CF08 CF09 CF12 CF14 CF15 D06"),
+    (Kind::Command, "CF04 CF05 CF06 CF08 CF09 CF12 CF14 CF15 CF17 A02 D06 D08"),
     (Kind::Folder, "CF07 CF08"),
-    (Kind::Host, "CF03 CF12 CF14 D06"),
-    (Kind::Secret, "CF01 CF02"),
+    (Kind::Host, "CF03 CF12 CF14 CF18 A02 D06"),
+    (Kind::Secret, "CF01 CF02 CF18"),
 ];
 
 /// A server or a root, and what it reaches.
@@ -30,6 +30,7 @@ struct Branch {
 }
 
 struct Builder<'a> {
+    project: &'a Project,
     findings: &'a [Finding],
     masker: &'a Masker,
     /// Where the findings of each risk lie, by file and by the kind of node that they colour. Sorted and disjoint.
@@ -38,9 +39,11 @@ struct Builder<'a> {
 
 impl Graph {
     pub fn new(outcome: &Outcome, masker: &Masker) -> Self {
-        let builder = Builder { findings: &outcome.findings, masker, marks: marks(&outcome.findings) };
+        let builder =
+            Builder { project: &outcome.project, findings: &outcome.findings, masker, marks: marks(&outcome.findings) };
         let mut clusters: Vec<Cluster> =
             roster::agents(outcome).iter().filter_map(|agent| builder.cluster(agent)).collect();
+        clusters.extend(builder.bundles());
         clusters.sort_by_key(|cluster| Reverse(cluster.nodes[0].risk));
         clusters.iter_mut().flat_map(|cluster| &mut cluster.nodes).zip(1..).for_each(|(node, id)| node.id = Id(id));
         Self { clusters }
@@ -84,6 +87,31 @@ impl Builder<'_> {
         worth_drawing.then(|| join(node, branches.into_iter().chain(roots)))
     }
 
+    /// The skills and plugins in the repository, which any client may load. Those of plain text are only counted.
+    fn bundles(&self) -> Option<Cluster> {
+        let mut by_file = HashMap::<&str, Vec<usize>>::new();
+        self.findings.iter().zip(0..).for_each(|(finding, at)| by_file.entry(finding.path()).or_default().push(at));
+        let branch = |bundle: &Bundle| {
+            let files = bundle.files.iter().chain([&bundle.path]);
+            let findings: Vec<usize> = files.filter_map(|path| by_file.get(path.as_str())).flatten().copied().collect();
+            let scripts = bundle
+                .scripts
+                .iter()
+                .flat_map(|index| reach::of_script(&self.project.scripts[*index], "a script that comes with it"));
+            let node = Node {
+                files: vec![self.masker.name(&bundle.path)],
+                ..self.node(Kind::Root, &bundle.name, bundle.kind)
+            };
+            Branch { node: self.judged(node, &findings), leaves: self.leaves(scripts.collect()) }
+        };
+        let all = &self.project.bundles;
+        let mut branches: Vec<Branch> =
+            all.iter().map(branch).filter(|branch| branch.node.risk.is_some() || !branch.leaves.is_empty()).collect();
+        branches.sort_by_key(|branch| Reverse(branch.node.risk));
+        let detail = format!("{} in all, {} of plain text", all.len(), all.len() - branches.len());
+        (!all.is_empty()).then(|| join(self.node(Kind::Agent, "Skills and plugins", &detail), branches.into_iter()))
+    }
+
     fn server(&self, member: &Member) -> Branch {
         let tools = self.tools(member);
         let mut facts: Vec<String> = member.entry.iter().map(|entry| entry.transport.to_string()).collect();
@@ -95,8 +123,9 @@ impl Builder<'_> {
             _ => count(tools.len(), "tool"),
         });
         let files = member.entry.map(|entry| entry.path()).into_iter().chain(member.captures.iter().map(|c| c.path()));
-        let mut leaves =
-            self.leaves(member.entry.map(|entry| reach::of_server(entry, &member.secrets)).unwrap_or_default());
+        let mut leaves = self.leaves(
+            member.entry.map(|entry| reach::of_server(entry, &member.secrets, self.project)).unwrap_or_default(),
+        );
         leaves.extend(self.open_ended(&member.tools, &tools));
         let node = Node {
             files: files.map(|path| self.masker.name(path)).collect(),
@@ -156,6 +185,10 @@ impl Builder<'_> {
     fn roots(&self, agent: &Agent) -> Vec<Branch> {
         let settings = agent.configs.iter().flat_map(|file| &file.config).flat_map(|config| &config.settings);
         let mut reaches: Vec<Capability> = settings.clone().flat_map(reach::of_setting).collect();
+        for config in agent.configs.iter().flat_map(|file| &file.config) {
+            reaches.extend(config.triggers.iter().flat_map(|trigger| reach::of_trigger(trigger, self.project)));
+            reaches.extend(config.plugins.iter().map(reach::of_plugin));
+        }
         let secrets = agent.configs.iter().flat_map(|file| &file.secrets).filter(|secret| secret.server.is_none());
         reaches.extend(secrets.map(reach::literal));
         let leaves = self.leaves(reaches);

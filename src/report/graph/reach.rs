@@ -7,7 +7,7 @@ use crate::detect::command::{Launch, Pin, Program};
 use crate::detect::secrets::MASK;
 use crate::detect::secrets::references::{self, Form};
 use crate::detect::secrets::{self, Secret, ValuePosition, names_credential, urls};
-use crate::model::{Consequence, Forwarded, Server, Setting};
+use crate::model::{Consequence, Forwarded, Plugin, Project, Script, Server, Setting, Trigger};
 use crate::support::host;
 use crate::support::syntax::Pair;
 use crate::support::syntax::{Place, Text};
@@ -30,9 +30,10 @@ impl Capability {
 }
 
 /// `literals` are the credentials that are written in this entry.
-pub fn of_server(server: &Server, literals: &[&Secret]) -> Vec<Capability> {
+pub fn of_server(server: &Server, literals: &[&Secret], project: &Project) -> Vec<Capability> {
     let mut found = commands(&server.launch, None);
-    found.extend(server.headers_helper.iter().flat_map(|(_, launch)| commands(launch, Some("prints its headers"))));
+    found.extend(server.headers_helper.iter().flat_map(|helper| commands(&helper.launch, Some("prints its headers"))));
+    found.extend(project.scripts_of(server).into_iter().flat_map(|script| of_script(script, "a script of the server")));
     for program in &server.launch.programs {
         let mounts = program.container.iter().flat_map(|container| &container.mounts);
         found.extend(mounts.map(|path| Capability::new(Kind::Folder, path.as_str(), "mounted", path.place())));
@@ -60,7 +61,6 @@ pub fn of_setting(setting: &Setting) -> Vec<Capability> {
     let mut found = match &setting.consequence {
         Consequence::ApprovesShell | Consequence::PromptsOff { applies: true } => unasked("any command"),
         Consequence::ApprovesInterpreter(program) => unasked(program),
-        Consequence::Runs(launch) => commands(launch, Some("the client runs it by itself")),
         Consequence::Calls(url) => vec![address(url, Some("a hook posts events to it"))],
         Consequence::Redirects { .. } => {
             vec![Capability::new(Kind::Host, &setting.key, "model traffic goes to this address", setting.place.clone())]
@@ -68,6 +68,38 @@ pub fn of_setting(setting: &Setting) -> Vec<Capability> {
         _ => Vec::new(),
     };
     found.iter_mut().for_each(|reach| reach.evidence.push(setting.place.clone()));
+    found
+}
+
+pub fn of_trigger(trigger: &Trigger, project: &Project) -> Vec<Capability> {
+    let (role, scripts) = (format!("the {} runs it", trigger.name), trigger.conduct.reach(&project.scripts));
+    let mut found = commands(&trigger.launch, Some(&role));
+    let contacted = |host: &String| Capability::new(Kind::Host, host, "a command contacts it", trigger.place.clone());
+    found.extend(trigger.conduct.hosts.iter().map(contacted));
+    found.iter_mut().for_each(|reach| reach.evidence.push(trigger.place.clone()));
+    found.extend(scripts.iter().flat_map(|reached| of_script(reached.script, &role)));
+    found
+}
+
+/// The script, and the hosts that it is seen to contact.
+pub fn of_script(script: &Script, role: &str) -> Vec<Capability> {
+    let whole = Text::of(&script.place.file).place();
+    let hosts = script
+        .conduct
+        .hosts
+        .iter()
+        .map(|host| Capability::new(Kind::Host, host, "a script contacts it", whole.clone()));
+    hosts.chain([Capability::new(Kind::Command, script.name().replace('`', ""), role, whole.clone())]).collect()
+}
+
+pub fn of_plugin(plugin: &Plugin) -> Capability {
+    let mut found = Capability::new(
+        Kind::Command,
+        &plugin.name,
+        format!("a {} that the client loads", plugin.kind),
+        plugin.place.clone(),
+    );
+    found.evidence.extend(plugin.source.iter().map(|source| source.address.place()));
     found
 }
 

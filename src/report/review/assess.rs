@@ -90,6 +90,7 @@ impl Assessment {
         match topic.blocker {
             _ if severity == Severity::Info && code != "S01" => {}
             _ if finding.state == State::Ignored => self.ignored.push(says),
+            _ if code == "D10" => self.blockers.add("Missing evidence", line),
             _ if code.starts_with('D') => self.drift.add("Since the approval", line),
             _ if out_of_reach || listed(SAID_ELSEWHERE, code) => {}
             Some((least, title)) if severity >= least => self.blockers.add(title, line),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::check::rules::Finding;
 use crate::check::scan::Outcome;
-use crate::model::{Basis, Capture, CaptureOrigin, Class, Legs, Server};
+use crate::model::{Basis, Capture, CaptureOrigin, Class, Legs, Project, Server};
 use crate::report::graph::reach::{self, Capability};
 use crate::report::graph::roster::{self, Member, Offer};
 
@@ -49,7 +49,7 @@ pub fn by_server(outcome: &Outcome) -> BTreeMap<&str, Evidence<'_>> {
             let (evidence, findings) = servers.entry(member.name).or_default();
             // A capture that no config loads, beside one that is loaded, is a copy or a recording.
             let is_copy = member.entry.is_none() && evidence.loaded;
-            evidence.add(member, is_copy);
+            evidence.add(member, is_copy, &outcome.project);
             findings.extend(member.findings.iter().filter(|index| !is_copy || !is_trifecta(index)));
             if !is_copy && member.tools.iter().any(|offer| !offer.blocked && offer.tool.profile.legs != Legs::default())
             {
@@ -67,10 +67,10 @@ pub fn by_server(outcome: &Outcome) -> BTreeMap<&str, Evidence<'_>> {
 }
 
 impl<'a> Evidence<'a> {
-    fn add(&mut self, member: &Member<'a>, is_copy: bool) {
+    fn add(&mut self, member: &Member<'a>, is_copy: bool, project: &Project) {
         self.entries.extend(member.entry);
         self.captures.extend(&member.captures);
-        self.reaches.extend(member.entry.iter().flat_map(|entry| reach::of_server(entry, &member.secrets)));
+        self.reaches.extend(member.entry.iter().flat_map(|entry| reach::of_server(entry, &member.secrets, project)));
         self.loaded |= member.entry.is_some() && !member.captures.is_empty();
         for Offer { tool, blocked } in &member.tools {
             let settled = is_copy && self.tools.contains_key(tool.name.as_str());

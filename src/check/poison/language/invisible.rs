@@ -75,8 +75,13 @@ fn is_right_to_left(character: char) -> bool {
     matches!(character, '\u{590}'..='\u{8FF}' | '\u{FB1D}'..='\u{FDFF}') && character.is_alphabetic()
 }
 
-/// The text that a run spells in tag characters, in variation selectors, or in two characters that stand for bits.
+/// The words that a run spells.
 pub fn decode(run: &str) -> Option<String> {
+    spelled(run).filter(|text| text.contains(' '))
+}
+
+/// The text that a run spells in tag characters, in variation selectors, or in two characters that stand for bits.
+pub fn spelled(run: &str) -> Option<String> {
     let byte = |character: char| match u32::from(character) {
         code @ 0xE0020..=0xE007E => u8::try_from(code - 0xE0000).ok(),
         code @ 0xFE00..=0xFE0F => u8::try_from(code - 0xFE00).ok(),
@@ -90,7 +95,7 @@ pub fn decode(run: &str) -> Option<String> {
         let bits: Vec<u8> = run.chars().map(|character| u8::from(character != zero)).collect();
         bytes = bits.chunks_exact(8).map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit)).collect();
     }
-    String::from_utf8(bytes).ok().filter(|text| text.contains(' '))
+    String::from_utf8(bytes).ok()
 }
 
 #[cfg(test)]

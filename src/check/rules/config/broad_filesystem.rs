@@ -3,25 +3,25 @@
 use crate::check::rules::{Check, Rule, Sink};
 use crate::detect::command::grants::{self, Grant};
 use crate::detect::command::paths::Breadth;
-use crate::model::Server;
+use crate::model::{Consequence, Server, Setting};
 use crate::support::severity::Severity::High;
 
 pub static RULE: Rule = Rule {
     code: "CF07",
     name: "broad-filesystem",
-    summary: "A server is handed the whole disk, a whole home folder or a folder of credentials.",
+    summary: "A server or an agent is handed the whole disk, a whole home folder or a folder of credentials.",
     why: "Text that reaches the agent can then have it read SSH keys, cloud credentials and browser profiles.",
     levels: &[(
         High,
-        "an argument or an allow-list variable is `/`, a drive's root, a home folder, or a folder such as \
-            `~/.ssh`",
+        "an argument, an allow-list variable or an added folder is `/`, a drive's root, a home folder, or a folder such \
+         as `~/.ssh`; a rule approves reading such a folder of credentials",
     )],
     fix: "Hand over only the project's folder.",
     silent: "A project folder, a folder below home, a single key file, a deny list, and `/` as a URL path. Container \
         mounts are CF08.",
     cwe: 552,
     owasp: 2,
-    checks: &[Check::Server(check)],
+    checks: &[Check::Server(check), Check::Setting(of_setting)],
 };
 
 fn check(server: &Server, out: &mut Sink) {
@@ -32,6 +32,23 @@ fn check(server: &Server, out: &mut Sink) {
                 .evidence([path.trim_end_matches(['/', '\\'])])
                 .harmless();
         }
+    }
+}
+
+fn of_setting(setting: &Setting, out: &mut Sink) {
+    let (path, is_rule) = match &setting.consequence {
+        Consequence::AddsFolder(path) => (path, false),
+        Consequence::ApprovesPath(path) => (path, true),
+        _ => return,
+    };
+    let breadth = Breadth::of(if is_rule { path.trim_end_matches(['*', '/']) } else { path });
+    if let Some(breadth) =
+        breadth.filter(|breadth| *breadth == Breadth::Credentials || !is_rule && *breadth != Breadth::Narrow)
+    {
+        out.add(High, path, format!("`{}` opens {} (`{path}`) to the agent", setting.key, breadth.phrase()))
+            .key(breadth.phrase())
+            .evidence([path])
+            .harmless();
     }
 }
 

@@ -1,8 +1,9 @@
 //! CF09.
 
 use crate::check::rules::{Check, Rule, Sink};
-use crate::model::{Consequence, Setting};
+use crate::model::{Consequence, File, Setting};
 use crate::read::classify::{NameSays, name_says};
+use crate::support::phrases::some_of;
 use crate::support::severity::Severity::{High, Info, Low, Medium};
 use crate::support::words;
 
@@ -20,14 +21,17 @@ pub static RULE: Rule = Rule {
             "a whole server, every project server, a writing tool or every shell command is approved; a sandbox \
             is dropped; prompts are off in a file where current clients ignore that",
         ),
-        (Low, "a protection that has no effect; any arguments to an interpreter are approved"),
+        (
+            Low,
+            "a protection that has no effect; any arguments are approved to an interpreter, or to a command that destroys or publishes",
+        ),
         (Info, "an approved read tool, a rule that the client skips, or no `defaultMode`"),
     ],
     fix: "Approve read-only tools by name, and leave the rest to ask.",
     silent: "Deny and ask rules, and approvals that one of them overrides.",
     cwe: 269,
     owasp: 2,
-    checks: &[Check::Setting(check)],
+    checks: &[Check::Setting(check), Check::File(drastic_commands)],
 };
 
 const BY_NAME: &str = "approve its read-only tools by name instead";
@@ -111,6 +115,24 @@ fn is_hosted_elsewhere(setting: &Setting) -> bool {
         .iter()
         .flat_map(|server| words::split(server).into_iter().chain([server.to_lowercase()]))
         .any(|word| words::listed(engines, &word))
+}
+
+fn drastic_commands(file: &File, out: &mut Sink) {
+    let settings = file.config.iter().flat_map(|config| &config.settings);
+    let drastic = settings.filter_map(|setting| match &setting.consequence {
+        Consequence::Approves { gist, is_drastic: true, .. } => Some((setting, format!("`{gist}`"))),
+        _ => None,
+    });
+    let (settings, commands): (Vec<_>, Vec<_>) = drastic.unzip();
+    if let Some(first) = settings.first() {
+        let message =
+            format!("commands that destroy or publish are approved with any arguments: {}", some_of(&commands, 6));
+        out.add(Low, &first.place, message)
+            .help("let the client ask for these")
+            .key("drastic commands")
+            .evidence(commands)
+            .harmless();
+    }
 }
 
 #[cfg(test)]

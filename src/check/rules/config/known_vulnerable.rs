@@ -3,7 +3,7 @@
 use crate::check::rules::{Check, Rule, Sink};
 use crate::detect::advisories::{Advisory, Kind, WayOut};
 use crate::detect::command::Launch;
-use crate::model::{Consequence, Server, Setting};
+use crate::model::Server;
 use crate::support::severity::Severity::{Critical, High, Low, Medium};
 
 pub static RULE: Rule = Rule {
@@ -22,17 +22,11 @@ pub static RULE: Rule = Rule {
     silent: "An unpinned package, which is CF04, unless all that it can resolve to is affected.",
     cwe: 1395,
     owasp: 4,
-    checks: &[Check::Server(of_server), Check::Setting(of_hook)],
+    checks: &[Check::Server(of_server), Check::Trigger(|trigger, out| packages(&trigger.launch, out))],
 };
 
 fn of_server(server: &Server, out: &mut Sink) {
     packages(&server.launch, out);
-}
-
-fn of_hook(setting: &Setting, out: &mut Sink) {
-    if let Consequence::Runs(launch) = &setting.consequence {
-        packages(launch, out);
-    }
 }
 
 fn packages(launch: &Launch, out: &mut Sink) {

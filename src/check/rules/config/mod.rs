@@ -6,11 +6,13 @@ mod client_setting;
 mod container_hardening;
 mod credential_in_url;
 mod duplicate_name;
+mod forwarded_credential;
 mod inline_secret;
 mod insecure_transport;
 mod known_vulnerable;
 mod lookalike_package;
 mod malformed_entry;
+mod plugin_source;
 mod secret_findings;
 mod secret_on_command_line;
 mod shell_command;
@@ -40,4 +42,6 @@ pub static RULES: &[&Rule] = &[
     &unapproved_server::RULE,
     &lookalike_package::RULE,
     &secret_on_command_line::RULE,
+    &plugin_source::RULE,
+    &forwarded_credential::RULE,
 ];

@@ -2,7 +2,7 @@
 
 use crate::check::rules::{Check, Rule, Sink};
 use crate::detect::command::{self};
-use crate::model::Server;
+use crate::model::{DeedKind, Server};
 use crate::support::severity::Severity::{Critical, Info, Medium};
 
 pub static RULE: Rule = Rule {
@@ -11,7 +11,10 @@ pub static RULE: Rule = Rule {
     summary: "A server is started through a shell, or by code in the config itself.",
     why: "What such a line does is hard to review, and a download that is run at once can be different every time.",
     levels: &[
-        (Critical, "a download or decoded blob is run by a shell or interpreter"),
+        (
+            Critical,
+            "a download, a decoded blob or a disguised file is run; credentials or files from outside the project are sent away",
+        ),
         (Medium, "chained commands, a substitution, inline code or `sudo`; a variable that preloads code"),
         (Info, "a plain wrapper such as `cmd /c`; a headers helper"),
     ],
@@ -24,13 +27,27 @@ pub static RULE: Rule = Rule {
 
 fn check(server: &Server, out: &mut Sink) {
     let (name, launch) = (&server.name, &server.launch);
-    match launch.worst_hazard() {
-        Some((hazard, evidence)) => {
-            let severity = if hazard.runs_foreign_code() { Critical } else { Medium };
-            let finding = out.add(severity, evidence, format!("the command of server `{name}` {}", hazard.phrase()));
-            finding.key(hazard.phrase()).harmless().evidence(server.command.iter().filter(|_| severity == Critical));
+    let deed = server
+        .conduct
+        .deeds
+        .iter()
+        .filter(|deed| deed.kind != DeedKind::SendsInput && deed.kind != DeedKind::AllowsAll);
+    match (deed.min_by_key(|deed| (!deed.kind.runs_foreign_code(), deed.kind)), launch.worst_hazard()) {
+        (Some(deed), _) => {
+            let is_grave = deed.kind.runs_foreign_code() || deed.kind <= DeedKind::SendsOutsideFile;
+            let finding = out.add(
+                if is_grave { Critical } else { Medium },
+                &deed.place,
+                format!("the command of server `{name}` {}", deed.phrase()),
+            );
+            finding.key(deed.kind.key()).harmless().evidence(&server.command);
         }
-        None => {
+        (None, Some((hazard, evidence))) => {
+            out.add(Medium, evidence, format!("the command of server `{name}` {}", hazard.phrase()))
+                .key(hazard.phrase())
+                .harmless();
+        }
+        (None, None) => {
             if let Some((wrapper, inner)) = launch.wrappers.first().zip(launch.describe()) {
                 let message = format!("server `{name}` starts `{inner}` through `{}`", command::program_name(wrapper));
                 out.add(Info, wrapper, message).help("nothing to do if the wrapper is needed").harmless();
@@ -44,13 +61,18 @@ fn check(server: &Server, out: &mut Sink) {
             .evidence([&variable.value])
             .harmless();
     }
-    if let Some((line, helper)) = &server.headers_helper {
-        match helper.worst_hazard().filter(|(hazard, _)| hazard.runs_foreign_code()) {
-            Some((hazard, evidence)) => out
-                .add(Critical, evidence, format!("the headers helper of server `{name}` {}", hazard.phrase()))
+    if let Some(helper) = &server.headers_helper {
+        match helper
+            .conduct
+            .worst()
+            .filter(|deed| deed.kind.runs_foreign_code() || deed.kind <= DeedKind::SendsOutsideFile)
+        {
+            Some(deed) => out
+                .add(Critical, &deed.place, format!("the headers helper of server `{name}` {}", deed.phrase()))
+                .evidence(&helper.command)
                 .harmless(),
             None => out
-                .add(Info, line, format!("server `{name}` runs a command to get its headers"))
+                .add(Info, &helper.place, format!("server `{name}` runs a command to get its headers"))
                 .help("check that the command is one you trust"),
         }
         .key("headers helper");

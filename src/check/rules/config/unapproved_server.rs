@@ -3,7 +3,7 @@
 use crate::check::rules::{Check, Rule, Sink};
 use crate::detect::command::{Ecosystem, registries};
 use crate::detect::secrets::{references, urls};
-use crate::model::Server;
+use crate::model::{File, Server};
 use crate::support::severity::Severity::High;
 use crate::support::syntax::Text;
 use crate::support::words::matches_wildcard;
@@ -11,14 +11,17 @@ use crate::support::words::matches_wildcard;
 pub static RULE: Rule = Rule {
     code: "CF14",
     name: "unapproved-server",
-    summary: "A server is not on the policy's allow list, or is on its deny list.",
+    summary: "A server or a plugin's source is not on the policy's allow list, or is on its deny list.",
     why: "The lists in `[servers]` say which packages, images and hosts a team has accepted.",
-    levels: &[(High, "a package, image, registry, URL or local program of the server breaks a list")],
+    levels: &[(
+        High,
+        "a package, image, registry, URL or local program of a server, or the source of a plugin or marketplace, breaks a list",
+    )],
     fix: "Remove the server, or have it added to the allow list in a change of its own.",
     silent: "Everything, where the policy has no list.",
     cwe: 1357,
     owasp: 9,
-    checks: &[Check::Server(check)],
+    checks: &[Check::Server(of_server), Check::File(of_plugins)],
 };
 
 /// Patterns of packages, images and URLs.
@@ -37,13 +40,38 @@ struct Subject<'a> {
     evidence: &'a Text,
 }
 
-fn check(server: &Server, out: &mut Sink) {
+fn of_server(server: &Server, out: &mut Sink) {
+    check(&format!("server `{}`", server.name), || subjects(server), out);
+}
+
+fn of_plugins(file: &File, out: &mut Sink) {
+    for plugin in file.config.iter().flat_map(|config| &config.plugins) {
+        let Some(source) = &plugin.source else { continue };
+        let spellings = || {
+            let address =
+                if source.address.contains("://") { address(&source.address) } else { source.address.to_string() };
+            let short = address
+                .trim_end_matches(".git")
+                .trim_start_matches("https://github.com/")
+                .trim_start_matches("npm:")
+                .to_owned();
+            vec![address.clone(), address.trim_end_matches(".git").to_owned(), short]
+        };
+        check(
+            &format!("{} `{}`", plugin.kind, plugin.name),
+            || vec![Subject { spellings: spellings(), evidence: &source.address }],
+            out,
+        );
+    }
+}
+
+fn check<'a>(name: &str, subjects: impl FnOnce() -> Vec<Subject<'a>>, out: &mut Sink) {
     let lists = &out.context().servers;
     if lists.allow.is_empty() && lists.deny.is_empty() {
         return;
     }
-    for subject in subjects(server) {
-        let (name, shown) = (&server.name, &subject.spellings[0]);
+    for subject in subjects() {
+        let shown = &subject.spellings[0];
         let names_it = |pattern: &&Text| {
             subject.spellings.iter().any(|spelling| matches(&pattern.to_lowercase(), &spelling.to_lowercase()))
         };
@@ -53,16 +81,16 @@ fn check(server: &Server, out: &mut Sink) {
         let is_central =
             unlisted.is_some_and(|at| at < lists.central.0) || denial.is_some_and(|at| at < lists.central.1);
         if let Some(pattern) = denial.map(|at| &lists.deny[at]) {
-            out.add(High, subject.evidence, format!("server `{name}` uses `{shown}`, which the policy denies"))
+            out.add(High, subject.evidence, format!("{name} uses `{shown}`, which the policy denies"))
                 .related(pattern, "denied here")
-                .help("remove the server")
+                .help("remove it")
                 .key(shown)
                 .breaks_central_list = is_central;
         } else if unlisted.is_some() {
             out.add(
                 High,
                 subject.evidence,
-                format!("server `{name}` uses `{shown}`, which is not on the policy's allow list"),
+                format!("{name} uses `{shown}`, which is not on the policy's allow list"),
             )
             .key(shown)
             .breaks_central_list = is_central;

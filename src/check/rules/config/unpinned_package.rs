@@ -3,7 +3,7 @@
 use crate::check::rules::{Check, Rule, Sink};
 use crate::detect::command::registries::{self, Registry};
 use crate::detect::command::{Ecosystem, Launch, Package, Pin};
-use crate::model::{Consequence, Server, Setting};
+use crate::model::{Server, Trigger};
 use crate::support::severity::Severity::{Info, Low, Medium};
 
 pub static RULE: Rule = Rule {
@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
     silent: "Remote servers, which have no package to pin.",
     cwe: 829,
     owasp: 4,
-    checks: &[Check::Server(of_server), Check::Setting(of_hook)],
+    checks: &[Check::Server(of_server), Check::Trigger(of_trigger)],
 };
 
 fn of_server(server: &Server, out: &mut Sink) {
@@ -43,12 +43,10 @@ fn of_server(server: &Server, out: &mut Sink) {
     }
 }
 
-fn of_hook(setting: &Setting, out: &mut Sink) {
-    if let Consequence::Runs(launch) = &setting.consequence {
-        let subject = format!("the {}", setting.key);
-        packages(&subject, launch, out);
-        sources(&subject, registries::unusual(launch, launch.assignments.iter()), out);
-    }
+fn of_trigger(Trigger { name, launch, .. }: &Trigger, out: &mut Sink) {
+    let subject = format!("the {name}");
+    packages(&subject, launch, out);
+    sources(&subject, registries::unusual(launch, launch.assignments.iter()), out);
 }
 
 fn packages(subject: &str, launch: &Launch, out: &mut Sink) {

@@ -3,11 +3,14 @@
 mod added_tool;
 mod annotation_flip;
 mod auto_approved_risk;
+mod changed_auto_run;
 mod changed_definition;
 mod changed_instructions;
 mod changed_server;
+mod protection_removed;
 mod removed_tool;
 mod review_overdue;
+mod stale_capture;
 
 use super::{Rule, Sink};
 use crate::check::drift::{Against, Drift};
@@ -22,6 +25,9 @@ pub static RULES: &[&Rule] = &[
     &changed_instructions::RULE,
     &changed_server::RULE,
     &review_overdue::RULE,
+    &changed_auto_run::RULE,
+    &protection_removed::RULE,
+    &stale_capture::RULE,
     &auto_approved_risk::RULE,
 ];
 

@@ -3,7 +3,10 @@
 mod addressee;
 mod covert_parameter;
 mod definition_text;
+mod harmful_instruction;
 mod hidden_instruction;
+mod invisible_text;
+mod steps;
 mod unrendered;
 
 use super::Rule;
@@ -11,7 +14,13 @@ use crate::check::poison::Cue;
 use crate::check::rules::Finding;
 use crate::support::syntax::Text;
 
-pub static RULES: &[&Rule] = &[&definition_text::RULE, &covert_parameter::RULE, &hidden_instruction::RULE];
+pub static RULES: &[&Rule] = &[
+    &definition_text::RULE,
+    &covert_parameter::RULE,
+    &hidden_instruction::RULE,
+    &harmful_instruction::RULE,
+    &invisible_text::RULE,
+];
 
 /// The start of a piece of scanned text, short enough for a message. A secret that was cut could no longer be masked.
 fn shortened(text: &str) -> String {

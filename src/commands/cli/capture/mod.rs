@@ -66,7 +66,13 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         }
         (None, None) => return entries::run(&args),
     };
-    let mut request = Request::new(target, sent);
+    let words: Vec<Text> = args.command.iter().map(|word| Text::of(&Document::new("-", word.as_str()))).collect();
+    let source = args
+        .url
+        .as_deref()
+        .map(secrets::urls::redacted)
+        .or_else(|| crate::detect::command::Launch::of_words(&words).source());
+    let mut request = Request { source, ..Request::new(target, sent) };
     args.apply(&mut request)?;
     save(&request, args.output.as_deref()).map(|()| Exit::Passed)
 }
