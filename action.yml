@@ -1,5 +1,5 @@
 name: mcplatch
-description: Block the secrets, unsafe servers and poisoned tools that a change adds to AI agents' MCP configs
+description: Block the secrets, unsafe servers and harmful hooks that a change adds to AI agents' files
 branding:
   icon: lock
   color: blue
@@ -23,6 +23,9 @@ inputs:
     default: auto
   source:
     description: Also extract tools from server source code (true or false).
+    default: "false"
+  packages:
+    description: Also read each server's npm or PyPI package, without running it (true or false).
     default: "false"
   upload-sarif:
     description: Upload the findings to code scanning (true or false). A refused upload does not fail the step.
@@ -96,6 +99,17 @@ runs:
         path: ${{ steps.release.outputs.folder }}
         key: ${{ steps.release.outputs.key }}
 
+    # Each download is checked against the registry's digest when it is read, so this cache needs no trust.
+    - name: Look for earlier downloads
+      id: downloads
+      if: inputs.packages == 'true'
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/mcplatch-cache
+        key: mcplatch-packages
+        restore-keys: mcplatch-packages-
+
     - name: Scan
       id: scan
       shell: bash
@@ -107,7 +121,16 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_PACKAGES: ${{ inputs.packages }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+
+    - name: Keep the downloads
+      if: steps.scan.outputs.downloaded == 'true'
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/mcplatch-cache
+        key: ${{ steps.scan.outputs.downloads-key }}
 
     - name: Upload to code scanning
       id: upload

@@ -17,6 +17,12 @@ if [[ -n $BASE ]]; then arguments+=("--diff-base=$BASE"); fi
 if [[ -n $INPUT_FAIL_ON ]]; then arguments+=("--fail-on=$INPUT_FAIL_ON"); fi
 if [[ -n $INPUT_CONFIG ]]; then arguments+=("--config=$INPUT_CONFIG"); fi
 if is_true source "$INPUT_SOURCE"; then arguments+=(--source); fi
+if is_true packages "${INPUT_PACKAGES:-}"; then arguments+=(--packages); fi
+
+# A download is named by its digest, so the names say what the cache holds.
+cache=$(temp_folder)/mcplatch-cache
+downloads() { find "$cache" -type f 2>/dev/null | LC_ALL=C sort | cksum | tr ' ' - || true; }
+held=$(downloads)
 
 # Code scanning files an upload under the event's ref, and closes the alerts there that the upload lacks.
 why_not_upload() {
@@ -35,8 +41,12 @@ upload=false
 if is_true upload-sarif "$INPUT_UPLOAD_SARIF"; then upload=true; fi
 
 code=0
-"$MCPLATCH" scan "${arguments[@]}" -- "${paths[@]}" || code=$?
+XDG_CACHE_HOME=$cache "$MCPLATCH" scan "${arguments[@]}" -- "${paths[@]}" || code=$?
 output exit-code "$code"
+if [[ $(downloads) != "$held" ]]; then
+  output downloaded true
+  output downloads-key "mcplatch-packages-$(downloads)"
+fi
 if [[ -s $sarif ]]; then
   output sarif-file "$sarif"
   reason=$(why_not_upload)

@@ -21,7 +21,7 @@ jobs:
       - name: Build it once, so that every shard runs the same version
         env:
           # Placeholders: name the repository that holds your copy of mcplatch, and a full commit id in it.
-          SOURCE: https://github.com/mcplatch/mcplatch
+          SOURCE: https://github.com/OWNER/mcplatch
           COMMIT: COMMIT
         run: cargo install --locked --git "$SOURCE" --rev "$COMMIT" --root . mcplatch
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
@@ -73,19 +73,34 @@ jobs:
     if: ${{ !cancelled() && needs.build.result == 'success' }}
     runs-on: ubuntu-latest
     timeout-minutes: 10
+    permissions:
+      actions: read # for the last run's report
     steps:
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           merge-multiple: true
-      - name: Merge, and fail on a finding, an unread repository or a missing shard
+      - name: Fetch this branch's last report, if there is one
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          # A fork's pull request can upload an artifact of the same name, so only this repository's own runs count.
+          run=$(gh api "repos/$GH_REPO/actions/artifacts?name=fleet-report&per_page=100" --jq '
+            [.artifacts[] | select(.expired | not) | .workflow_run
+              | select(.head_repository_id == .repository_id and .head_branch == env.GITHUB_REF_NAME)
+              | .id | select(tostring != env.GITHUB_RUN_ID)] | max // empty')
+          if [ -n "$run" ]; then gh run download "$run" --name fleet-report --dir last; fi
+      - name: Merge, and fail on a new finding, an unread repository or a missing shard
         run: |
           chmod +x mcplatch
-          ./mcplatch merge shard-*.json --json fleet.json --summary "$GITHUB_STEP_SUMMARY"
+          if [ -f last/fleet.json ]; then set -- --baseline last/fleet.json; fi
+          ./mcplatch merge shard-*.json "$@" --json fleet.json --html fleet.html --summary "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && hashFiles('fleet.json') != '' }}
         with:
           name: fleet-report
           path: |
             fleet.json
+            fleet.html
             sarif
           overwrite: true

@@ -2,6 +2,7 @@
 
 mod action;
 mod advisories;
+mod agent_files;
 mod capture;
 mod capture_entries;
 mod captures;
@@ -21,6 +22,7 @@ mod layers;
 mod limits;
 mod links;
 mod mock;
+mod packages;
 mod poisoning;
 mod policy;
 mod properties;
@@ -28,6 +30,7 @@ mod remote;
 mod replay;
 mod reports;
 mod review;
+mod rollout;
 #[cfg(unix)]
 mod runner;
 mod scan;

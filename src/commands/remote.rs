@@ -1,5 +1,8 @@
-//! Scanning what is not on this machine's disk: a repository at a git URL, a live server, text in memory.
+//! Scanning what is not on this machine's disk: a repository at a git URL, a package, a live server, text in memory.
 
+use crate::detect::command::Package;
+use crate::repo::registry::{Registries, Release};
+use crate::repo::tree::Archive;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -41,9 +44,26 @@ pub fn scan_url(
 
 /// Scans `options.inputs` alone, apart from any folder's policy or lock.
 pub fn scan_inputs(options: &Options) -> anyhow::Result<Outcome> {
-    // Nothing can lie below a file, so this root is empty without a folder being made for it.
-    let root = std::env::current_exe()?;
-    scan::run(Scope { cwd: root.clone(), root, ..Scope::default() }, options)
+    scan::run(Scope::empty()?, options)
+}
+
+/// Vets a packed server, skill or plugin, which has no say in how it is judged.
+pub fn scan_archive(archive: Arc<Archive>, options: &Options) -> anyhow::Result<Outcome> {
+    let options = Options { source: true, no_config: true, no_lock: true, ..options.clone() };
+    scan::run(Scope::of_archive(archive, "")?, &options)
+}
+
+/// The same for a package in a registry. Also gives the release that its spec came to.
+pub fn scan_package(package: &Package, options: &Options) -> anyhow::Result<(Outcome, Release)> {
+    let registries = Registries::of_user()?;
+    let release = registries.resolve(package)?.map_err(anyhow::Error::msg)?;
+    let mut outcome = scan_archive(Arc::new(registries.open(&release)?), options)?;
+    let problems = &mut outcome.project.problems;
+    problems.extend(release.notice.as_ref().map(|notice| Problem::warning(&release.label(), notice)));
+    if outcome.project.files.iter().all(|file| file.captures.is_empty()) {
+        problems.push(Problem::warning(&release.label(), crate::model::NO_OWN_TOOLS));
+    }
+    Ok((outcome, release))
 }
 
 /// A live server's capture, under a relative path that stays the same between runs, as SARIF needs.

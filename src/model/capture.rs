@@ -12,6 +12,8 @@ pub enum CaptureOrigin {
     Listing,
     /// A listing inside recorded traffic.
     Recording,
+    /// A listing deep inside other data, such as the report of a test run. No agent gets its tools from there.
+    Quoted,
     Source,
 }
 
@@ -38,6 +40,8 @@ pub struct Capture {
     pub version: Option<Text>,
     /// The package and version, or the address, that `capture` took it from.
     pub source: Option<Text>,
+    /// The package whose code it was read from. Such a capture belongs to its entry's file.
+    pub package: Option<super::EntryPackage>,
     pub instructions: Option<Text>,
     /// The server's own name, title and description.
     pub passages: Vec<Passage>,
@@ -61,6 +65,7 @@ impl Capture {
             reported_name: None,
             version: None,
             source: None,
+            package: None,
             instructions: None,
             passages: Vec::new(),
             tool_names: tools.iter().map(|tool| tool.name.to_string()).collect(),
@@ -74,6 +79,19 @@ impl Capture {
 
     pub fn path(&self) -> &str {
         &self.place.file.path
+    }
+
+    /// The file of the repository that it belongs to.
+    pub fn home(&self) -> &Place {
+        self.package.as_ref().map_or(&self.place, |package| &package.place)
+    }
+
+    /// Whether it comes from the same text or the same release, which is quick to tell.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        match (&self.package, &other.package) {
+            (Some(own), Some(other)) => own.label == other.label,
+            _ => self.place.file.text == other.place.file.text,
+        }
     }
 
     /// The name that stands in where a capture does not give its server's.

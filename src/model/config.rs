@@ -6,7 +6,7 @@ use std::mem::discriminant;
 
 use super::{CiAgent, Conduct, Consequence, Plugin, Setting, Trigger};
 use crate::detect::clients::Client;
-use crate::detect::command::Launch;
+use crate::detect::command::{Launch, Package, subject};
 use crate::detect::secrets::{self, ValuePosition, references, urls};
 use crate::support::syntax::Span;
 use crate::support::syntax::{Node, Pair, Place, Text};
@@ -192,8 +192,16 @@ impl Server {
             let variable = !references::find(argument).is_empty();
             match urls::parse(argument) {
                 Some(_) if !variable => kept += &urls::redacted(argument),
-                _ if holds_secret || variable => {}
-                _ => kept += argument.trim(),
+                _ if holds_secret => {}
+                // Each client has its own way to name the project's folder.
+                _ if let Some((_, below)) = argument
+                    .split_once('/')
+                    .filter(|(top, below)| references::is_reference(top) && references::find(below).is_empty()) =>
+                {
+                    kept += below
+                }
+                _ if variable => {}
+                _ => kept += argument.trim().trim_start_matches("./"),
             }
             kept.push('\0');
         }
@@ -203,6 +211,13 @@ impl Server {
     /// The package and version, or the address, that its tools come from.
     pub fn source(&self) -> Option<String> {
         self.url.as_deref().map(urls::redacted).or_else(|| self.launch.source())
+    }
+
+    /// What it is, whatever starts or reaches it: an address, a package as an allow list spells it, or a script.
+    pub fn subject(&self) -> String {
+        let package = || self.launch.main()?.packages.first().map(Package::id);
+        let address = self.endpoints().next().map(|url| urls::redacted(url));
+        address.or_else(|| subject::of(&self.launch)).or_else(package).unwrap_or_else(|| self.target())
     }
 
     /// What it runs or connects to, without other arguments, so that it is safe to print.

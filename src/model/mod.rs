@@ -4,6 +4,7 @@ mod capture;
 mod conduct;
 mod config;
 pub mod flow;
+mod package;
 mod profile;
 mod project;
 mod session;
@@ -14,6 +15,7 @@ mod trigger;
 
 pub use capture::{Capture, CaptureOrigin, Offering, ToolOwners};
 pub use config::{Config, Flaw, FlawKind, Forwarded, Server, ToolFilter, Transport};
+pub use package::{EntryPackage, NO_OWN_TOOLS, PackageState};
 pub use profile::*;
 pub use project::{File, FileKind, MAX_NAME_BYTES, NAME_TOO_LONG, Project, Reference, masker_of};
 pub use session::{Access, Blocking, Load, Offered, Session, SessionKind, rule_name};

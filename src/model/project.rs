@@ -145,6 +145,8 @@ pub struct Project {
     /// What triggers and servers run, and what comes with skills and plugins.
     pub scripts: Vec<Script>,
     pub bundles: Vec<Bundle>,
+    /// Under `--packages`.
+    pub packages: Vec<super::EntryPackage>,
     pub gaps: Vec<Gap>,
     /// Errors and warnings. A scan adds one for each gap that matters.
     pub problems: Vec<Problem>,
@@ -188,7 +190,11 @@ impl Project {
         let may_be = |entry: &&Server, source: &str| {
             let is_open = |text: &Text| !references::find(text).is_empty();
             let mut parts = entry.endpoints().chain(entry.launch.packages().map(|package| &package.spec));
+            // To pin what was captured unpinned changes nothing.
+            let is_now_pinned =
+                entry.launch.packages().any(|package| package.id() == source.trim_end_matches("@latest"));
             parts.any(is_open)
+                || is_now_pinned
                 || entry.source().is_some_and(|own| {
                     safe::line(&own).unescaped().trim_end_matches('/') == source.trim_end_matches('/')
                 })

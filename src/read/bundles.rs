@@ -45,7 +45,9 @@ impl Home {
     fn list(&self, finder: &Finder) -> Option<(Bundle, Found)> {
         let own = finder.in_root(&self.seen_as)?;
         let top = paths::above(&own, 1 + usize::from(self.is_plugin));
-        let is_all_its_own = !self.is_plugin && top.to_lowercase().contains("skill");
+        let is_all_its_own = !self.is_plugin
+            && (top.to_lowercase().contains("skill")
+                || finder.is_archive() && finder.resolve("package.json").is_none());
         let names = if is_all_its_own {
             vec![""]
         } else {

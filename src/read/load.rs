@@ -73,6 +73,9 @@ impl Loader {
         let too_deep =
             |named: Named| Gap::new(&named.from, Cause::Limit, "files name one another too deeply to be read");
         self.project.gaps.extend(named.into_iter().map(|named| too_deep(named).live(true)));
+        if finder.is_archive() {
+            self.add_install_scripts(finder);
+        }
         let first = self.project.bundles.len();
         self.open_bundles(finder);
         self.follow(finder);
@@ -122,7 +125,7 @@ impl Loader {
         all
     }
 
-    fn insert(&mut self, file: File) {
+    pub(super) fn insert(&mut self, file: File) {
         match self.files.entry(file.path().to_owned()) {
             Entry::Vacant(slot) => drop(slot.insert(file)),
             Entry::Occupied(mut slot) => slot.get_mut().absorb(file),

@@ -10,6 +10,7 @@ mod excerpt_mask;
 mod load;
 mod locate;
 pub mod markdown;
+mod package;
 mod parse;
 mod prose;
 mod sessions;
@@ -21,7 +22,9 @@ use std::sync::Arc;
 pub use chain::digest;
 pub use config::INLINE_COMMAND;
 pub use load::{Loader, of_inputs, on_disk};
+pub use package::Packaged;
 pub use parse::frontmatter;
+pub use sessions::group as group_sessions;
 
 use self::parse::Parsed;
 use crate::detect::secrets;
@@ -30,6 +33,8 @@ use crate::repo::discover::{self, Input, Origin, Role, Use};
 use crate::support::gap::{Cause, Gap};
 use crate::support::problem::Problem;
 use crate::support::syntax::{self, Document, EncodingFlaw, SyntaxError, Text};
+
+pub const HOLDS_NOTHING: &str = "holds no MCP config, capture or recorded traffic";
 
 /// What one use of a file gave. A file that is neither an agent's nor worth a word gives nothing.
 #[derive(Default)]
@@ -138,10 +143,7 @@ fn parsed_file(input: &Input, document: &Arc<Document>, parsed: &Parsed) -> Read
                 let message = format!("{what} instead of a tool list; capture the server again");
                 read.gaps.push(Gap::new(&input.path, Cause::FailedCapture, message).live(input.is_live()));
             }
-            None => {
-                read.warning =
-                    named.then(|| Problem::warning(&input.path, "holds no MCP config, capture or recorded traffic"))
-            }
+            None => read.warning = named.then(|| Problem::warning(&input.path, HOLDS_NOTHING)),
         }
     }
     read

@@ -11,7 +11,7 @@ use crate::support::words::listed;
 pub fn read(input: &Input, text: &Text, file: &mut File) {
     // A skill's own files are full of examples, wherever they lie.
     let is_written = || {
-        ["/skills/", "/plugins/"].iter().any(|folder| input.seen_as.contains(folder))
+        ["/skills/", "/plugins/", "/extensions/"].iter().any(|folder| input.seen_as.contains(folder))
             || super::conduct::language_of_name(&input.seen_as).is_some()
     };
     file.add_secrets(match input.role {

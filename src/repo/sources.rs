@@ -37,6 +37,17 @@ const NO_REPOSITORY: &str =
 impl Sources {
     pub fn open(scope: &Scope, mode: &Mode) -> anyhow::Result<Self> {
         let (root, compares) = (scope.root.clone(), mode.staged || mode.diff_base.is_some());
+        if let Some(archive) = scope.archive.clone().filter(|_| !compares) {
+            return Ok(Self {
+                head: archive,
+                base: None,
+                base_commit: None,
+                is_on_disk: false,
+                root,
+                repository: None,
+                index: None,
+            });
+        }
         let opened = scope.git_dir.as_deref().map(Repository::open).transpose();
         if !compares && !scope.is_bare() {
             // A stray `.git` that is no repository tracks nothing.

@@ -1,6 +1,6 @@
 //! From a scan's outcome to its report. This is where scanned text is masked, once, for every format.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -34,13 +34,16 @@ struct Builder<'a> {
     outcome: &'a Outcome,
     masker: &'a Masker,
     detail: Detail,
+    /// A number for each distinct secret.
+    secrets: HashMap<&'a str, usize>,
 }
 
 impl Report {
     pub fn new(outcome: &Outcome, detail: Detail) -> Self {
         let project = &outcome.project;
         let masker = &outcome.masker;
-        let builder = Builder { outcome, masker, detail };
+        let secrets = outcome.findings.iter().filter_map(|finding| finding.secret.as_deref()).zip(0..).collect();
+        let builder = Builder { outcome, masker, detail, secrets };
         let shown = outcome
             .findings
             .par_iter()
@@ -105,6 +108,11 @@ fn summary(outcome: &Outcome) -> Summary {
         summary.existing += usize::from(finding.state == State::Existing && finding.severity > Severity::Info);
         summary.blocking += usize::from(outcome.blocks(finding));
     }
+    let new = |severity| {
+        outcome.findings.iter().filter(|finding| finding.state == State::New && finding.severity == severity).count()
+    };
+    let severities = [Severity::Critical, Severity::High, Severity::Medium, Severity::Low, Severity::Info];
+    summary.new = outcome.base.as_ref().map(|_| severities.map(new));
     summary.passed = summary.blocking == 0 && outcome.project.problems.iter().all(|problem| !problem.fatal);
     summary
 }
@@ -131,7 +139,8 @@ impl Builder<'_> {
             rule: finding.rule.name,
             severity: finding.severity,
             message: self.masker.text(&finding.message),
-            help: self.masker.text(&as_clause(finding.help.as_deref().unwrap_or(finding.rule.fix))),
+            // Advice names settings and tools, which must not be taken for random words.
+            help: self.masker.name(&as_clause(finding.help.as_deref().unwrap_or(finding.rule.fix))),
             location: Location { excerpt, ..self.location(&finding.place, finding.label.as_deref()) },
             server: name(&finding.server),
             tool: name(&finding.tool),
@@ -143,6 +152,7 @@ impl Builder<'_> {
             flow: places(&finding.flow),
             commit: finding.commit.clone(),
             page: finding.rule,
+            secret: finding.secret.as_deref().and_then(|secret| self.secrets.get(secret)).copied(),
         }
     }
 

@@ -70,5 +70,6 @@ pub fn of(place: &Place, harmless: bool, masker: &Masker) -> Option<Excerpt> {
     let line = format!("{before}{marked}{after}{}", cut(shown.end < line.end))
         .replace("##[", "# [")
         .replace("##vso[", "# vso[");
-    Some(Excerpt { line, evidence: before.len()..before.len() + marked.len() })
+    let says_something = line.contains(char::is_alphanumeric);
+    says_something.then(|| Excerpt { line, evidence: before.len()..before.len() + marked.len() })
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::{AgentFileItem, CaptureItem, ServerItem, ToolItem};
+use super::{AgentFileItem, CaptureItem, ServerEntry, ServerItem, ToolItem};
 use crate::check::rules::Check;
 use crate::check::rules::Finding;
 use crate::check::scan::Outcome;
@@ -35,17 +35,17 @@ pub fn servers(outcome: &Outcome, masker: &Masker) -> Vec<ServerItem> {
     let items = servers.into_par_iter().with_min_len(64).map(|server| {
         let clean = !unclean.contains(&(server.path(), Some(server.name.as_str())));
         let package = server.launch.main().and_then(|program| program.packages.first());
-        ServerItem {
+        let entry = ServerEntry {
             file: masker.name(server.path()),
             name: masker.name(&server.name),
-            transport: server.transport.to_string(),
-            clean,
+            transport: masker.name(&server.transport.to_string()),
             disabled: server.disabled,
             target: masker.text(&server.target()),
+            server: Some(masker.text(&server.subject())),
             package: package.map(|package| masker.text(&package.id())),
             version: package.and_then(|package| package.version.as_deref()).map(|version| masker.text(version)),
-            checked: clean.then(|| checked(server)),
-        }
+        };
+        ServerItem { entry, clean, checked: clean.then(|| checked(server)) }
     });
     items.collect()
 }
@@ -78,7 +78,7 @@ pub fn tools(outcome: &Outcome, masker: &Masker, with_fingerprints: bool) -> (Ve
         .collect();
     let (mut captures, mut tools) = (Vec::new(), Vec::<ToolItem>::new());
     for capture in outcome.project.captures() {
-        let (server, file) = (masker.name(&capture.server), masker.name(capture.path()));
+        let (server, file) = (masker.name(&capture.server), masker.name(&capture.home().file.path));
         let (first, in_source) = (tools.len(), capture.origin == CaptureOrigin::Source);
         tools.par_extend(capture.tools.par_iter().with_min_len(16).map(|tool| {
             let mut seen = HashSet::new();
@@ -88,7 +88,11 @@ pub fn tools(outcome: &Outcome, masker: &Masker, with_fingerprints: bool) -> (Ve
                 .iter()
                 .filter(|parameter| parameter.depth == 0 && seen.insert(parameter.name.as_str()));
             ToolItem {
-                file: if in_source { masker.name(&tool.name.file().path) } else { file.clone() },
+                file: if in_source && capture.package.is_none() {
+                    masker.name(&tool.name.file().path)
+                } else {
+                    file.clone()
+                },
                 server: server.clone(),
                 name: masker.name(&tool.name),
                 class: tool.profile.class,
@@ -105,6 +109,7 @@ pub fn tools(outcome: &Outcome, masker: &Masker, with_fingerprints: bool) -> (Ve
         captures.push(CaptureItem {
             file,
             server,
+            package: capture.package.as_ref().map(|package| masker.name(&package.label)),
             complete: capture.open_cursor.is_none(),
             fingerprint: fingerprint::of_list(tools[first..].iter().map(|tool| tool.fingerprint.as_str()).collect()),
             instructions_fingerprint: capture

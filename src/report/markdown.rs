@@ -6,7 +6,7 @@ use super::{CHANGES_TITLE, ChangeItem, Item, Message, Report};
 use crate::check::drift::page::Topic;
 use crate::check::rules::State;
 use crate::detect::safe;
-use crate::support::phrases::count;
+use crate::support::phrases::{count, some_of};
 
 /// GitHub drops a whole summary that is larger than this.
 pub const SUMMARY_LIMIT: usize = 1 << 20;
@@ -25,30 +25,30 @@ pub fn write_summary(report: &Report, limit: usize, out: &mut dyn Write) -> io::
     page.line(&format!("## {verdict}\n\n{}\n", report.last_line().0));
     page.block("### Could not be read\n", report.errors.iter().map(problem), "");
     let (mut first, mut new) = (Vec::new(), Vec::new());
-    for item in report.findings.iter().filter(|item| item.state == State::New) {
-        if item.blocking && first.len() < FIRST_STEPS { first.push(item) } else { new.push(item) }
+    for group in report.new_findings() {
+        if group.0.blocking && first.len() < FIRST_STEPS { first.push(group) } else { new.push(group) }
     }
-    page.block("### Do this first\n", first.iter().zip(1..).map(|(item, number)| step(item, number)), "");
+    let steps = first.iter().zip(1..).map(|((item, others), number)| step(item, others, number));
+    page.block("### Do this first\n", steps, &format!("\n{}\n", super::WHAT_NOW));
     let changes = report.policy_changes.iter().map(|change| format!("- This change {}", change.markdown()));
     page.block("### Changes to the policy\n", changes, "");
     self::changes(report, &mut page);
-    let is_said = |item: &mut &Item| {
+    let is_said = |(item, _): &mut (&Item, _)| {
         !report.changes.is_empty()
             && !item.blocking
             && item.code.starts_with('D')
             && !["D07", "D10"].contains(&item.code)
     };
-    let said: Vec<String> = new.extract_if(.., is_said).map(row).collect();
+    let said: Vec<String> = new.extract_if(.., is_said).map(|(item, _)| row(item, &[])).collect();
     let title = if first.is_empty() { "Findings" } else { "More findings" };
-    page.block(&format!("### {title}\n\n{FINDINGS}"), new.into_iter().map(row), "");
+    page.block(&format!("### {title}\n\n{FINDINGS}"), new.iter().map(|(item, others)| row(item, others)), "");
     page.folded("The changes as findings", FINDINGS, said);
     if let Some(graph) = &report.graph {
         page.line(graph);
     }
     page.block("### Warnings\n", report.warnings.iter().map(problem), "");
-    for (state, title) in [(State::Existing, "Already in the base"), (State::Ignored, "Ignored by the policy")] {
-        page.folded(title, FINDINGS, report.findings.iter().filter(|item| item.state == state).map(row).collect());
-    }
+    let ignored = report.findings.iter().filter(|item| item.state == State::Ignored);
+    page.folded("Ignored by the policy", FINDINGS, ignored.map(|item| row(item, &[])).collect());
     inventory(report, &mut page);
 
     if page.cut > 0 {
@@ -91,25 +91,40 @@ fn position(item: &Item) -> String {
     safe::line(&format!("{}:{}", item.location.file, item.location.line)).code()
 }
 
-fn notes(item: &Item, separator: &str) -> String {
-    item.notes.iter().map(|note| format!("{separator}{}", note.markdown())).collect()
+/// `others` hold the same secret.
+fn notes(item: &Item, others: &[&Item], separator: &str) -> String {
+    let places =
+        some_of(others.iter().map(|other| format!("{} (`{}`)", position(other), other.short_fingerprint())), 20);
+    let also = (!others.is_empty()).then(|| format!("the same secret is also in {places}"));
+    also.into_iter()
+        .chain(item.notes.iter().map(|note| note.markdown()))
+        .map(|note| format!("{separator}{note}"))
+        .collect()
 }
 
-fn step(item: &Item, number: usize) -> String {
+fn step(item: &Item, others: &[&Item], number: usize) -> String {
     let Item { severity, code, rule, .. } = item;
-    let (message, help, notes) = (item.message.markdown(), item.help.markdown(), notes(item, "\n   - Note: "));
-    format!("{number}. **{severity}** at {} ({code} {rule}): {message}\n   - Fix: {help}{notes}", position(item))
+    let (message, help, notes) = (item.message.markdown(), item.help.markdown(), notes(item, others, "\n   - Note: "));
+    format!(
+        "{number}. **{severity}** at {} ({code} {rule}, fingerprint `{}`): {message}\n   - Fix: {help}{notes}",
+        position(item),
+        item.short_fingerprint()
+    )
 }
 
-fn row(item: &Item) -> String {
-    let severity = if item.blocking { format!("**{}**", item.severity) } else { item.severity.to_string() };
+fn row(item: &Item, others: &[&Item]) -> String {
+    let severity = if item.blocking {
+        format!("**{}** `{}`", item.severity, item.short_fingerprint())
+    } else {
+        item.severity.to_string()
+    };
     format!(
         "| {severity} | {} {} | {} | {}{} | {} |",
         item.code,
         item.rule,
         position(item),
         item.message.markdown(),
-        notes(item, "<br>"),
+        notes(item, others, "<br>"),
         item.help.markdown()
     )
 }
@@ -118,7 +133,12 @@ fn inventory(report: &Report, page: &mut Page) {
     let servers = report.servers.iter().map(|server| {
         let state =
             server.checked.as_ref().map_or_else(|| "see findings".to_owned(), |checked| format!("clean: {checked}"));
-        format!("| {} | {} | {} | {state} |", server.name.code(), server.file.code(), server.target.code())
+        format!(
+            "| {} | {} | {} | {state} |",
+            server.entry.name.code(),
+            server.entry.file.code(),
+            server.entry.target.code()
+        )
     });
     page.folded("Servers", "| server | file | runs or reaches | state |\n|---|---|---|---|", servers.collect());
     let tools = report.tools.iter().map(|tool| {

@@ -3,6 +3,7 @@
 //! A format sees only [`Report`], whose text is [`Safe`], so that adding one cannot leak.
 
 mod build;
+pub mod cyclonedx;
 mod diff;
 mod excerpt;
 mod github;
@@ -33,6 +34,10 @@ use crate::model::{Class, FileKind};
 use crate::support::phrases::count;
 use crate::support::severity::Severity;
 
+/// This much of a fingerprint is shown, for `accept`.
+pub const SHORT_FINGERPRINT: usize = 10;
+const WHAT_NOW: &str = "Mend what is wrong. To accept what is not, run `mcplatch accept FINGERPRINT --reason TEXT` with this \
+    scan's options. `docs/check-failed.md` in mcplatch's repository has the steps.";
 const CHANGES_TITLE: &str = "What this change gives your agents";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -43,6 +48,7 @@ pub enum Format {
     Markdown,
     Github,
     Gitlab,
+    Cyclonedx,
 }
 
 /// Serialised, this is the JSON report.
@@ -81,23 +87,42 @@ pub struct FileItem {
 
 #[derive(Serialize)]
 pub struct ServerItem {
+    #[serde(flatten)]
+    pub entry: ServerEntry,
+    pub clean: bool,
+    /// What "clean" covers.
+    pub checked: Option<String>,
+}
+
+/// What a config says of a server. A fleet's report stores this.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ServerEntry {
     pub file: Safe,
     pub name: Safe,
-    pub transport: String,
-    pub clean: bool,
+    pub transport: Safe,
     pub disabled: bool,
     pub target: Safe,
+    /// What it is: the address behind a bridge, the package, or the script. A stored report may lack it.
+    pub server: Option<Safe>,
     /// The package or image, as an allow list spells it.
     pub package: Option<Safe>,
     pub version: Option<Safe>,
-    /// What "clean" covers.
-    pub checked: Option<String>,
+}
+
+impl ServerEntry {
+    /// What it is, and its version. A bridge's or a runner's version is not the server's.
+    pub fn identity(&self) -> (&Safe, Option<&Safe>) {
+        let server = self.server.as_ref().or(self.package.as_ref()).unwrap_or(&self.target);
+        (server, self.version.as_ref().filter(|_| Some(server) == self.package.as_ref()))
+    }
 }
 
 #[derive(Serialize)]
 pub struct CaptureItem {
     pub file: Safe,
     pub server: Safe,
+    /// The release whose code it was read from.
+    pub package: Option<Safe>,
     pub complete: bool,
     pub fingerprint: String,
     pub instructions_fingerprint: Option<String>,
@@ -164,6 +189,9 @@ pub struct Item {
     pub commit: Option<String>,
     #[serde(skip)]
     pub page: &'static Rule,
+    /// The same for the findings of one secret.
+    #[serde(skip)]
+    pub secret: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -209,6 +237,9 @@ pub struct Summary {
     pub existing: usize,
     pub ignored: usize,
     pub fail_on: String,
+    /// The new findings of each severity, worst first, where there is a base.
+    #[serde(skip)]
+    pub new: Option<[usize; 5]>,
 }
 
 impl Report {
@@ -219,6 +250,11 @@ impl Report {
             Format::Sarif => sarif::write(self, out),
             Format::Markdown => write_summary(self, SUMMARY_LIMIT, out),
             Format::Github => github::write(self, out),
+            Format::Cyclonedx => {
+                let mut inventory = cyclonedx::Inventory::default();
+                inventory.add(None, self.servers.iter().map(|server| &server.entry), &self.agent_files);
+                inventory.write(out)
+            }
             Format::Gitlab => gitlab::write(self, out),
         }
     }
@@ -228,18 +264,38 @@ impl Report {
         self.findings.iter().filter(|item| item.state != State::Ignored)
     }
 
-    /// `2 high, 1 low (1 existing, 1 ignored)`.
+    /// The new findings, each with the other places that hold the same secret.
+    fn new_findings(&self) -> Vec<(&Item, Vec<&Item>)> {
+        let (mut groups, mut first_of) = (Vec::<(&Item, Vec<&Item>)>::new(), std::collections::HashMap::new());
+        for item in self.findings.iter().filter(|item| item.state == State::New) {
+            match item
+                .secret
+                .map(|secret| *first_of.entry((secret, item.blocking)).or_insert(groups.len()))
+                .and_then(|at| groups.get_mut(at))
+            {
+                Some((_, others)) => others.push(item),
+                None => groups.push((item, Vec::new())),
+            }
+        }
+        groups
+    }
+
+    /// `2 high, 1 low (1 ignored)`, or with a base `1 new high (3 existing)`.
     pub fn tally(&self) -> String {
-        let Summary { critical, high, medium, low, info, existing, ignored, .. } = self.summary;
-        let listed = |counts: &[(usize, &str)]| {
+        let Summary { critical, high, medium, low, info, existing, ignored, new, .. } = self.summary;
+        let listed = |counts: &[(usize, &str)], adjective: &str| {
             let present = counts.iter().filter(|(number, _)| *number > 0);
-            present.map(|(number, name)| format!("{number} {name}")).collect::<Vec<_>>().join(", ")
+            present.map(|(number, name)| format!("{number} {adjective}{name}")).collect::<Vec<_>>().join(", ")
         };
-        let shown_info = if self.findings.iter().any(|item| item.severity == Severity::Info) { info } else { 0 };
-        let severities =
-            listed(&[(critical, "critical"), (high, "high"), (medium, "medium"), (low, "low"), (shown_info, "info")]);
-        let severities = if severities.is_empty() { "no findings".to_owned() } else { severities };
-        match listed(&[(existing, "existing"), (ignored, "ignored")]) {
+        let adjective = if new.is_some() { "new " } else { "" };
+        let [critical, high, medium, low, info] = new.unwrap_or([critical, high, medium, low, info]);
+        let info = if self.findings.iter().any(|item| item.severity == Severity::Info) { info } else { 0 };
+        let severities = listed(
+            &[(critical, "critical"), (high, "high"), (medium, "medium"), (low, "low"), (info, "info")],
+            adjective,
+        );
+        let severities = if severities.is_empty() { format!("no {adjective}findings") } else { severities };
+        match listed(&[(existing, "existing"), (ignored, "ignored")], "") {
             states if states.is_empty() => severities,
             states => format!("{severities} ({states})"),
         }
@@ -272,6 +328,12 @@ impl Report {
             number => format!(" Skipped {} that git ignores (--no-ignore reads such files).", count(number, "config")),
         };
         (read + &skipped, self.failure().map_or_else(|| "Passed.".to_owned(), |why| format!("Failed: {why}.")))
+    }
+}
+
+impl Item {
+    fn short_fingerprint(&self) -> &str {
+        self.fingerprint.get(..SHORT_FINGERPRINT).unwrap_or_default()
     }
 }
 

@@ -7,12 +7,10 @@ use anstyle::{AnsiColor, Style};
 use rayon::prelude::*;
 
 use super::{Item, Location, Report};
-use crate::check::rules::State;
 use crate::support::phrases::count;
 use crate::support::severity::Severity;
 
-/// How many findings that the base has too are listed, one line each.
-const EXISTING_SHOWN: usize = 10;
+const MOST_PLACES: usize = 20;
 
 pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(400);
@@ -20,21 +18,14 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         let style = if colour { hue.on_default().bold() } else { Style::new() };
         format!("{style}{text}{style:#}")
     };
-    let in_state = |state| report.findings.iter().filter(move |item| item.state == state);
-    let new: Vec<&Item> = in_state(State::New).collect();
+    let new = report.new_findings();
     for batch in new.chunks(1024) {
         let rendered: Vec<String> = batch
             .par_iter()
             .with_min_len(32)
-            .map(|item| without_second_origin(&renderer.render(&[group(item)])))
+            .map(|(item, others)| without_second_origin(&renderer.render(&[group(item, others)])))
             .collect();
         rendered.iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
-    }
-    for Item { severity, code, message, location: at, .. } in in_state(State::Existing).take(EXISTING_SHOWN) {
-        writeln!(out, "existing {severity}[{code}]: {}:{}: {message}", at.file, at.line)?;
-    }
-    if let Some(more) = in_state(State::Existing).count().checked_sub(EXISTING_SHOWN).filter(|more| *more > 0) {
-        writeln!(out, "and {} that the base has too", count(more, "more finding"))?;
     }
     if !report.changes.is_empty() {
         writeln!(out, "{}:", paint(AnsiColor::Cyan, super::CHANGES_TITLE))?;
@@ -54,6 +45,9 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
     for error in &report.errors {
         writeln!(out, "{}: {}: {}", paint(AnsiColor::Red, "error"), error.position(), error.message)?;
     }
+    if report.summary.blocking > 0 {
+        writeln!(out, "{}", super::WHAT_NOW)?;
+    }
     let (read, verdict) = report.last_line();
     writeln!(out, "{read} {}", paint(if report.summary.passed { AnsiColor::Green } else { AnsiColor::Red }, &verdict))
 }
@@ -67,7 +61,8 @@ fn without_second_origin(rendered: &str) -> String {
     lines.join("\n")
 }
 
-fn group(item: &Item) -> Group<'_> {
+/// `others` hold the same secret.
+fn group<'a>(item: &'a Item, others: &[&Item]) -> Group<'a> {
     let level = match item.severity {
         Severity::Critical | Severity::High => Level::ERROR,
         Severity::Medium | Severity::Low => Level::WARNING,
@@ -88,9 +83,17 @@ fn group(item: &Item) -> Group<'_> {
             Level::NOTE.with_name(name).message(format!("{}:{}:{}: {label}", other.file, other.line, other.column)),
         );
     }
+    let places = others
+        .iter()
+        .take(MOST_PLACES)
+        .map(|other| format!("{}:{} ({})", other.location.file, other.location.line, other.short_fingerprint()));
+    let more = others.len().checked_sub(MOST_PLACES + 1).map(|more| count(more + 1, "more place"));
+    let fingerprint = item.blocking.then(|| Level::NOTE.with_name("fingerprint").message(item.short_fingerprint()));
     group
+        .elements(places.chain(more).map(|place| Level::NOTE.with_name("also in").message(place)))
         .elements(item.notes.iter().map(|note| Level::NOTE.message(note.to_string())))
         .element(Level::HELP.message(item.help.to_string()))
+        .elements(fingerprint)
 }
 
 fn snippet(location: &Location) -> Option<Snippet<'_, Annotation<'_>>> {

@@ -3,8 +3,12 @@
 use sha2::{Digest, Sha256};
 
 pub fn hex(bytes: &[u8]) -> String {
+    as_hex(&Sha256::digest(bytes))
+}
+
+pub fn as_hex(digest: &[u8]) -> String {
     let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-    Sha256::digest(bytes).iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+    digest.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }
 
 /// Over the value's canonical form (RFC 8785).

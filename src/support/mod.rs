@@ -4,6 +4,7 @@ pub mod clock;
 pub mod fingerprint;
 pub mod gap;
 pub mod host;
+pub mod http;
 pub mod paths;
 pub mod phrases;
 pub mod problem;

@@ -32,6 +32,8 @@ pub struct Approval {
     pub review_place: Place,
     pub entries: Vec<Stored<Target>>,
     pub captures: Vec<Stored<Listing>>,
+    /// The tools that were read from its entries' packages.
+    pub packages: Vec<Stored<Listing>>,
     pub node: Node,
 }
 
@@ -117,7 +119,9 @@ impl Lock {
 
 fn servers_in(file: &File, masker: &Masker) -> HashSet<(String, bool)> {
     let entries = file.config.iter().flat_map(|config| &config.servers).map(|server| (server.name.as_str(), false));
-    let servers = entries.chain(file.captures.iter().map(|capture| (capture.server.as_str(), true)));
+    let servers = entries.chain(
+        file.captures.iter().filter(|capture| capture.package.is_none()).map(|capture| (capture.server.as_str(), true)),
+    );
     servers.map(|(name, is_capture)| (masked_text(name, masker), is_capture)).collect()
 }
 
@@ -176,6 +180,7 @@ fn approval(node: &Node) -> Parsed<Approval> {
         review_place: date.place(),
         entries: stored(node, "entries", target)?,
         captures: stored(node, "captures", listing)?,
+        packages: stored(node, "packages", listing)?,
         node: node.clone(),
     })
 }

@@ -28,6 +28,11 @@ pub fn listings(project: &Project) -> impl Iterator<Item = &Capture> {
     files.flat_map(|file| &file.captures).filter(|capture| capture.origin == CaptureOrigin::Listing)
 }
 
+/// The tool lists that were read from the entries' packages.
+pub fn packaged(project: &Project) -> impl Iterator<Item = &Capture> {
+    project.captures().filter(|capture| capture.package.is_some())
+}
+
 pub fn entries(project: &Project) -> impl Iterator<Item = &Server> {
     let files = project.files.iter().filter(|file| !file.sample);
     files.flat_map(|file| &file.config).flat_map(|config| &config.servers)
@@ -44,17 +49,21 @@ pub fn is_untouched(before: (&Server, &Project), now: (&Server, &Project)) -> bo
 /// The base of a change, by what the change's own files pair with. A file that is gone may have moved.
 pub struct Earlier<'a> {
     captures: HashMap<(Option<&'a str>, Option<&'a str>), &'a Capture>,
+    packages: HashMap<(Option<&'a str>, &'a str), &'a Capture>,
     entries: HashMap<(Option<&'a str>, &'a str), Vec<&'a Server>>,
 }
 
 impl<'a> Earlier<'a> {
     pub fn of(base: &'a Project, project: &Project) -> Self {
         let path = |path: &'a str| project.file(path).map(|_| path);
-        let mut earlier = Self { captures: HashMap::new(), entries: HashMap::new() };
+        let mut earlier = Self { captures: HashMap::new(), packages: HashMap::new(), entries: HashMap::new() };
         for capture in listings(base) {
             // A file keeps its history when its server takes another name.
             let key = path(capture.path()).map_or((None, Some(capture.server.as_str())), |path| (Some(path), None));
             earlier.captures.entry(key).or_insert(capture);
+        }
+        for capture in packaged(base) {
+            earlier.packages.entry((path(&capture.home().file.path), &capture.server)).or_insert(capture);
         }
         for server in entries(base) {
             earlier.entries.entry((path(server.path()), &server.name)).or_default().push(server);
@@ -63,6 +72,10 @@ impl<'a> Earlier<'a> {
     }
 
     pub fn capture(&self, capture: &'a Capture) -> Option<&'a Capture> {
+        if capture.package.is_some() {
+            let files = [Some(capture.home().file.path.as_str()), None];
+            return files.into_iter().find_map(|file| self.packages.get(&(file, &capture.server))).copied();
+        }
         let keys = [(Some(capture.path()), None), (None, Some(capture.server.as_str()))];
         keys.iter().find_map(|key| self.captures.get(key)).copied()
     }
@@ -118,6 +131,13 @@ impl References<'_> {
                 let in_base = earlier.as_ref().and_then(|earlier| earlier.capture(capture));
                 drift.extend(self.of_capture(capture, self.approved(capture, &stored, &index), given, in_base));
             }
+            for capture in file.captures.iter().filter(|capture| capture.package.is_some()) {
+                drift.extend(self.of_package(
+                    capture,
+                    &stored,
+                    earlier.as_ref().and_then(|earlier| earlier.capture(capture)),
+                ));
+            }
             for server in file.config.iter().flat_map(|config| &config.servers) {
                 if !file.sample || index.entry_in.contains_key(&(server.name.as_str(), stored.as_str())) {
                     let in_base = earlier.as_ref().map_or(&[][..], |earlier| earlier.entries(server));
@@ -146,6 +166,20 @@ impl References<'_> {
         stored.or_else(|| index.capture_of.get(name.as_str()).copied()).map(|stored| &stored.record)
     }
 
+    /// A lock that was pinned without `--packages` has no say.
+    fn of_package(&self, capture: &Capture, file: &str, in_base: Option<&Capture>) -> Vec<Drift> {
+        let approval = self.lock.and_then(|lock| lock.servers.get(&masked_text(&capture.server, self.masker)));
+        let approved = approval.and_then(|approval| approval.packages.iter().min_by_key(|stored| stored.file != file));
+        let since = |against, earlier: &Listing| {
+            Comparison { capture, against, masker: self.masker }.run(earlier, &Listing::of(capture))
+        };
+        match (approved, in_base.filter(|earlier| !earlier.is_copy_of(capture))) {
+            (Some(stored), _) => since(Against::Lock, &stored.record),
+            (None, Some(earlier)) => since(Against::Base, &Listing::of(earlier)),
+            (None, None) => Vec::new(),
+        }
+    }
+
     fn of_capture(
         &self,
         capture: &Capture,
@@ -155,7 +189,7 @@ impl References<'_> {
     ) -> Vec<Drift> {
         let saved = capture.origin == CaptureOrigin::Listing;
         let approved = approved.filter(|_| saved);
-        let is_edited = |earlier: &&Capture| earlier.place.file.text != capture.place.file.text;
+        let is_edited = |earlier: &&Capture| !earlier.is_copy_of(capture);
         let in_base = in_base.filter(|_| saved && approved.is_none() && baselines.is_empty()).filter(is_edited);
         let earlier = baselines.iter().map(|baseline| (Against::Baseline, *baseline));
         let earlier = earlier.chain(in_base.map(|capture| (Against::Base, capture)));
@@ -199,7 +233,8 @@ impl References<'_> {
         let in_base: Vec<Target> =
             in_base.iter().map(|(earlier, base)| Target::of(earlier, base, self.masker)).collect();
         let change_from = |earlier: &Target| {
-            let before = (!earlier.has_command_of(server, &now)).then(|| earlier.shown.clone());
+            let before = (!earlier.has_command_of(server, &now) && !earlier.is_unpinned_form_of(server))
+                .then(|| earlier.shown.clone());
             let details = earlier.differences(&now);
             (before.is_some() || !details.is_empty()).then(|| Change::Retargeted {
                 before,

@@ -47,6 +47,7 @@ pub struct Pinned {
 struct Present<'a> {
     entries: Vec<&'a Server>,
     captures: Vec<&'a Capture>,
+    packages: Vec<&'a Capture>,
 }
 
 struct Writer<'a> {
@@ -122,6 +123,8 @@ impl<'a> Writer<'a> {
         for capture in pairing::listings(project) {
             present.entry(name(&capture.server)).or_default().captures.push(capture);
         }
+        pairing::packaged(project)
+            .for_each(|capture| present.entry(name(&capture.server)).or_default().packages.push(capture));
         for (_, server) in &self.approvals.vanished {
             present.entry(server.clone()).or_default();
         }
@@ -213,7 +216,20 @@ impl<'a> Writer<'a> {
             return None;
         }
         let targets: BTreeSet<String> = present.entries.iter().map(|entry| entry.target()).collect();
-        let tools = present.captures.iter().map(|new| format!("{} in {}", count(new.tools.len(), "tool"), new.path()));
+        let tools = present.captures.iter().chain(&present.packages).map(|new| {
+            format!(
+                "{} in {}",
+                count(new.tools.len(), "tool"),
+                new.package.as_ref().map_or(new.path(), |package| &package.label)
+            )
+        });
+        // What was read from a package holds only while the entry stays as it was.
+        let packages = present.packages.iter().map(|capture| self.capture(capture)).collect();
+        let packages = self.merged(
+            name,
+            packages,
+            old.filter(|_| !self.approvals.drifted.contains(name)).map_or(&[], |old| &old.packages),
+        );
         let parts = some_of(targets.into_iter().chain(tools), 6);
         let Request { today, review_by, servers, .. } = *self.request;
         // Who names an overdue server has reviewed it.
@@ -227,7 +243,8 @@ impl<'a> Writer<'a> {
             .map(|old| old.review_by)
             .or(review_by)
             .unwrap_or_else(|| today.saturating_add(REVIEW_AFTER_DAYS.days()));
-        let uncaptured = if captures.is_empty() { "; no capture, so its tools are not covered" } else { "" };
+        let uncaptured =
+            if captures.is_empty() && packages.is_empty() { "; no capture, so its tools are not covered" } else { "" };
         self.lines.push(match parts.is_empty() {
             true => format!("dropped the files that no longer hold `{name}`"),
             false => format!("approved `{name}` until {review_by}: {parts}{uncaptured}"),
@@ -237,6 +254,10 @@ impl<'a> Writer<'a> {
             None => json!({"approvedOn": today, "reviewBy": review_by}),
         };
         (approval["entries"], approval["captures"]) = (entries.into(), captures.into());
+        if let Some(members) = approval.as_object_mut() {
+            members.shift_remove("packages");
+            members.extend((!packages.is_empty()).then(|| ("packages".to_owned(), packages.into())));
+        }
         Some(approval)
     }
 
@@ -289,7 +310,8 @@ impl<'a> Writer<'a> {
         };
         let tools: Vec<Value> = tools.par_iter().with_min_len(16).map(|tool| self.tool(tool)).collect();
         Self::record([
-            ("file", self.lock_root.stored(capture.path()).into()),
+            ("file", self.lock_root.stored(&capture.home().file.path).into()),
+            ("package", capture.package.as_ref().map(|package| masked_text(&package.label, &self.masker)).into()),
             ("reportedName", capture.reported_name.as_deref().map(|name| masked_text(name, &self.masker)).into()),
             ("version", capture.version.as_deref().map(|version| masked_text(version, &self.masker)).into()),
             ("unknown", unknown.into()),

@@ -98,9 +98,13 @@ pub struct Combination {
 impl Combination {
     pub fn of(session: &Session, project: &Project, lock_root: &LockRoot) -> Self {
         let name = |name: &str| safe::line(name).unescaped().to_owned();
+        // An approval must hold with and without `--packages`.
+        let is_certain = session.has_certain_trifecta(project);
+        let counts = |capture: &Capture| capture.package.is_none() || !is_certain;
+        let captures = session.captures(project).filter(|capture| counts(capture));
         let mut servers: BTreeMap<_, BTreeSet<_>> =
-            session.captures(project).map(|capture| (name(&capture.server), BTreeSet::new())).collect();
-        for blocked in session.blocked(project) {
+            captures.map(|capture| (name(&capture.server), BTreeSet::new())).collect();
+        for blocked in session.blocked(project).filter(|blocked| counts(blocked.capture)) {
             servers.entry(name(&blocked.capture.server)).or_default().insert(name(&blocked.tool.name));
         }
         Self { config: session.config_file(project).map(|file| lock_root.stored(file.path())), servers }

@@ -1,5 +1,6 @@
 //! What a config's entry runs or connects to, in the form that the lock stores.
 
+use crate::detect::command::{Package, Pin};
 use std::collections::BTreeMap;
 
 use super::record::masked_text;
@@ -27,13 +28,7 @@ impl Target {
         let secrets = secrets::in_tree(None, &server.entry);
         let details =
             details(server, project, &secrets).map(|(part, digest)| (masked_text(&part, masker), digest)).collect();
-        let in_command = |secret: &&Secret| {
-            matches!(secret.site, ValuePosition::Argument | ValuePosition::Url | ValuePosition::Command)
-        };
-        let own = Masker::new(secrets.iter().filter(in_command).map(|secret| secret.value.as_str()));
-        // Locks store this, so it is of the words as they are written, and not of how this version reads a launcher.
-        let fingerprint =
-            fingerprint::of_json(&words(server).map(|word| respelled(&masked_text(word, &own))).collect());
+        let fingerprint = fingerprint_of(words(server).map(Text::to_string), &secrets);
         Self { shown: masked_text(&server.target(), masker), fingerprint, details: Some(details) }
     }
 
@@ -47,15 +42,35 @@ impl Target {
         let with_one_masked = |at: usize| {
             let mut words = plain();
             let word = std::mem::take(&mut words[at]);
-            let starts = word.match_indices(['=', ':', ' ']).map(|(at, _)| at + 1).take(4).chain([0]);
-            starts.into_iter().any(|start| {
-                words[at] = format!("{}{MASK}", &word[..start]);
+            let tails = word.match_indices(['=', ':', ' ']).map(|(at, _)| at + 1).take(4).chain([0]);
+            let segments =
+                word.split(['/', '?']).skip(3).take(8).filter(|segment| word.contains("://") && segment.len() >= 16);
+            let masked = tails.filter(|_| at > 0).map(|start| format!("{}{MASK}", &word[..start]));
+            masked.chain(segments.map(|segment| word.replace(segment, MASK))).any(|masked| {
+                words[at] = masked;
                 matches(&words)
             })
         };
         self.fingerprint == now.fingerprint
             || self.details.is_none()
-                && (matches(&plain()) || (1..words(server).count().min(MOST_WORDS)).any(with_one_masked))
+                && (matches(&plain()) || (0..words(server).count().min(MOST_WORDS)).any(with_one_masked))
+    }
+
+    /// Whether `server` is this record's command line with an exact version in place of none, a tag or a range.
+    pub fn is_unpinned_form_of(&self, server: &Server) -> bool {
+        let now = server
+            .launch
+            .main()
+            .and_then(|program| program.packages.first())
+            .filter(|package| package.pin == Pin::Exact);
+        now.is_some_and(|now| {
+            let Some((_, rest)) = self.shown.split_once(&format!(" {}", now.name)) else { return false };
+            let earlier = format!("{}{}", now.without_version(), rest.split(" http").next().unwrap_or(rest));
+            let pin = Package::parse(now.ecosystem, &Text::standing_for(&earlier, &now.spec.place())).pin;
+            let words = words(server).map(|word| word.replacen(now.spec.as_str(), &earlier, 1));
+            matches!(pin, Pin::Floating | Pin::Range)
+                && fingerprint_of(words, &secrets::in_tree(None, &server.entry)) == self.fingerprint
+        })
     }
 
     /// How `now` differs in its details, in words. Moving a secret into a variable is no change.
@@ -74,6 +89,14 @@ impl Target {
         let lost = old.iter().filter(|(part, digest)| !new.contains_key(*part) && !digest.starts_with(HOLDS_SECRET));
         changed.chain(lost.map(|(part, _)| format!("lost {part}"))).collect()
     }
+}
+
+/// Locks store this, so it is of the words as they are written, and not of how this version reads a launcher.
+fn fingerprint_of(words: impl Iterator<Item = String>, secrets: &[Secret]) -> String {
+    let in_command =
+        |secret: &&Secret| matches!(secret.site, ValuePosition::Argument | ValuePosition::Url | ValuePosition::Command);
+    let own = Masker::new(secrets.iter().filter(in_command).map(|secret| secret.value.as_str()));
+    fingerprint::of_json(&words.map(|word| respelled(&masked_text(&word, &own))).collect())
 }
 
 fn words(server: &Server) -> impl Iterator<Item = &Text> {

@@ -70,7 +70,7 @@ pub fn differences(before: &[Item], now: &[Item], project: &Project) -> Vec<Diff
         // A trigger's line names only the scripts that it starts itself.
         let names_it = |owner: &&Item| owner.record.kind != Kind::Trigger || owner.record.detail.contains(&record.name);
         new_owners.contains(&record.owner)
-            && added.iter().filter(|item| item.record.name == record.owner).take(64).any(|owner| names_it(owner))
+            && added.iter().filter(|item| item.record.name == record.owner).take(64).any(names_it)
     };
     let is_news = |item: &&&Item| match item.record.kind {
         Kind::Script => !is_owned(&item.record),

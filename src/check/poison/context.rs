@@ -197,6 +197,10 @@ impl<'a> TextContext<'a> {
             return Owner::Sibling;
         }
         match capture.neighbour_with(name) {
+            // One server's tools may be saved a file each, under their own names.
+            Some(server) if server == name && capture.tools.len() == 1 && capture.has_tool(&capture.server) => {
+                Owner::Sibling
+            }
             Some(server) => Owner::Neighbour(server),
             None => Owner::Unknown,
         }

@@ -1,5 +1,6 @@
 //! A policy's effect on findings.
 
+use crate::support::problem::Problem;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
@@ -21,6 +22,21 @@ impl Policy {
             finding.severity = severity;
         }
         true
+    }
+
+    fn refusal(&self, ignore: &Ignore, today: Date) -> Option<String> {
+        self.limits.refusal(ignore.rule, ignore.expires, today).filter(|_| !ignore.shared)
+    }
+
+    /// A warning for each ignore that the limits refuse.
+    pub fn refused(&self, today: Date) -> impl Iterator<Item = Problem> {
+        self.ignores.iter().filter_map(move |ignore| {
+            let message = format!("this ignore is not applied: {}", self.refusal(ignore, today)?);
+            Some(Problem {
+                position: Some(ignore.place.position()),
+                ..Problem::warning(&ignore.place.file.path, message)
+            })
+        })
     }
 
     /// Marks the findings that an ignore covers, and returns findings about the ignores that have gone stale.
@@ -55,7 +71,10 @@ impl Policy {
             for at in candidates {
                 if self.ignores[*at].matches(finding, scope) {
                     matched.insert(*at);
-                    self.ignores[*at].cover(finding, scope, fail_on);
+                    match self.refusal(&self.ignores[*at], today) {
+                        Some(refusal) => _ = finding.note(format!("an ignore matches, but {refusal}")),
+                        None => self.ignores[*at].cover(finding, scope, fail_on),
+                    }
                 }
             }
         }
@@ -93,6 +112,16 @@ impl Ignore {
             }
         };
         finding.note(format!("an ignore matches, but {refusal}"));
+    }
+
+    /// What it covers, in words that a reviewer can follow: a fingerprint alone says nothing.
+    pub fn described(&self, findings: &HashMap<&str, &Finding>, scope: &Scope) -> String {
+        let Some(found) = self.fingerprint.as_deref().and_then(|fingerprint| findings.get(fingerprint)) else {
+            return self.to_string();
+        };
+        let path = Some((scope.in_root(found.path()), Default::default()));
+        Self { path, server: found.server.clone(), tool: found.tool.clone(), fingerprint: None, ..self.clone() }
+            .to_string()
     }
 
     fn singles_out(&self, finding: &Finding, scope: &Scope) -> bool {

@@ -34,7 +34,26 @@ impl Policy {
         self.servers.allow.extend(repository.servers.allow);
         self.servers.deny.extend(repository.servers.deny);
         self.ignores.extend(repository.ignores);
+        self.limits.forbid.extend(repository.limits.forbid);
+        self.limits.max_days = self.limits.max_days.into_iter().chain(repository.limits.max_days).min();
         self
+    }
+
+    /// Drops the ignores that are meant for other repositories than the one with these names.
+    pub fn narrow_to(&mut self, names: &[String]) {
+        let names = names
+            .iter()
+            .map(|name| name.trim_end_matches('/').trim_end_matches(".git").replace(':', "/").to_lowercase());
+        // A pattern may leave out the host or the folders above.
+        let endings = |name: String| {
+            Vec::from_iter(name.match_indices('/').map(|(at, _)| at + 1).chain([0]).map(|at| name[at..].to_owned()))
+        };
+        let names: Vec<String> = names.flat_map(endings).collect();
+        let fits = |pattern: &String| {
+            let pattern = pattern.trim_end_matches(".git").replace(':', "/").to_lowercase();
+            names.iter().any(|name| crate::support::words::matches_wildcard(&pattern, name))
+        };
+        self.ignores.retain(|ignore| ignore.repository.as_ref().is_none_or(fits));
     }
 
     /// Each way in which this policy asks for less than `stricter`, ignores aside.

@@ -1,5 +1,6 @@
 //! The policy file: what fails, what is left out, and which findings a team has accepted.
 
+pub mod accept;
 mod apply;
 mod layers;
 mod parse;
@@ -74,6 +75,8 @@ pub struct Ignore {
     pub server: Option<String>,
     pub tool: Option<String>,
     pub fingerprint: Option<String>,
+    /// A pattern for the repositories in which it applies.
+    pub repository: Option<String>,
     pub reason: String,
     /// The last day on which it applies.
     pub expires: Option<Date>,
@@ -93,6 +96,31 @@ pub struct Policy {
     pub rules: BTreeMap<&'static str, Level>,
     pub servers: ServerLists,
     pub ignores: Vec<Ignore>,
+    pub limits: Limits,
+}
+
+/// What a repository's own ignores must keep to.
+#[derive(Clone, Default)]
+pub struct Limits {
+    /// The codes of the rules that none covers.
+    pub forbid: Vec<&'static str>,
+    pub max_days: Option<u16>,
+}
+
+impl Limits {
+    /// The latest day on which an ignore may expire.
+    pub fn last_day(&self, today: Date) -> Option<Date> {
+        self.max_days.map(|days| today.saturating_add(jiff::Span::new().days(days)))
+    }
+
+    /// Why an ignore of this rule, with this last day, does not apply.
+    pub fn refusal(&self, rule: &Rule, expires: Option<Date>, today: Date) -> Option<String> {
+        if self.forbid.contains(&rule.code) {
+            return Some(format!("`ignores.forbid` lets no repository ignore {}", rule.code));
+        }
+        let last = self.last_day(today).filter(|last| expires.is_none_or(|expires| expires > *last))?;
+        Some(format!("`ignores.max-days` needs it to expire by {last}"))
+    }
 }
 
 impl fmt::Display for Ignore {

@@ -9,8 +9,8 @@ use crate::support::problem::Problem;
 use crate::support::severity::Severity;
 use crate::support::syntax::{self, Document, Member, Node, Place, Syntax, SyntaxError, Text};
 
-const KEYS: &[&str] = &["fail-on", "exclude", "public-tools", "rules", "servers", "ignore"];
-const IGNORE_KEYS: [&str; 7] = ["rule", "path", "server", "tool", "fingerprint", "reason", "expires"];
+const KEYS: &[&str] = &["fail-on", "exclude", "public-tools", "rules", "servers", "ignore", "ignores"];
+const IGNORE_KEYS: [&str; 8] = ["rule", "path", "server", "tool", "fingerprint", "repository", "reason", "expires"];
 
 pub fn parse(path: &str, bytes: &[u8]) -> Result<Policy, Vec<Problem>> {
     let document = Document::new(path, syntax::decode(bytes));
@@ -104,6 +104,10 @@ impl Reader {
             "public-tools" => self.policy.public_tools = self.list(value).iter().map(Text::to_string).collect(),
             "rules" => self.table(value).iter().for_each(|member| self.level(member).unwrap_or_default()),
             "servers" => self.table(value).iter().for_each(|member| self.server_list(member)),
+            "ignores" if value.is_array() => {
+                _ = self.mistake::<()>(key, "write each ignore as `[[ignore]]`; `[ignores]` holds the limits on them")
+            }
+            "ignores" => self.table(value).iter().for_each(|member| self.limit(member)),
             "ignore" if value.is_array() => {
                 self.policy.ignores = value.items().iter().filter_map(|entry| self.ignore(entry)).collect();
             }
@@ -132,11 +136,25 @@ impl Reader {
         }
     }
 
+    fn limit(&mut self, Member { key, value }: &Member) {
+        match key.as_str() {
+            "forbid" => {
+                self.policy.limits.forbid =
+                    self.list(value).iter().filter_map(|name| Some(self.rule(name)?.code)).collect()
+            }
+            "max-days" => {
+                let days = value.scalar().and_then(|days| days.parse().ok());
+                self.policy.limits.max_days = days.or_else(|| self.mistake(value, "expected a number of days"));
+            }
+            _ => self.unknown_key(key, &["forbid", "max-days"]),
+        }
+    }
+
     fn ignore(&mut self, entry: &Node) -> Option<Ignore> {
         for member in self.table(entry).iter().filter(|member| !IGNORE_KEYS.contains(&member.key.as_str())) {
             self.unknown_key(&member.key, &IGNORE_KEYS);
         }
-        let [rule, path, server, tool, fingerprint, reason, expires] =
+        let [rule, path, server, tool, fingerprint, repository, reason, expires] =
             IGNORE_KEYS.map(|key| self.string(entry.get(key)?));
         let reason =
             reason.filter(|reason| !reason.is_empty()).or_else(|| self.mistake(entry, "an ignore needs a `reason`"));
@@ -144,7 +162,8 @@ impl Reader {
             .and_then(|date| date.parse().ok().or_else(|| self.mistake(&date, "expected a date such as 2027-06-30")));
         let path = path.and_then(|pattern| self.glob(&pattern));
         let name = rule.or_else(|| self.mistake(entry, "an ignore needs a `rule`"))?;
-        let [server, tool, fingerprint] = [server, tool, fingerprint].map(|text| text.as_ref().map(Text::to_string));
+        let [server, tool, fingerprint, repository] =
+            [server, tool, fingerprint, repository].map(|text| text.as_ref().map(Text::to_string));
         let rule = self.rule(&name)?;
         Some(Ignore {
             rule,
@@ -152,6 +171,7 @@ impl Reader {
             server,
             tool,
             fingerprint,
+            repository,
             reason: reason?.to_string(),
             expires,
             place: name.place(),

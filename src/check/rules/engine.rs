@@ -8,7 +8,7 @@ use super::{Check, Rule};
 use crate::check::drift::Approvals;
 use crate::check::rules::Finding;
 use crate::detect::advisories::Advisories;
-use crate::model::{Config, File, Project};
+use crate::model::{CaptureOrigin, Config, File, Project};
 use crate::support::severity::Severity;
 use crate::support::syntax::Place;
 use std::sync::Arc;
@@ -86,6 +86,7 @@ impl Engine<'_> {
         });
         findings.extend(file.config.iter().flat_map(|config| self.config(config)));
         for capture in &file.captures {
+            let first = findings.len();
             findings.extend(self.run(Some(&capture.server), None, |check, sink| {
                 if let Check::Capture(check) = check {
                     check(capture, sink);
@@ -98,6 +99,14 @@ impl Engine<'_> {
                     }
                 })
             }));
+            // Poison reaches any agent that reads the file. What the tools can do does not.
+            let is_capped = |finding: &&mut Finding| {
+                capture.origin == CaptureOrigin::Quoted && !["T06", "T07"].contains(&finding.rule.code)
+            };
+            findings[first..]
+                .iter_mut()
+                .filter(is_capped)
+                .for_each(|finding| finding.severity = finding.severity.min(Severity::Medium));
         }
         findings
     }

@@ -15,6 +15,16 @@ pub enum State {
     Ignored,
 }
 
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Existing => "existing",
+            Self::Ignored => "ignored",
+        }
+    }
+}
+
 /// Another place that explains a finding.
 #[derive(Clone, Debug)]
 pub struct Related {

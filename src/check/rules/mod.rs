@@ -16,6 +16,7 @@ pub use config::ServerLists;
 pub use config::secrets_in_commit;
 pub use engine::{Context, Sink, check};
 pub use finding::{Finding, Related, State};
+pub use session::remedy::blocking;
 
 use crate::model::{Capture, File, Project, Server, Session, Setting, Tool, Trigger};
 use crate::support::severity::Severity;

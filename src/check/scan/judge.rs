@@ -10,7 +10,7 @@ use crate::repo::discover::Scope;
 use crate::support::severity::Severity;
 
 pub fn findings(project: &Project, context: &crate::check::rules::Context, policy: &Policy) -> Vec<Finding> {
-    let mut findings = crate::check::rules::check(project, context);
+    let mut findings = super::package_findings::settle(crate::check::rules::check(project, context), project, context);
     findings.retain_mut(|finding| policy.grade(finding));
     for finding in findings.iter_mut().filter(|finding| finding.secret.is_none() && finding.severity > Severity::Low) {
         if project.file(finding.path()).is_some_and(|file| file.sample) {

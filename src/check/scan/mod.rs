@@ -4,15 +4,18 @@ mod compare;
 mod gaps;
 mod history;
 mod judge;
+mod package_findings;
+mod packages;
 mod policies;
 mod sides;
 
+use crate::repo::code_owners::CodeOwners;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::check::drift::{self, Approvals, Locks};
-use crate::check::policy::{FailOn, Ignore};
+use crate::check::policy::{FailOn, Ignore, Limits};
 use crate::check::rules;
 use crate::check::rules::Context;
 use crate::check::rules::{Finding, State};
@@ -30,12 +33,18 @@ pub struct Options {
     pub exclude: Vec<String>,
     pub public_tools: Vec<String>,
     pub source: bool,
+    /// Also read each entry's package, which takes the network.
+    pub packages: bool,
     pub mode: Mode,
     pub history: bool,
     pub no_ignore: bool,
     pub verbose: bool,
     /// A repository's ignores apply, and nothing else in its policy that asks for less.
     pub is_audit: bool,
+    /// What a fleet's list, or the user, calls the repository.
+    pub repository: Option<String>,
+    /// Also read CODEOWNERS.
+    pub owners: bool,
     pub config: Option<PathBuf>,
     pub no_config: bool,
     /// Disregard `mcplatch.lock`, in which a repository could approve its own trifecta.
@@ -55,6 +64,7 @@ impl Options {
             && self.exclude.is_empty()
             && (self.history || !may_be_past)
             && (self.source || !rules::needs_source(ignore.rule))
+            && (self.packages || ignore.rule.code != "CF19")
     }
 }
 
@@ -70,6 +80,8 @@ pub struct Outcome {
     pub fail_on: FailOn,
     /// Each ignore and each loosening of the policy that the change adds.
     pub policy_changes: Vec<String>,
+    pub limits: Limits,
+    pub owners: CodeOwners,
     /// Knows every secret of the project, its base and its past.
     pub masker: Masker,
 }
@@ -98,6 +110,9 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
     let locks = Locks::read(&scope, sources, options.no_lock);
     let (mut project, mut base) = sides::read(&scope, sources, &locks, options);
     project.problems.extend(problems);
+    if options.packages {
+        packages::join(&mut project, base.as_mut())?;
+    }
     let public: HashSet<&str> = policy.public_tools.iter().chain(&options.public_tools).map(String::as_str).collect();
     std::iter::once(&mut project).chain(&mut base).for_each(|side| mark_public(side, &public));
     let (approvals, base_approvals) = drift::attach(&mut project, base.as_mut(), &scope, locks, &options.baselines);
@@ -121,6 +136,11 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
     judge::fingerprint(&mut stale, &scope);
     findings.extend(stale);
 
+    let owners = match options.owners {
+        true => CodeOwners::read(&sources.finder(&scope, &sources.head), &mut project.problems),
+        false => CodeOwners::default(),
+    };
+    let (policy_changes, limits) = (changes.in_words(&findings, &scope), policy.limits);
     let unread = gaps::judge(&project, base.as_ref());
     project.problems.extend(unread);
     let order = |problem: &Problem| (problem.path.clone(), problem.position.map(|at| at.line), problem.message.clone());
@@ -128,7 +148,19 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
     project.problems.dedup_by_key(|problem| order(problem));
     let masker = crate::model::masker_of(std::iter::once(&project).chain(&base));
     let (approvals, base_approvals) = (context.approvals, base_context.approvals);
-    Ok(Outcome { scope, project, base, approvals, base_approvals, findings, fail_on, policy_changes: changes, masker })
+    Ok(Outcome {
+        scope,
+        project,
+        base,
+        approvals,
+        base_approvals,
+        findings,
+        fail_on,
+        policy_changes,
+        limits,
+        owners,
+        masker,
+    })
 }
 
 impl Outcome {

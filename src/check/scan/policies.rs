@@ -3,7 +3,8 @@
 use anyhow::Context;
 
 use super::Options;
-use crate::check::policy::{self, Policy};
+use crate::check::policy::{self, Ignore, Policy};
+use crate::check::rules::Finding;
 use crate::repo::discover::Finder;
 use crate::repo::discover::Scope;
 use crate::repo::sources::Sources;
@@ -13,8 +14,34 @@ use crate::support::problem::Problem;
 pub struct Resolved {
     pub policy: Policy,
     /// What the change under review does to weaken it.
-    pub changes: Vec<String>,
+    pub changes: Changes,
     pub problems: Vec<Problem>,
+}
+
+#[derive(Default)]
+pub struct Changes {
+    ignores: Vec<Ignore>,
+    /// The run's policy comes from elsewhere.
+    are_pending: bool,
+    loosenings: Vec<String>,
+}
+
+impl Changes {
+    /// Each as a predicate.
+    pub fn in_words(&self, findings: &[Finding], scope: &Scope) -> Vec<String> {
+        let findings = findings
+            .iter()
+            .take_while(|_| !self.ignores.is_empty())
+            .map(|finding| (&*finding.fingerprint, finding))
+            .collect();
+        let pending = if self.are_pending { " (not applied in this run)" } else { "" };
+        let ignores = self.ignores.iter().map(|ignore| {
+            format!("adds an ignore of {}{pending}: {}", ignore.described(&findings, scope), ignore.reason)
+        });
+        ignores
+            .chain(self.loosenings.iter().map(|loosening| format!("loosens the policy once it is merged: {loosening}")))
+            .collect()
+    }
 }
 
 pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::Result<Resolved> {
@@ -25,7 +52,8 @@ pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::R
     resolved.policy.fail_on.take_if(|_| options.is_audit);
     if let Some(path) = &options.config {
         let shown = path.to_string_lossy();
-        let bytes = std::fs::read(path).with_context(|| format!("--config: cannot read {shown}"))?;
+        let bytes = std::fs::read(path)
+            .with_context(|| format!("cannot read {shown}, which --config or MCPLATCH_CONFIG names"))?;
         let organisation = resolved.parsed(policy::parse(&shown, &bytes), true);
         let own = std::mem::take(&mut resolved.policy);
         // A repository that leaves a setting out has not loosened it.
@@ -43,6 +71,11 @@ pub fn resolve(scope: &Scope, sources: &Sources, options: &Options) -> anyhow::R
     } else if options.is_audit {
         resolved.policy = Policy::default().tightened_by(resolved.policy);
     }
+    if resolved.policy.ignores.iter().any(|ignore| ignore.repository.is_some()) {
+        let origin = sources.repository().ok().and_then(|repository| repository.origin());
+        resolved.policy.narrow_to(&Vec::from_iter(options.repository.clone().into_iter().chain(origin)));
+    }
+    resolved.problems.extend(resolved.policy.refused(crate::support::clock::today()));
     Ok(resolved)
 }
 
@@ -52,11 +85,11 @@ impl Resolved {
         // A broken policy in the base must not block the change that mends it.
         let base = sources.base.as_ref().map(|base| self.read(scope, &sources.finder(scope, base), false));
         self.policy = base.as_ref().map_or_else(|| own.clone(), |base| Policy::for_change(base, &own));
-        let added = self.policy.ignores.iter().filter(|ignore| ignore.added);
-        let pending = if options.policy_from.is_some() { " (not applied in this run)" } else { "" };
-        self.changes = added.map(|ignore| format!("adds an ignore of {ignore}{pending}: {}", ignore.reason)).collect();
-        let loosenings = base.iter().flat_map(|base| own.loosenings_of(base));
-        self.changes.extend(loosenings.map(|loosening| format!("loosens the policy once it is merged: {loosening}")));
+        self.changes = Changes {
+            ignores: self.policy.ignores.iter().filter(|ignore| ignore.added).cloned().collect(),
+            are_pending: options.policy_from.is_some(),
+            loosenings: base.iter().flat_map(|base| own.loosenings_of(base)).collect(),
+        };
         if let Some(revision) = &options.policy_from {
             let tree = sources.commit(revision).context("--policy-from")?;
             self.policy = self.read(scope, &sources.finder(scope, &tree), true);

@@ -1,5 +1,6 @@
 //! Reading the two sides of a scan: the state under review, and its base.
 
+use crate::detect::secrets::Secret;
 use std::collections::HashSet;
 
 use super::Options;
@@ -44,7 +45,15 @@ fn head(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options, want
     let mut loader = Loader::default();
     loader.add_head(scope, sources, wanted, |finder| of_lock(finder, locks.own_files()));
     loader.add(Found { inputs: options.inputs.clone(), ..Found::default() });
-    loader.finish()
+    let mut project = loader.finish();
+    if scope.is_home {
+        // Claude Code keeps its own login beside the user's servers, and many settings files say nothing of agents.
+        let is_login = |secret: &Secret| secret.server.is_none() && secret.name.as_deref() == Some("primaryApiKey");
+        let logins = project.files.iter_mut().flat_map(|file| file.secrets.extract_if(.., |secret| is_login(secret)));
+        project.past_secrets.extend(logins.map(|secret| secret.value));
+        project.problems.retain(|problem| problem.fatal || problem.message != crate::read::HOLDS_NOTHING);
+    }
+    project
 }
 
 /// The files that the lock has records from are live, even where git ignores them or a walk would pass them over.

@@ -9,13 +9,16 @@ use super::Exit;
 use super::gate::InputArgs;
 use crate::check::remedy::Remedy;
 use crate::check::scan::{self, Outcome};
-use crate::commands::fix::{self, Step};
+use crate::commands::fix::{self, Step, versions};
 use crate::model::File;
 use crate::repo::discover::Input;
 use crate::report;
 use crate::report::output;
 use crate::support::phrases::count;
 use crate::support::syntax;
+
+const BAD_ENCODING: &str =
+    "left as it was, since its encoding cannot be written back exactly; save it as UTF-8 and run again";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,6 +28,9 @@ pub struct Args {
     /// Show the changes, masked, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also write the version that each unpinned npm or PyPI launcher resolves to today; uses the network
+    #[arg(long)]
+    pin: bool,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -54,7 +60,46 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         ),
     };
     output::print(&format!("{}{verdict}\n", run.text))?;
+    if args.pin {
+        // The files may just have changed.
+        exit = exit.max(pin_versions(&scan::run(outcome.scope.clone(), &options)?, args.dry_run)?);
+    }
     Ok(exit.max(if left > 0 { Exit::Failed } else { Exit::Passed }))
+}
+
+fn pin_versions(outcome: &Outcome, dry: bool) -> anyhow::Result<Exit> {
+    let (mut exit, mut text, mut pinned, mut left) = (Exit::Passed, String::new(), 0, 0);
+    for (file, steps) in versions::work(&outcome.project).context("nothing was pinned")? {
+        let write = || {
+            let (path, bytes) = on_disk(file, outcome)?;
+            output::write_in_place(&path, &versions::rewrite(&bytes, &steps).map_err(|_| anyhow!(BAD_ENCODING))?)
+        };
+        if let Some(Err(error)) = (!dry && steps.iter().any(|step| step.pinned.is_ok())).then(write) {
+            output::log(&format!("error: {}: {error:#}", file.path()));
+            (exit, left) = (Exit::Error, left + steps.len());
+            continue;
+        }
+        for step in &steps {
+            *if step.pinned.is_ok() { &mut pinned } else { &mut left } += 1;
+            let result =
+                step.pinned.as_ref().map_or_else(|why| format!("not changed: {why}"), |spec| format!("→ `{spec}`"));
+            let line =
+                format!("{}:{}: `{}` {result}", file.path(), step.package.spec.place().position().line, step.package);
+            writeln!(text, "{}", outcome.masker.text(&line))?;
+        }
+    }
+    let verb = if dry { "Would pin" } else { "Pinned" };
+    output::print(&format!("{text}{verb} {}, {left} left to do by hand.\n", count(pinned, "package")))?;
+    Ok(exit.max(if left > 0 { Exit::Failed } else { Exit::Passed }))
+}
+
+/// Where a file really is, and its bytes, if they are still those that were scanned.
+fn on_disk(file: &File, outcome: &Outcome) -> anyhow::Result<(PathBuf, Vec<u8>)> {
+    ensure!(file.path() != "-", "standard input cannot be rewritten");
+    let path = outcome.scope.absolute(file.path()).canonicalize().context("cannot be read")?;
+    let bytes = std::fs::read(&path).context("cannot be read")?;
+    ensure!(syntax::decode(&bytes) == file.document.text, "changed while it was being read; run the command again");
+    Ok((path, bytes))
 }
 
 struct Run<'a> {
@@ -88,12 +133,8 @@ impl Run<'_> {
     }
 
     fn edit(&mut self, file: &File, steps: &mut [Step]) -> anyhow::Result<()> {
-        let path = self.outcome.scope.absolute(file.path()).canonicalize().context("cannot be read")?;
-        let bytes = std::fs::read(&path).context("cannot be read")?;
-        ensure!(syntax::decode(&bytes) == file.document.text, "changed while it was being read; run the command again");
-        let rewritten = fix::rewrite(file, &bytes, steps).map_err(|_| {
-            anyhow!("left as it was, since its encoding cannot be written back exactly; save it as UTF-8 and run again")
-        })?;
+        let (path, bytes) = on_disk(file, self.outcome)?;
+        let rewritten = fix::rewrite(file, &bytes, steps).map_err(|_| anyhow!(BAD_ENCODING))?;
         let automatic = steps.iter().filter(|(_, remedy)| remedy.variable().is_some()).count();
         if automatic > 0 {
             let after = crate::read::of_inputs(vec![Input {

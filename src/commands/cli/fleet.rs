@@ -9,7 +9,7 @@ use anyhow::Context;
 use super::gate::{GateArgs, TimeLimit};
 use super::{Exit, after_writing};
 use crate::check::scan::Options;
-use crate::commands::fleet::{Fleet, FleetReport, Format, Shard, Status};
+use crate::commands::fleet::{Baseline, Fleet, FleetReport, Format, Shard, Status};
 use crate::repo::remote::GitUrl;
 use crate::report::output;
 use crate::support::severity::Severity;
@@ -42,15 +42,21 @@ pub struct Args {
     worker: bool,
 }
 
-/// Where a fleet's report goes.
+/// What a fleet's report is compared with, and where it goes.
 #[derive(clap::Args)]
 pub struct Reports {
+    /// An earlier run's JSON report: say what is new and what was fixed, and fail only on what is new
+    #[arg(long, value_name = "REPORT")]
+    baseline: Option<PathBuf>,
     /// What to write to standard output
     #[arg(long, default_value = "text", help_heading = "Reports")]
     format: Format,
     /// Also write the JSON report to this file
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     json: Option<PathBuf>,
+    /// Also write the HTML page to this file
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    html: Option<PathBuf>,
     /// Also append a Markdown summary to this file
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     summary: Option<PathBuf>,
@@ -71,7 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let list = syntax::decode(&read(&args.list)?);
     // Fetching mostly waits.
     let jobs = args.jobs.map_or_else(|| 2 * std::thread::available_parallelism().map_or(1, NonZero::get), usize::from);
-    Ok(args.reports.write(&fleet.run(&list, args.shard, jobs)?))
+    Ok(args.reports.write(&fleet.run(&list, args.shard, jobs, args.reports.baseline()?.as_ref())?))
 }
 
 /// A file, or standard input for `-`.
@@ -85,15 +91,23 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 impl Reports {
+    pub fn baseline(&self) -> anyhow::Result<Option<Baseline>> {
+        self.baseline.as_ref().map(|path| Baseline::read(&path.to_string_lossy(), &read(path)?)).transpose()
+    }
+
     pub fn write(&self, report: &FleetReport) -> Exit {
         let mut results = Vec::new();
-        for (path, format, append) in [(&self.json, Format::Json, false), (&self.summary, Format::Markdown, true)] {
+        for (path, format, append) in [
+            (&self.json, Format::Json, false),
+            (&self.html, Format::Html, false),
+            (&self.summary, Format::Markdown, true),
+        ] {
             results.extend(
                 path.iter().map(|path| output::report_file(path, append, |out, held| report.write(format, held, out))),
             );
         }
         results.push(output::to_stdout(|out| report.write(self.format, 0, out)));
-        if self.format == Format::Json {
+        if !matches!(self.format, Format::Text | Format::Markdown) {
             report.errors().for_each(|(name, error)| output::log(&format!("error: {name}: {error}")));
         }
         let verdict = match report.status() {

@@ -15,7 +15,7 @@ pub struct InputArgs {
     /// Leave out the paths that match; repeatable
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// An organisation's policy, which the repository's own can only tighten
+    /// An organisation's policy, which the repository's own can only tighten [default: $MCPLATCH_CONFIG]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Disregard the repository's mcplatch.toml
@@ -34,6 +34,9 @@ pub struct JudgeArgs {
     /// Also extract tools from server source code
     #[arg(long)]
     source: bool,
+    /// Also read the npm or PyPI package of each enabled entry; uses the network, and runs nothing
+    #[arg(long)]
+    packages: bool,
     /// More advisories: a file or folder of OSV records; repeatable
     #[arg(long, value_name = "PATH")]
     advisories: Vec<PathBuf>,
@@ -53,7 +56,10 @@ impl InputArgs {
     pub fn options(&self) -> Options {
         Options {
             exclude: self.exclude.clone(),
-            config: self.config.clone(),
+            config: self
+                .config
+                .clone()
+                .or_else(|| std::env::var_os("MCPLATCH_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from)),
             no_config: self.no_config,
             ..Options::default()
         }
@@ -63,7 +69,13 @@ impl InputArgs {
 impl JudgeArgs {
     pub fn options(&self) -> anyhow::Result<Options> {
         let advisories = Arc::new(Advisories::with_osv(&self.advisories)?);
-        Ok(Options { public_tools: self.public.clone(), source: self.source, advisories, ..self.input.options() })
+        Ok(Options {
+            public_tools: self.public.clone(),
+            source: self.source,
+            packages: self.packages,
+            advisories,
+            ..self.input.options()
+        })
     }
 }
 

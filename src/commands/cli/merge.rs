@@ -16,5 +16,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let shards = args.files.iter().map(|file| Ok((file.display().to_string(), read(file)?)));
-    Ok(args.reports.write(&crate::commands::fleet::merge(&shards.collect::<anyhow::Result<Vec<_>>>()?)?))
+    let (shards, baseline) = (shards.collect::<anyhow::Result<Vec<_>>>()?, args.reports.baseline()?);
+    Ok(args.reports.write(&crate::commands::fleet::merge(&shards, baseline.as_ref())?))
 }

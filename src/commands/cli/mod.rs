@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod accept;
 mod capture;
 mod explain;
 mod fix;
@@ -56,12 +57,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Judge MCP configs and captures (the default); offline and read-only
+    /// Judge configs, hooks, skills, captures and packages (the default); runs nothing
     Scan(Box<scan::Args>),
     /// Show a rule's page, or list the rules
     Explain(explain::Args),
     /// Replace inline secrets with the client's own reference
     Fix(fix::Args),
+    /// Add an ignore to mcplatch.toml for a finding, or for the whole backlog
+    Accept(accept::Args),
     /// Write the CI job, the commit hook and mcplatch.toml
     Init(init::Args),
     /// Save a live server's definitions; never calls a tool
@@ -104,6 +107,7 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Scan(args) => scan::run(*args),
         Command::Explain(args) => explain::run(args),
         Command::Fix(args) => fix::run(args),
+        Command::Accept(args) => accept::run(args),
         Command::Init(args) => init::run(args),
         Command::Capture(args) => capture::run(args),
         Command::Pin(args) => pin::run(args),

@@ -1,5 +1,6 @@
 //! `mcplatch pin`.
 
+use crate::report::review;
 use std::path::PathBuf;
 
 use anyhow::bail;
@@ -28,12 +29,15 @@ pub struct Args {
     /// When the approval is due for another look, as YYYY-MM-DD [default: as it is for an unchanged server, else in 180 days]
     #[arg(long, value_name = "DATE")]
     review_by: Option<Date>,
+    /// Also record the tools of each enabled entry's npm or PyPI package; uses the network
+    #[arg(long)]
+    packages: bool,
     #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let options = args.input.options();
+    let options = scan::Options { packages: args.packages, ..args.input.options() };
     let scope = super::scope(&args.paths)?;
     let _turn = output::take_turn(&scope.root);
     let outcome = scan::run(scope, &options)?;
@@ -84,6 +88,15 @@ fn account(outcome: &Outcome, pinned: &Pinned) -> Vec<String> {
         .collect();
     lines.extend(changes.iter().take(CHANGES_SHOWN).cloned());
     lines.extend((changes.len() > CHANGES_SHOWN).then(|| format!("and {} more", changes.len() - CHANGES_SHOWN)));
+    for record in review::records(outcome, &outcome.masker, None)
+        .iter()
+        .filter(|record| pinned.approved.contains(record.server.unescaped()))
+    {
+        let faults = record.faults().map(str::to_lowercase).collect::<Vec<_>>().join(", ");
+        lines.extend((!faults.is_empty()).then(|| {
+            format!("`{}` has a blocker, for which `mcplatch review` proposes NO-GO: {faults}", record.server)
+        }));
+    }
     let is_settled = |finding: &Finding| finding.rule.code.starts_with('D') || finding.rule.code == "S01";
     let open = outcome.findings.iter().filter(|finding| outcome.blocks(finding) && !is_settled(finding)).count();
     if open > 0 {

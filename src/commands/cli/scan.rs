@@ -1,7 +1,11 @@
 //! `mcplatch scan`.
 
+use crate::repo::discover::Scope;
+use crate::repo::registry;
+use crate::repo::tree::{Archive, MAX_PACKED_BYTES};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::ensure;
 
@@ -18,9 +22,12 @@ use crate::support::severity::Severity;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Folders or files, `-` for standard input, or one git URL [default: .]
+    /// Folders or files, `-` for standard input, or one git URL, archive, `npm:NAME` or `pypi:NAME` [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Audit this machine: each client's user-level settings, skills, plugins and extensions
+    #[arg(long, conflicts_with_all = ["paths", "staged", "diff_base", "history", "policy_from", "endpoint"])]
+    user: bool,
     #[command(flatten)]
     gate: GateArgs,
     /// Lowest severity to report; never hides a finding that fails the run
@@ -82,10 +89,12 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         baselines: args.baseline.clone(),
         ..args.gate.options()?
     };
-    let options = Options { mode: super::hook::widened(options.mode)?, ..options };
+    let options =
+        Options { mode: super::hook::widened(options.mode)?, no_ignore: options.no_ignore || args.user, ..options };
     // A file that happens to be named like a URL must not make a scan go online.
     let is_url = |path: &&PathBuf| GitUrl::is_meant(&path.to_string_lossy()) && path.symlink_metadata().is_err();
     let outcome = match args.paths.iter().find(is_url) {
+        _ if let Some(packed) = args.paths.iter().find(|path| is_packed(path)) => of_packed(packed, &args, &options)?,
         Some(url) => of_git_url(&url.to_string_lossy(), &args, options)?,
         None => {
             // Handing work to a pool and waiting for it costs more than a small scan does.
@@ -101,7 +110,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         min_severity: args.min_severity,
         excerpts: args.format == Format::Text,
         fingerprints: args.format == Format::Json || args.json.is_some(),
-        agent_files: args.format == Format::Json || args.json.is_some(),
+        agent_files: matches!(args.format, Format::Json | Format::Cyclonedx) || args.json.is_some(),
         graph: args.format == Format::Markdown || args.summary.is_some(),
     };
     let report = Report::new(&outcome, detail);
@@ -112,7 +121,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn of_paths(args: &Args, mut options: Options) -> anyhow::Result<Outcome> {
-    let mut scope = super::scope(&args.paths)?;
+    let mut scope = if args.user { Scope::of_user()? } else { super::scope(&args.paths)? };
     let Some(address) = &args.endpoint else { return scan::run(scope, &options) };
     if args.paths.is_empty() {
         scope.paths.clear();
@@ -120,6 +129,37 @@ fn of_paths(args: &Args, mut options: Options) -> anyhow::Result<Outcome> {
     let problem = remote::endpoint(address).map(|input| options.inputs.push(input)).err();
     let mut outcome = scan::run(scope, &options)?;
     outcome.project.problems.extend(problem);
+    Ok(outcome)
+}
+
+fn is_packed(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    Archive::is_named(&text) && path.is_file()
+        || registry::package_named(&text).is_some() && path.symlink_metadata().is_err()
+}
+
+/// An archive, or a package in a registry.
+fn of_packed(path: &Path, args: &Args, options: &Options) -> anyhow::Result<Outcome> {
+    ensure!(args.paths.len() == 1 && args.endpoint.is_none(), "a package or an archive is scanned alone");
+    let name = path.to_string_lossy();
+    let scan = || match registry::package_named(&name).filter(|_| !path.is_file()) {
+        Some(package) => {
+            let (outcome, release) = remote::scan_package(&package, options)?;
+            output::log(&format!("read {}, without its dependencies", release.label()));
+            Ok(outcome)
+        }
+        None => {
+            ensure!(path.metadata()?.len() <= MAX_PACKED_BYTES, "the archive is larger than the limit of 256 MiB");
+            remote::scan_archive(Arc::new(Archive::unpack(&std::fs::read(path)?)?), options)
+        }
+    };
+    scan().or_else(|error| failed(Problem::error(&name, format!("{error:#}")), options))
+}
+
+/// The outcome of a scan that could read nothing, so that each report is still written.
+fn failed(problem: Problem, options: &Options) -> anyhow::Result<Outcome> {
+    let mut outcome = remote::scan_inputs(&Options { baselines: Vec::new(), ..options.clone() })?;
+    outcome.project.problems.push(problem);
     Ok(outcome)
 }
 
@@ -133,18 +173,14 @@ fn of_git_url(text: &str, args: &Args, options: Options) -> anyhow::Result<Outco
         "only one commit of a git URL is fetched; --staged, --diff-base, --history and --policy-from need a clone"
     );
     let (url, label) = (GitUrl::parse(text)?, GitUrl::label(text));
-    let options = Options { source: true, ..options };
+    let options = Options { source: true, repository: Some(label.clone()), ..options };
     match remote::scan_url(&url, Standing::UnderAudit, &options, args.limit.duration()) {
         Ok((outcome, commit)) => {
             let state = commit.map_or_else(|| "which is empty".to_owned(), |commit| format!("at commit {commit}"));
             output::log(&format!("fetched {label}, {state}"));
             Ok(outcome)
         }
-        Err(error) => {
-            let mut outcome = remote::scan_inputs(&Options { baselines: Vec::new(), ..options })?;
-            outcome.project.problems.push(Problem::error(".", format!("{label}: {error:#}")));
-            Ok(outcome)
-        }
+        Err(error) => failed(Problem::error(".", format!("{label}: {error:#}")), &options),
     }
 }
 
@@ -167,7 +203,7 @@ fn write_reports(args: &Args, report: &Report) -> Vec<anyhow::Result<()>> {
         choice => choice == clap::ColorChoice::Always,
     };
     results.push(output::to_stdout(|out| report.write(args.format, colour, out)));
-    if matches!(args.format, Format::Json | Format::Sarif | Format::Gitlab) {
+    if matches!(args.format, Format::Json | Format::Sarif | Format::Gitlab | Format::Cyclonedx) {
         report.errors.iter().for_each(|error| output::log(&format!("error: {}: {}", error.position(), error.message)));
     }
     results

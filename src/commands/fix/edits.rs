@@ -29,14 +29,17 @@ pub fn rewrite(file: &File, bytes: &[u8], steps: &mut [(&Secret, Remedy)]) -> Re
     }
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     edits.dedup();
-    syntax::edited(bytes, |text| {
-        let (mut rewritten, mut from) = (String::new(), 0);
-        for edit in &edits {
-            rewritten.extend([text.get(from..edit.range.start).unwrap_or_default(), &edit.text]);
-            from = from.max(edit.range.end);
-        }
-        rewritten + text.get(from..).unwrap_or_default()
-    })
+    syntax::edited(bytes, |text| applied(text, &edits))
+}
+
+/// `edits` are in the order of their places.
+pub fn applied(text: &str, edits: &[Edit]) -> String {
+    let (mut rewritten, mut from) = (String::new(), 0);
+    for edit in edits {
+        rewritten.extend([text.get(from..edit.range.start).unwrap_or_default(), &edit.text]);
+        from = from.max(edit.range.end);
+    }
+    rewritten + text.get(from..).unwrap_or_default()
 }
 
 /// A number, or a plain YAML value inside braces, needs quotes to hold a reference.

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::report::FleetReport;
-use crate::detect::safe::{self, Safe};
+use super::record::{Finding, Record};
+use super::report::{FleetReport, Usage};
+use crate::detect::safe::Safe;
 use crate::support::phrases::{count, some_of};
 
 /// Kept free for the last lines.
@@ -11,21 +12,29 @@ const RESERVE: usize = 512;
 const USERS_SHOWN: usize = 10;
 const RANKING: &str = "Repositories, worst first\n\n\
     | rank | repository | status | critical | high | medium | low | ignored |\n|--:|---|---|--:|--:|--:|--:|--:|";
-const SERVERS: &str = "Servers in use\n\n| server | version | repositories | where |\n|---|---|--:|---|";
-const FINDINGS: &str = "Findings that fail the run\n\n\
-    | repository | severity | rule | where | finding | what to do |\n|---|---|---|---|---|---|";
+const SERVERS: &str = "\n\n| server | version | repositories | where |\n|---|---|--:|---|";
+const FINDINGS: &str = "\n\n\
+    | repository | owners | severity | rule | where | finding | what to do |\n|---|---|---|---|---|---|---|";
 
 /// Writes at most `limit` bytes. Each section has an equal share of what the ones before it left.
 pub fn write(report: &FleetReport, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     let verdict = report.failure().map_or_else(|| "✅ passed".to_owned(), |why| format!("❌ failed: {why}"));
     let mut page = format!("## mcplatch fleet {verdict}\n\n{}\n", report.tally());
     let item = |(name, text): (&Safe, &Safe)| format!("- {}: {}", name.code(), text.markdown());
-    let mut sections: Vec<(&str, Vec<String>)> = vec![
-        ("Could not be read\n", report.errors().map(item).collect()),
-        (RANKING, ranking(report)),
-        (SERVERS, servers(report)),
-        ("Warnings\n", report.warnings().map(item).collect()),
-        (FINDINGS, findings(report)),
+    let failing = findings(report, |record| record.findings.iter().filter(|finding| finding.blocking).collect());
+    let other_new = findings(report, |record| {
+        record.new_findings().filter(|finding| record.since.is_some() && !finding.blocking).collect()
+    });
+    let mut sections: Vec<(String, Vec<String>)> = vec![
+        ("Could not be read\n".to_owned(), report.errors().map(item).collect()),
+        (format!("Findings that fail the run{FINDINGS}"), failing),
+        (format!("Other new findings{FINDINGS}"), other_new),
+        (format!("Servers and versions that came{SERVERS}"), servers(&report.came)),
+        (format!("Servers and versions that went{SERVERS}"), servers(&report.went)),
+        (format!("Fixed{FINDINGS}"), findings(report, |record| record.fixed().iter().collect())),
+        (RANKING.to_owned(), ranking(report)),
+        (format!("Servers in use{SERVERS}"), servers(&report.servers)),
+        ("Warnings\n".to_owned(), report.warnings().map(item).collect()),
     ];
     sections.retain(|(_, rows)| !rows.is_empty());
     let mut cut = 0;
@@ -56,8 +65,8 @@ fn ranking(report: &FleetReport) -> Vec<String> {
     rows.collect()
 }
 
-fn servers(report: &FleetReport) -> Vec<String> {
-    let rows = report.servers.iter().map(|usage| {
+fn servers(servers: &[Usage]) -> Vec<String> {
+    let rows = servers.iter().map(|usage| {
         let version = usage.version.as_ref().map(Safe::code).unwrap_or_default();
         let users = some_of(usage.repositories.iter().map(Safe::code), USERS_SHOWN);
         format!("| {} | {version} | {} | {users} |", usage.server.code(), usage.repositories.len())
@@ -65,14 +74,15 @@ fn servers(report: &FleetReport) -> Vec<String> {
     rows.collect()
 }
 
-fn findings(report: &FleetReport) -> Vec<String> {
+fn findings(report: &FleetReport, chosen: fn(&Record) -> Vec<&Finding>) -> Vec<String> {
     let rows = report.repositories.iter().flat_map(|record| {
-        record.findings.iter().filter(|finding| finding.blocking).map(|finding| {
+        chosen(record).into_iter().map(|finding| {
             let cells = [
                 record.name.code(),
+                some_of(finding.owners.iter().map(Safe::code), USERS_SHOWN),
                 finding.severity.to_string(),
                 format!("{} {}", finding.code.markdown(), finding.rule.markdown()),
-                safe::line(&format!("{}:{}", finding.file, finding.line)).code(),
+                finding.position().code(),
                 finding.message.markdown(),
                 finding.help.markdown(),
             ];

@@ -1,5 +1,8 @@
 //! Many repositories, one report.
 
+mod baseline;
+mod csv;
+mod html;
 mod list;
 mod markdown;
 mod merge;
@@ -16,6 +19,7 @@ use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
+pub use baseline::Baseline;
 pub use list::Shard;
 pub use merge::merge;
 pub use record::Status;
@@ -40,6 +44,9 @@ pub enum Format {
     Text,
     Markdown,
     Json,
+    Csv,
+    Html,
+    Cyclonedx,
 }
 
 /// How each repository is scanned.
@@ -52,14 +59,20 @@ pub struct Fleet {
 
 impl Fleet {
     /// Scans one shard of a list, `jobs` repositories at a time, each in a process of its own.
-    pub fn run(&self, list: &str, shard: Shard, jobs: usize) -> anyhow::Result<FleetReport> {
+    pub fn run(
+        &self,
+        list: &str,
+        shard: Shard,
+        jobs: usize,
+        baseline: Option<&Baseline>,
+    ) -> anyhow::Result<FleetReport> {
         let mut entries = list::parse(list);
         ensure!(!entries.is_empty(), "the list names no repository");
         let run = Run {
             version: safe::line(env!("CARGO_PKG_VERSION")),
             advisories: safe::line(crate::detect::advisories::DATE),
             list: list::fingerprint(entries.iter().map(|entry| entry.id.as_str())),
-            options: self.checked_options()?,
+            options: self.checked_options(baseline)?,
         };
         entries.retain(|entry| shard.holds(&entry.id));
         // It draws only where standard error is a terminal.
@@ -67,7 +80,8 @@ impl Fleet {
             .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} repositories, {elapsed}")?);
         progress.enable_steady_tick(Duration::from_millis(200));
         let scan = |entry| {
-            let record = self.in_worker(entry).unwrap_or_else(|error| Record::unscanned(entry, &error));
+            let mut record = self.in_worker(entry).unwrap_or_else(|error| Record::unscanned(entry, &error));
+            baseline.iter().for_each(|baseline| baseline.compare(&mut record, self.min_severity));
             progress.inc(1);
             record
         };
@@ -78,11 +92,13 @@ impl Fleet {
     }
 
     /// Says once what would be wrong for every repository, and gives the options' fingerprint.
-    fn checked_options(&self) -> anyhow::Result<String> {
-        let Options { fail_on, exclude, public_tools, source, no_config, config, advisories, .. } = &self.options;
+    fn checked_options(&self, baseline: Option<&Baseline>) -> anyhow::Result<String> {
+        let Options { fail_on, exclude, public_tools, source, packages, no_config, config, advisories, .. } =
+            &self.options;
         ensure!(config.as_deref().is_none_or(Path::is_file), "--config must be a regular file");
         if let Some(problem) = remote::scan_inputs(&self.options)?.project.problems.iter().find(|each| each.fatal) {
-            anyhow::bail!("{}: {}", problem.path, problem.message);
+            let line = problem.position.map(|at| format!(":{}", at.line)).unwrap_or_default();
+            anyhow::bail!("{}{line}: {}", problem.path, problem.message);
         }
         if let Some(folder) = &self.sarif_dir {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
@@ -94,8 +110,10 @@ impl Fleet {
             exclude,
             public_tools,
             source,
+            packages,
             no_config,
             policy,
+            baseline.map(|baseline| &baseline.fingerprint),
             advisories.fingerprint()
         ])))
     }
@@ -111,7 +129,7 @@ impl Fleet {
     /// The worker's side: scans the one repository that it is asked about.
     pub fn work(&self) -> anyhow::Result<()> {
         worker::answer(|entry: Entry| {
-            let (outcome, commit) = self.scan(&entry.location)?;
+            let (outcome, commit) = self.scan(&entry)?;
             let detail = Detail { agent_files: true, ..Detail::plain(self.min_severity) };
             let report = Report::new(&outcome, detail);
             let written = self.sarif_path(&entry).map(|path| {
@@ -119,7 +137,7 @@ impl Fleet {
                 report.write(crate::report::Format::Sarif, false, &mut sarif)?;
                 output::write_atomically(&path, &sarif)
             });
-            let mut record = Record::of(&entry, report);
+            let mut record = Record::of(&entry, report, &outcome);
             record.commit = commit.map(|id| safe::line(&id.to_string()));
             match written {
                 Some(Ok(())) => record.sarif = Some(safe::line(&entry.sarif_name())),
@@ -137,15 +155,16 @@ impl Fleet {
         self.sarif_dir.as_ref().map(|folder| folder.join(entry.sarif_name()))
     }
 
-    fn scan(&self, location: &str) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
+    fn scan(&self, Entry { location, name, .. }: &Entry) -> anyhow::Result<(Outcome, Option<ObjectId>)> {
+        let options = Options { repository: Some(name.unescaped().to_owned()), owners: true, ..self.options.clone() };
         if GitUrl::is_meant(location) {
-            return remote::scan_url(&GitUrl::parse(location)?, Standing::Own, &self.options, self.limit);
+            return remote::scan_url(&GitUrl::parse(location)?, Standing::Own, &options, self.limit);
         }
         let folder = Path::new(location).canonicalize().ok().filter(|folder| folder.is_dir());
         let folder = folder.context("there is no such folder")?;
         let scope = Scope::new(&folder, &[])?;
         let commit = if scope.is_bare() { Repository::open(&folder)?.head()? } else { None };
-        Ok((scan::run(scope, &self.options)?, commit))
+        Ok((scan::run(scope, &options)?, commit))
     }
 }
 
@@ -156,6 +175,15 @@ impl FleetReport {
             Format::Text => text::write(self, out),
             Format::Markdown => markdown::write(self, SUMMARY_LIMIT.saturating_sub(held), out),
             Format::Json => safe::write_json(out, self),
+            Format::Csv => csv::write(self, out),
+            Format::Html => html::write(self, out),
+            Format::Cyclonedx => {
+                let mut inventory = crate::report::cyclonedx::Inventory::default();
+                self.repositories
+                    .iter()
+                    .for_each(|record| inventory.add(Some(&record.name), record.servers.iter(), &record.agent_files));
+                inventory.write(out)
+            }
         }
     }
 }

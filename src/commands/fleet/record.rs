@@ -1,11 +1,12 @@
 //! What a fleet's report keeps of one repository's scan.
 
+use crate::check::scan::Outcome;
 use serde::{Deserialize, Serialize};
 
 use super::list::Entry;
 use crate::check::rules::State;
 use crate::detect::safe::{self, Safe};
-use crate::report::{AgentFileItem, Item, Message, Report, ServerItem};
+use crate::report::{AgentFileItem, Item, Message, Report, ServerEntry};
 use crate::support::severity::Severity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,12 +31,25 @@ pub struct Record {
     pub tools: usize,
     /// The name of its file in `--sarif-dir`.
     pub sarif: Option<Safe>,
-    pub servers: Vec<Server>,
+    pub servers: Vec<ServerEntry>,
     #[serde(default)]
     pub agent_files: Vec<AgentFileItem>,
     pub findings: Vec<Finding>,
     pub errors: Vec<Safe>,
     pub warnings: Vec<Safe>,
+    /// How it differs from the baseline, where there is one.
+    #[serde(flatten)]
+    pub since: Option<Since>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Since {
+    pub fixed: Vec<Finding>,
+    pub came: Vec<ServerEntry>,
+    pub went: Vec<ServerEntry>,
+    /// What the baseline had and this scan could not see. It is kept for the next run.
+    pub unseen_findings: Vec<Finding>,
+    pub unseen_servers: Vec<ServerEntry>,
 }
 
 /// In the order that ranks repositories.
@@ -48,18 +62,7 @@ pub struct Counts {
     pub ignored: usize,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Server {
-    pub file: Safe,
-    pub name: Safe,
-    pub transport: Safe,
-    pub disabled: bool,
-    pub target: Safe,
-    pub package: Option<Safe>,
-    pub version: Option<Safe>,
-}
-
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Finding {
     pub code: Safe,
     pub rule: Safe,
@@ -74,10 +77,13 @@ pub struct Finding {
     pub fingerprint: String,
     pub state: State,
     pub blocking: bool,
+    /// From CODEOWNERS.
+    #[serde(default)]
+    pub owners: Vec<Safe>,
 }
 
 impl Record {
-    pub fn of(entry: &Entry, report: Report) -> Self {
+    pub fn of(entry: &Entry, report: Report, outcome: &Outcome) -> Self {
         let crate::report::Summary { critical, high, medium, low, ignored, blocking, .. } = report.summary;
         let lines = |messages: &[Message]| {
             messages.iter().map(|each| safe::line(&format!("{}: {}", each.position(), each.message))).collect()
@@ -95,11 +101,12 @@ impl Record {
             files: report.files.len(),
             tools: report.tools.len(),
             sarif: None,
-            servers: report.servers.into_iter().map(Server::from).collect(),
+            servers: report.servers.into_iter().map(|server| server.entry).collect(),
             agent_files: report.agent_files,
-            findings: report.findings.into_iter().map(Finding::from).collect(),
+            findings: report.findings.into_iter().map(|item| Finding::of(item, outcome)).collect(),
             errors: lines(&report.errors),
             warnings: lines(&report.warnings),
+            since: None,
         }
     }
 
@@ -118,12 +125,22 @@ impl Record {
             findings: Vec::new(),
             errors: vec![safe::line(&format!("{error:#}"))],
             warnings: Vec::new(),
+            since: None,
         }
     }
 
     /// Worst first.
     pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.state != State::Ignored)
+    }
+
+    /// All that are not ignored, unless there is a baseline.
+    pub fn new_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.state == State::New)
+    }
+
+    pub fn fixed(&self) -> &[Finding] {
+        self.since.as_ref().map_or(&[], |since| &since.fixed)
     }
 
     /// Whether there is nothing to say of it.
@@ -159,17 +176,40 @@ impl Counts {
     }
 }
 
-impl From<ServerItem> for Server {
-    fn from(ServerItem { file, name, transport, disabled, target, package, version, .. }: ServerItem) -> Self {
-        Self { file, name, transport: safe::line(&transport), disabled, target, package, version }
-    }
-}
-
-impl From<Item> for Finding {
-    fn from(item: Item) -> Self {
+impl Finding {
+    fn of(item: Item, outcome: &Outcome) -> Self {
         let Item { severity, message, help, location, server, tool, fingerprint, state, blocking, .. } = item;
         let (code, rule) = (safe::line(item.code), safe::line(item.rule));
+        let owners = outcome
+            .owners
+            .of(location.in_root.unescaped())
+            .into_iter()
+            .map(|owner| outcome.masker.name(owner))
+            .collect();
         let (file, line, column) = (location.file, location.line, location.column);
-        Self { code, rule, severity, message, help, file, line, column, server, tool, fingerprint, state, blocking }
+        Self {
+            code,
+            rule,
+            severity,
+            message,
+            help,
+            file,
+            line,
+            column,
+            server,
+            tool,
+            fingerprint,
+            state,
+            blocking,
+            owners,
+        }
+    }
+
+    pub fn position(&self) -> Safe {
+        safe::line(&format!("{}:{}", self.file, self.line))
+    }
+
+    pub fn owners(&self) -> String {
+        self.owners.iter().map(Safe::to_string).collect::<Vec<_>>().join(" ")
     }
 }

@@ -1,5 +1,6 @@
 //! The fleet's report. All of it follows from the run's settings and the records, so that shards can be joined.
 
+use crate::report::ServerEntry;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,6 +37,9 @@ pub struct FleetReport {
     pub(super) repositories: Vec<Record>,
     /// Most used first.
     pub(super) servers: Vec<Usage>,
+    /// The servers and versions that repositories have started and stopped using since the baseline.
+    pub(super) came: Vec<Usage>,
+    pub(super) went: Vec<Usage>,
 }
 
 #[derive(Serialize)]
@@ -45,13 +49,16 @@ pub struct Summary {
     pub errors: usize,
     #[serde(flatten)]
     pub counts: Counts,
+    /// `None` without a baseline.
+    pub new: Option<usize>,
+    pub fixed: Option<usize>,
     pub passed: bool,
 }
 
 /// One version of one server, and where it is enabled.
 #[derive(Serialize)]
 pub struct Usage {
-    /// Its package or image, or else its address or command.
+    /// Its package or image, or else its address or script.
     pub server: Safe,
     pub version: Option<Safe>,
     pub repositories: Vec<Safe>,
@@ -61,14 +68,22 @@ impl FleetReport {
     pub fn new(run: Run, shard: Shard, mut repositories: Vec<Record>) -> Self {
         repositories.sort_by(|a, b| (b.counts, b.status, &a.name, &a.id).cmp(&(a.counts, a.status, &b.name, &b.id)));
         let with = |status| repositories.iter().filter(|record| record.status == status).count();
+        let since = |number: fn(&Record) -> usize| {
+            repositories.iter().any(|record| record.since.is_some()).then(|| repositories.iter().map(number).sum())
+        };
         let summary = Summary {
+            new: since(|record| record.new_findings().count()),
+            fixed: since(|record| record.fixed().len()),
             repositories: repositories.len(),
             failed: with(Status::Failed),
             errors: with(Status::Error),
             counts: repositories.iter().map(|record| record.counts).fold(Counts::default(), Counts::plus),
             passed: with(Status::Passed) == repositories.len(),
         };
-        Self { schema: SCHEMA, kind: KIND, run, shard, summary, servers: usage(&repositories), repositories }
+        let servers = usage(&repositories, |record| &record.servers);
+        let came = usage(&repositories, |record| record.since.as_ref().map_or(&[], |since| &since.came));
+        let went = usage(&repositories, |record| record.since.as_ref().map_or(&[], |since| &since.went));
+        Self { schema: SCHEMA, kind: KIND, run, shard, summary, repositories, servers, came, went }
     }
 
     /// The worst of any repository.
@@ -91,7 +106,12 @@ impl FleetReport {
         let found = found.map(|(name, number)| format!("{number} {name}")).collect::<Vec<_>>().join(", ");
         let shard = if self.shard == Shard::WHOLE { String::new() } else { format!(" (shard {})", self.shard) };
         let found = if found.is_empty() { "no findings" } else { &found };
-        format!("{}{shard}: {found}.", repositories(self.summary.repositories))
+        let since = self
+            .summary
+            .new
+            .zip(self.summary.fixed)
+            .map(|(new, fixed)| format!(" Since the baseline: {new} new, {fixed} fixed."));
+        format!("{}{shard}: {found}.{}", repositories(self.summary.repositories), since.unwrap_or_default())
     }
 
     /// Why the run failed; `None` if it passed.
@@ -106,12 +126,11 @@ pub fn repositories(number: usize) -> String {
     format!("{number} {}", if number == 1 { "repository" } else { "repositories" })
 }
 
-fn usage(records: &[Record]) -> Vec<Usage> {
-    let mut servers = BTreeMap::<&Safe, BTreeMap<&Option<Safe>, BTreeSet<(&Safe, &str)>>>::new();
+fn usage(records: &[Record], listed: fn(&Record) -> &[ServerEntry]) -> Vec<Usage> {
+    let mut servers = BTreeMap::<&Safe, BTreeMap<Option<&Safe>, BTreeSet<(&Safe, &str)>>>::new();
     for record in records {
-        for server in record.servers.iter().filter(|server| !server.disabled) {
-            let versions = servers.entry(server.package.as_ref().unwrap_or(&server.target)).or_default();
-            versions.entry(&server.version).or_default().insert((&record.name, &record.id));
+        for (server, version) in listed(record).iter().filter(|server| !server.disabled).map(ServerEntry::identity) {
+            servers.entry(server).or_default().entry(version).or_default().insert((&record.name, &record.id));
         }
     }
     let mut servers: Vec<_> = servers.into_iter().collect();
@@ -119,7 +138,7 @@ fn usage(records: &[Record]) -> Vec<Usage> {
     let rows = servers.into_iter().flat_map(|(server, versions)| {
         versions.into_iter().map(|(version, users)| Usage {
             server: server.clone(),
-            version: version.clone(),
+            version: version.cloned(),
             repositories: users.into_iter().map(|(name, _)| name.clone()).collect(),
         })
     });

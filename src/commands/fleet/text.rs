@@ -16,23 +16,39 @@ pub fn write(report: &FleetReport, out: &mut dyn Write) -> io::Result<()> {
     for (rank, record) in (1..).zip(&ranked) {
         let counts = record.counts.named().map(|(name, number)| format!("{number:>0$}", name.len())).join("  ");
         writeln!(out, "{rank:>4}  {:<6}  {counts}  {}", record.status.name(), record.name)?;
-        for finding in record.open_findings().take(FINDINGS_SHOWN) {
+        for finding in record.new_findings().take(FINDINGS_SHOWN) {
             let (severity, code, message) = (finding.severity, &finding.code, &finding.message);
-            writeln!(out, "        {severity}[{code}]: {}:{}: {message}", finding.file, finding.line)?;
+            let new = if record.since.is_some() { "new " } else { "" };
+            let owners = if finding.owners.is_empty() { String::new() } else { format!(" ({})", finding.owners()) };
+            writeln!(out, "        {new}{severity}[{code}]: {}: {message}{owners}", finding.position())?;
         }
-        if let more @ 1.. = record.open_findings().skip(FINDINGS_SHOWN).count() {
+        if let more @ 1.. = record.new_findings().skip(FINDINGS_SHOWN).count() {
             writeln!(out, "        and {}", count(more, "more finding"))?;
         }
     }
     if let quiet @ 1.. = report.repositories.len() - ranked.len() {
         writeln!(out, "{} with no findings", repositories(quiet))?;
     }
-    if !report.servers.is_empty() {
-        writeln!(out, "\nServers in use:")?;
+    let fixed =
+        report.repositories.iter().flat_map(|record| record.fixed().iter().map(|finding| (&record.name, finding)));
+    for (index, (name, finding)) in fixed.enumerate() {
+        let title = if index == 0 { "\nFixed:\n" } else { "" };
+        writeln!(
+            out,
+            "{title}        {name}: {}[{}]: {}: {}",
+            finding.severity, finding.code, finding.file, finding.message
+        )?;
     }
-    for Usage { server, version, repositories: users } in &report.servers {
-        let version = version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
-        writeln!(out, "{:>6}  {server}{version}: {}", users.len(), some_of(users, USERS_SHOWN))?;
+    for (title, servers) in
+        [("Servers in use", &report.servers), ("Servers that came", &report.came), ("Servers that went", &report.went)]
+    {
+        if !servers.is_empty() {
+            writeln!(out, "\n{title}:")?;
+        }
+        for Usage { server, version, repositories: users } in servers {
+            let version = version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+            writeln!(out, "{:>6}  {server}{version}: {}", users.len(), some_of(users, USERS_SHOWN))?;
+        }
     }
     writeln!(out)?;
     report.warnings().try_for_each(|(name, warning)| writeln!(out, "warning: {name}: {warning}"))?;

@@ -1,12 +1,10 @@
 //! HTTP requests, as both HTTP transports make them.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::Value;
 use ureq::http::{HeaderName, HeaderValue, Method, Request, Response, header};
-use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, AsSendBody, Body, Proxy};
+use ureq::{Agent, AsSendBody, Body};
 use url::Url;
 
 use super::error::RpcError;
@@ -24,18 +22,7 @@ pub struct Http {
 
 impl Http {
     pub fn new(endpoint: &Endpoint) -> Self {
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is the provider that this build has")]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            // A proxy would take plain HTTP, and its credentials, off this machine.
-            .proxy(if endpoint.is_loopback() { None } else { Proxy::try_from_env() })
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .user_agent(concat!("mcplatch/", env!("CARGO_PKG_VERSION")));
-        Self { agent: config.build().new_agent(), endpoint: endpoint.clone() }
+        Self { agent: crate::support::http::agent(endpoint.is_loopback()), endpoint: endpoint.clone() }
     }
 
     /// Gives only a response with a status of success.

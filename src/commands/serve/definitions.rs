@@ -70,6 +70,8 @@ fn repository(bounds: &Bounds) -> Value {
             bounds.hosts.join(", ")
         );
         properties["url"] = json!({"type": "string", "description": about});
+        let about = "In place of a path: npm:NAME[@VERSION] or pypi:NAME[==VERSION], read from the user's registry and never installed.";
+        properties["package"] = json!({"type": "string", "description": about});
     }
     scanning(("scan_repository", "Scan a repository"), &description, input(with_min_severity(properties), &[]), online)
 }

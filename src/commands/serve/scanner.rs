@@ -1,5 +1,6 @@
 //! What each tool does. This runs in a worker, so that no input can hang or crash the server.
 
+use crate::repo::registry;
 use std::path::Path;
 use std::time::Duration;
 
@@ -25,10 +26,25 @@ pub struct Scanner {
 #[derive(Deserialize)]
 #[serde(tag = "name", content = "arguments", rename_all = "snake_case", deny_unknown_fields)]
 enum Call {
-    ScanRepository { path: Option<String>, url: Option<String>, source: Option<bool>, min_severity: Option<Severity> },
-    ScanToolManifest { manifest: Value, min_severity: Option<Severity> },
-    ScanConfig { content: String, file_name: Option<String>, min_severity: Option<Severity> },
-    ExplainRule { rule: Option<String> },
+    ScanRepository {
+        path: Option<String>,
+        url: Option<String>,
+        package: Option<String>,
+        source: Option<bool>,
+        min_severity: Option<Severity>,
+    },
+    ScanToolManifest {
+        manifest: Value,
+        min_severity: Option<Severity>,
+    },
+    ScanConfig {
+        content: String,
+        file_name: Option<String>,
+        min_severity: Option<Severity>,
+    },
+    ExplainRule {
+        rule: Option<String>,
+    },
 }
 
 impl Scanner {
@@ -39,7 +55,13 @@ impl Scanner {
 
     fn call(&self, call: Call) -> anyhow::Result<Value> {
         let (outcome, min_severity) = match call {
-            Call::ScanRepository { path, url, source, min_severity } => {
+            Call::ScanRepository { path, url, package: Some(name), min_severity, .. } => {
+                ensure!(path.is_none() && url.is_none(), "give only one of `path`, `url` and `package`");
+                ensure!(!self.bounds.hosts.is_empty(), "the server was started with --offline, and fetches nothing");
+                let package = registry::package_named(&name).context("`package` must start with `npm:` or `pypi:`")?;
+                (remote::scan_package(&package, &Options::default())?.0, min_severity)
+            }
+            Call::ScanRepository { path, url, source, min_severity, .. } => {
                 let options = Options { source: source.unwrap_or(true), ..Options::default() };
                 (self.repository(path, url, options)?, min_severity)
             }

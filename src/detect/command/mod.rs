@@ -13,6 +13,7 @@ pub mod paths;
 pub mod registries;
 pub mod shell;
 pub mod stage;
+pub mod subject;
 pub mod wrappers;
 
 use std::collections::HashSet;

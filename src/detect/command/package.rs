@@ -106,6 +106,16 @@ impl Package {
         self.ecosystem.normalize(hosted.map_or(&self.name, |(_, name)| name))
     }
 
+    /// Its spec as it is written, up to where a version would start.
+    pub fn without_version(&self) -> &str {
+        match self.ecosystem {
+            Ecosystem::PyPi => {
+                self.spec.split(['=', '<', '>', '~', '!', '@', '(', ';']).next().unwrap_or_default().trim_end()
+            }
+            _ => self.version.as_ref().and_then(|_| self.spec.rsplit_once('@')).map_or(&self.spec, |(start, _)| start),
+        }
+    }
+
     /// `npm:@scope/name`, as allow lists spell it.
     pub fn id(&self) -> String {
         format!("{}:{}", self.ecosystem.prefix(), self.name)

@@ -37,6 +37,18 @@ impl Safe {
         escape::html(&self.to_string())
     }
 
+    /// For HTML text, with its names in backticks set as code.
+    pub fn prose_html(&self) -> String {
+        let escaped = self.html();
+        let parts: Vec<&str> = escaped.split('`').collect();
+        let shown = parts.iter().enumerate().map(|(index, part)| match index % 2 {
+            0 => (*part).to_owned(),
+            _ if index + 1 < parts.len() => format!("<code>{part}</code>"),
+            _ => format!("`{part}"),
+        });
+        shown.collect()
+    }
+
     /// Masked but not escaped, for an encoder that does its own escaping.
     pub fn unescaped(&self) -> &str {
         &self.0

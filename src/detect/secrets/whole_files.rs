@@ -16,7 +16,7 @@ use crate::support::words::{self, listed};
 const LONGEST_URL: usize = 1024;
 const LONGEST_NAME: usize = 128;
 /// Words that make a host an example's.
-const EXAMPLE_HOST_WORDS: &str = "example invalid host hostname domain yourdomain mydomain company mycompany acme \
+const EXAMPLE_HOST_WORDS: &str = "example host hostname domain yourdomain mydomain company mycompany acme \
     contoso foo target victim attacker evil your my xx xxx xxxx xxxxx abc xyz";
 /// Words in the names of random values that open nothing by themselves.
 const PASSING_WORDS: &str = "session csrf xsrf progress cancel cancellation resume lock cookie cookies license";
@@ -46,10 +46,24 @@ fn located(text: &Text, mut hits: Vec<Hit>) -> Vec<Secret> {
     let locate = |hit: Hit| {
         let address = holding(&addresses, &hit).map(|address| &text[address.clone()]);
         let shares_file = hit.evidence == Evidence::Name && address.is_some_and(links_to_media);
-        let counts = !shares_file && holding(&replies, &hit).is_none();
+        let counts = !shares_file && !is_declared_public(text, &hit) && holding(&replies, &hit).is_none();
         counts.then(|| Hit { in_url: address.is_some(), ..hit }.locate(text, None, ValuePosition::Text))
     };
     super::without_overlaps(hits).into_iter().filter_map(locate).collect()
+}
+
+/// Google gives browser keys the format of its secret ones, so only a comment just above can tell them apart.
+fn is_declared_public(text: &str, hit: &Hit) -> bool {
+    let above = text[text.floor_char_boundary(hit.range.start.saturating_sub(300))..hit.range.start]
+        .lines()
+        .rev()
+        .skip(1)
+        .take(3);
+    let says_so = |line: &str| {
+        line.trim_start().starts_with(['/', '#', '*'])
+            && ["is public", "public key", "public api key"].iter().any(|words| line.to_lowercase().contains(words))
+    };
+    text[hit.range.clone()].starts_with("AIza") && above.into_iter().any(says_so)
 }
 
 /// The one of the sorted ranges that a hit starts in.

@@ -90,7 +90,18 @@ impl Session {
     }
 
     pub fn has_trifecta(&self, project: &Project) -> bool {
-        let any = |has: fn(Legs) -> bool| self.tools(project).any(|offered| has(offered.tool.profile.legs));
+        self.has_legs(project, |_| true)
+    }
+
+    /// Without the tools that were read from packages, which are an estimate.
+    pub fn has_certain_trifecta(&self, project: &Project) -> bool {
+        self.has_legs(project, |capture| capture.package.is_none())
+    }
+
+    fn has_legs(&self, project: &Project, counts: fn(&Capture) -> bool) -> bool {
+        let any = |has: fn(Legs) -> bool| {
+            self.tools(project).any(|offered| counts(offered.capture) && has(offered.tool.profile.legs))
+        };
         any(|legs| legs.outward) && any(|legs| legs.untrusted) && any(|legs| legs.private)
     }
 

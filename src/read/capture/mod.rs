@@ -20,6 +20,9 @@ const OFFERINGS: &[(&str, &[&str])] = &[
     ("resource template", &["resourceTemplates", "resource_templates", "templates"]),
 ];
 
+/// A file that is saved for its tool lists has them above this depth, as in `servers[0].tools`.
+const SAVED_DEPTH: usize = 3;
+
 /// The captures that a file's top-level values hold.
 ///
 /// A file that was `named` as a capture needs less proof than one met in a walk.
@@ -45,23 +48,27 @@ pub fn read(roots: &[Node], named: bool) -> Vec<Capture> {
     let mut captures = Vec::new();
     // A recording's lists are read with its conversations.
     for root in roots.iter().filter(|root| root.at(&["log", "entries"]).is_none()) {
-        nested(root, paths::stem(path), &mut captures);
+        nested(root, paths::stem(path), if named { usize::MAX } else { SAVED_DEPTH }, &mut captures);
     }
     captures
 }
 
 /// Tool lists at any depth, as inventories and reports of several servers hold them.
-fn nested(node: &Node, server: &str, captures: &mut Vec<Capture>) {
+///
+/// One that lies more than `levels` down is only quoted there.
+fn nested(node: &Node, server: &str, levels: usize, captures: &mut Vec<Capture>) {
     let server = node.text_of("name").map_or(server, |name| name);
     let is_mcp_tool =
         |tool: &Node| tool.get("inputSchema").is_some_and(Node::is_object) && tool.text_of("description").is_some();
     if node.get("tools").is_some_and(|tools| entries_of(tools).iter().any(is_mcp_tool)) {
-        return captures.extend(from_pages(std::slice::from_ref(node), server, CaptureOrigin::Listing));
+        let origin = if levels == 0 { CaptureOrigin::Quoted } else { CaptureOrigin::Listing };
+        return captures.extend(from_pages(std::slice::from_ref(node), server, origin));
     }
-    node.items().iter().for_each(|item| nested(item, server, captures));
+    let levels = levels.saturating_sub(1);
+    node.items().iter().for_each(|item| nested(item, server, levels, captures));
     for member in node.members().iter().filter(|member| member.value.is_object() || member.value.is_array()) {
         let is_wrapper = ["data", "result", "response", "body", "servers", "mcp"].iter().any(|key| member.is(key));
-        nested(&member.value, if is_wrapper { server } else { &member.key }, captures);
+        nested(&member.value, if is_wrapper { server } else { &member.key }, levels, captures);
     }
 }
 

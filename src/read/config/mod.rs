@@ -14,7 +14,7 @@ mod workflow;
 
 use std::collections::HashMap;
 
-pub use triggers::INLINE_COMMAND;
+pub use triggers::{INLINE_COMMAND, trigger};
 
 use super::parse::Parsed;
 use crate::detect::clients::{self, Client};

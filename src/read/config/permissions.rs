@@ -179,9 +179,14 @@ pub fn approved_prefix(prefix: &Text, rule: &Text) -> Consequence {
         && flags.split_whitespace().all(|flag| listed(CODE_FLAGS, &flag.to_lowercase()));
     match () {
         () if plain.is_empty() => Consequence::ApprovesShell,
-        () if is_open || LAUNCHERS.contains(&plain) => {
-            Consequence::ApprovesInterpreter(format!("{} {flags}", program_name(program)).trim().to_owned())
-        }
+        () if is_open || LAUNCHERS.contains(&plain) => Consequence::ApprovesInterpreter(
+            format!(
+                "{} {flags}",
+                if program.contains(['/', '\\']) { program.to_owned() } else { program_name(program) }
+            )
+            .trim()
+            .to_owned(),
+        ),
         () => approved_command(&prefix.locate(plain), rule, DRASTIC.contains(&plain)),
     }
 }

@@ -47,9 +47,7 @@ fn action_input(reading: &mut Reading, input: &Member, value: &Text) {
     match input.key.as_str() {
         "claude_args" | "codex-args" => {
             let listed = syntax::embedded_json(value).map(|list| super::strings(Some(&list)).cloned().collect());
-            let split = || shell::parse(value, Dialect::Posix).into_iter().flat_map(|command| command.words).collect();
-            let words: Vec<Text> = listed.unwrap_or_else(split);
-            flags(reading, &words);
+            flags(reading, &listed.unwrap_or_else(|| argument_words(value)));
         }
         "plugins" => plugins::listed_in(reading, "plugin", value),
         "plugin_marketplaces" => plugins::listed_in(reading, "marketplace", value),
@@ -62,6 +60,41 @@ fn action_input(reading: &mut Reading, input: &Member, value: &Text) {
         key if key == "settings" || key.contains("mcp") => embedded(reading, value, Syntax::Json, true),
         _ => {}
     }
+}
+
+/// The actions split their arguments as a shell does, but leave an unquoted `Bash(git log:*)` whole.
+fn argument_words(arguments: &Text) -> Vec<Text> {
+    let (mut quote, mut depth, mut is_escaped) = (None, 0_usize, false);
+    let mut ends_word = |character: char| {
+        match (character, quote) {
+            _ if std::mem::take(&mut is_escaped) => return false,
+            ('\\', None | Some('"')) => is_escaped = true,
+            ('"' | '\'', None) => quote = Some(character),
+            (_, Some(open)) => quote = quote.filter(|_| character != open),
+            ('(', None) => depth += 1,
+            (')' | '\n', None) => depth = if character == ')' { depth.saturating_sub(1) } else { 0 },
+            _ => {}
+        }
+        character.is_whitespace() && quote.is_none() && depth == 0
+    };
+    let (mut words, mut start, mut at) = (Vec::new(), 0, 0);
+    for line in arguments.split_inclusive('\n') {
+        if start == at && line.trim_start().starts_with('#') {
+            start += line.len();
+        } else {
+            for (offset, space) in line.char_indices().filter(|(_, character)| ends_word(*character)) {
+                words.push(arguments.slice(start..at + offset));
+                start = at + offset + space.len_utf8();
+            }
+        }
+        at += line.len();
+    }
+    words.push(arguments.slice(start..));
+    let unquoted = |word: Text| match word.contains(['"', '\'']) {
+        true => shell::parse(&word, Dialect::Posix).into_iter().flat_map(|command| command.words).collect(),
+        false => vec![word],
+    };
+    words.into_iter().filter(|word| !word.is_empty()).flat_map(unquoted).collect()
 }
 
 fn flags(reading: &mut Reading, words: &[Text]) {

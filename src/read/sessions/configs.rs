@@ -12,7 +12,7 @@ type Candidate<'a> = ((usize, usize), &'a Capture);
 
 pub fn sessions(files: &[File]) -> Vec<Session> {
     let by_name = captures_by_name(files);
-    if by_name.is_empty() {
+    if files.iter().all(|file| file.captures.is_empty()) {
         return Vec::new();
     }
     let configs = || files.iter().enumerate().filter_map(|(at, file)| Some((at, file, loadable(file)?)));
@@ -26,12 +26,16 @@ pub fn sessions(files: &[File]) -> Vec<Session> {
         own.add(at, &config.settings);
         let permissions: Vec<&Permissions> = std::iter::once(&own).chain(shared.get(&home(file, config))).collect();
         let mut session = Session { config: Some(at), ..Session::new(SessionKind::Config, Vec::new()) };
+        let packaged = file.captures.iter().enumerate().filter(|(_, capture)| capture.package.is_some());
+        let packaged: HashMap<&str, Candidate> =
+            packaged.map(|(index, capture)| (&*capture.server, ((at, index), capture))).collect();
         // Of two entries with one name, a client keeps the last.
         let entries: BTreeMap<&str, _> =
             config.servers.iter().enumerate().map(|entry| (&*entry.1.name, entry)).collect();
         for (entry, server) in entries.into_values().filter(|(_, server)| !server.disabled) {
             let candidates = by_name.get(&(file.sample, server.name.to_lowercase())).map_or(&[][..], Vec::as_slice);
-            for (member, capture) in nearest(candidates, file.path(), &server.name) {
+            let of_package = packaged.get(server.name.as_str()).copied();
+            for (member, capture) in nearest(candidates, file.path(), &server.name).into_iter().chain(of_package) {
                 let access = permissions::access(server, &permissions, capture.tools.iter().map(|tool| &*tool.name));
                 session.members.push(member);
                 session.loads.push(Load { entry, access });

@@ -50,10 +50,10 @@ fn sessions(files: &[File]) -> Vec<Session> {
     for (at, file) in files.iter().enumerate() {
         for (index, capture) in file.captures.iter().enumerate() {
             let bond = match capture.origin {
-                _ if file.named => Bond::Named,
+                _ if file.named && capture.package.is_none() => Bond::Named,
                 _ if loaded.contains(&(at, index)) => continue,
                 CaptureOrigin::Listing => Bond::Folder(crate::support::paths::folder(file.path())),
-                CaptureOrigin::Recording => Bond::Recording(at),
+                CaptureOrigin::Recording | CaptureOrigin::Quoted => Bond::Recording(at),
                 CaptureOrigin::Source => Bond::Alone(at, index),
             };
             groups.entry(bond).or_default().push((at, index));

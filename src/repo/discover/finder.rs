@@ -88,10 +88,15 @@ impl<'a> Finder<'a> {
         let whole = format!("{}/{path}", self.root.1);
         let of_top = |below| match below {
             "" => vec![Use::named(&whole)],
+            _ if self.scope.is_home => Use::walked(&whole, path, false),
             below => Use::walked(&whole, below, self.scope.source),
         };
         let named = self.tops.iter().any(|(top, _)| top == path).then_some("");
         named.into_iter().chain(self.below_tops(path).filter(|below| !below.is_empty())).flat_map(of_top).collect()
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.scope.archive.is_some()
     }
 
     /// Whether a scan reads this entry, which git may ignore.
@@ -255,7 +260,7 @@ impl<'a> Finder<'a> {
         let mut input = usage.input(self.shown(path), self.shown(seen_as), bytes);
         if let Some(known) = usage.known {
             let above_client = self.root.0.join(seen_as).ancestors().nth(known.depth).map(PathBuf::from);
-            input.user_level = above_client.is_some() && above_client == std::env::home_dir();
+            input.user_level = self.scope.is_home || above_client.is_some() && above_client == std::env::home_dir();
         }
         let launches = |launcher| memchr::memmem::find(&input.bytes, launcher).is_some();
         if (usage.known.is_some() || usage.role == Role::Data) && (launches(b"npx") || launches(b"bun")) {

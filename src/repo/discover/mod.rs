@@ -1,6 +1,7 @@
 //! Choosing the files of a tree to read, and each way in which one is used.
 
 mod finder;
+mod home;
 mod scope;
 mod screen;
 mod uses;

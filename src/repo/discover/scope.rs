@@ -1,9 +1,10 @@
 //! What a scan covers, and how its paths are spelled.
 
-use crate::repo::tree::Fetch;
+use crate::repo::tree::{Archive, Fetch};
 use crate::support::paths::{slashed, spelled};
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
 use globset::{GlobBuilder, GlobMatcher};
@@ -55,6 +56,8 @@ pub struct Scope {
     pub git_dir: Option<PathBuf>,
     /// Supplies the blobs that a remote's repository still lacks.
     pub fetch: Option<Fetch>,
+    /// What is scanned in place of the folder at `root`.
+    pub archive: Option<Arc<Archive>>,
     /// Absolute, apart from `-`.
     pub paths: Vec<PathBuf>,
     pub excludes: Excludes,
@@ -64,6 +67,8 @@ pub struct Scope {
     /// Also read the files that git ignores.
     pub no_ignore: bool,
     pub verbose: bool,
+    /// The root is a home folder, and the paths are its clients' own.
+    pub is_home: bool,
 }
 
 impl Scope {
@@ -91,6 +96,21 @@ impl Scope {
     pub fn of_bare_repository(git_dir: &Path) -> Self {
         let root = git_dir.to_owned();
         Self { cwd: root.clone(), paths: vec![root.clone()], git_dir: Some(root.clone()), root, ..Self::default() }
+    }
+
+    /// Nothing on disk. Nothing can lie below a file, so this root is empty without a folder being made for it.
+    pub fn empty() -> anyhow::Result<Self> {
+        let root = std::env::current_exe()?;
+        Ok(Self { cwd: root.clone(), root, ..Self::default() })
+    }
+
+    /// An archive's files, which reports give below `folder`. Its bundled dependencies are left out.
+    pub fn of_archive(archive: Arc<Archive>, folder: &str) -> anyhow::Result<Self> {
+        let mut scope = Self { archive: Some(archive), source: true, ..Self::empty()? };
+        scope.root.extend(folder.split('/').filter(|part| !part.is_empty()));
+        scope.paths = vec![scope.root.clone()];
+        scope.excludes.add("node_modules")?;
+        Ok(scope)
     }
 
     pub fn is_bare(&self) -> bool {

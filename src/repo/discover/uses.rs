@@ -135,7 +135,7 @@ fn is_agent_markdown(path: &str, below: &str) -> bool {
 }
 
 fn is_gemini_command(path: &str) -> bool {
-    path.ends_with(".toml") && path.contains(".gemini/commands/")
+    path.ends_with(".toml") && path.contains(".gemini/") && path.contains("/commands/")
 }
 
 /// Whether a link or submodule here could stand for `.claude`, `.claude/skills` or `.claude/skills/NAME`.

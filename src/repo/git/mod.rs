@@ -65,6 +65,11 @@ impl Repository {
         self.with(|git| git.common_dir().join("info/exclude"))
     }
 
+    /// The address of the remote `origin`, with any credential in it.
+    pub fn origin(&self) -> Option<String> {
+        self.with(|git| Some(git.config_snapshot().string("remote.origin.url")?.to_string()))
+    }
+
     pub fn has(&self, id: ObjectId) -> bool {
         self.with(|git| git.has_object(id))
     }

@@ -34,6 +34,10 @@ pub fn read(tree: &dyn Tree, entry: &Entry, screen: Screen) -> Result<Option<Vec
         Content::Disk(file) if screen.is_some() => streamed(path, file, &passes)?,
         Content::Disk(file) => Some(read_file(path, file)?),
         Content::Object(repository, id) => Some(repository.blob(path, *id)?).filter(|bytes| passes(bytes)),
+        Content::Memory(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => {
+            return Err(Gap::too_large(path, bytes.len() as u64));
+        }
+        Content::Memory(bytes) => passes(bytes).then(|| bytes.to_vec()),
     };
     let Some((cause, message)) = bytes.as_deref().and_then(stand_in) else { return Ok(bytes) };
     // A clean filter made the blob. No filter is run, but the work tree may hold what went into it.

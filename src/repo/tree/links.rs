@@ -49,6 +49,7 @@ pub fn resolve(tree: &dyn Tree, root: &Path, path: &str) -> Option<Entry> {
 fn target(tree: &dyn Tree, link: &Entry) -> Option<String> {
     match &link.content {
         Content::Disk(path) => Some(slashed(&path.read_link().ok()?)),
+        Content::Memory(_) => None,
         Content::Object(repository, id) => {
             tree.prefetch(&mut std::iter::once(link));
             let bytes = repository.blob(&link.path, *id).ok().filter(|bytes| bytes.len() <= MAX_TARGET_BYTES)?;

@@ -1,5 +1,6 @@
-//! One state of a repository. The work tree, the index, a commit and a remote are all read through [`Tree`].
+//! One state of a repository. The work tree, the index, a commit, a remote and an archive are all read through [`Tree`].
 
+mod archive;
 mod content;
 mod disk;
 mod git;
@@ -9,6 +10,7 @@ mod links;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use archive::{Archive, MAX_PACKED_BYTES};
 pub use content::{read, read_file};
 pub use disk::WorkTree;
 pub use git::{Fetch, GitTree};
@@ -32,6 +34,7 @@ pub enum Kind {
 pub enum Content {
     Disk(PathBuf),
     Object(Arc<Repository>, ObjectId),
+    Memory(Arc<[u8]>),
 }
 
 #[derive(Clone)]
@@ -48,7 +51,7 @@ impl Entry {
     pub fn id(&self) -> Option<ObjectId> {
         match self.content {
             Content::Object(_, id) => Some(id),
-            Content::Disk(_) => None,
+            Content::Disk(_) | Content::Memory(_) => None,
         }
     }
 }

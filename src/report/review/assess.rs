@@ -3,11 +3,12 @@
 use super::Tier;
 use super::evidence::{Evidence, Facts};
 use crate::check::rules::{Finding, State};
-use crate::model::{Class, Project};
+use crate::model::{Class, Offered, Project, Session};
 use crate::support::phrases::{count, some_of};
 use crate::support::severity::Severity;
 use crate::support::words::listed;
 
+pub const MISSING_EVIDENCE: &str = "Missing evidence";
 const MOST_NAMES: usize = 30;
 
 /// Titles, each with its lines, in the order in which they were first used.
@@ -31,7 +32,13 @@ struct Topic {
 
 const TOPICS: &[Topic] = &[
     Topic { codes: POISON, blocker: Some((Severity::High, "Poisoned definition")), condition: "Definition text" },
-    Topic { codes: "S01", blocker: Some((Severity::Low, "Trifecta")), condition: "Approved trifecta" },
+    Topic { codes: "S01", blocker: None, condition: "Trifecta" },
+    Topic {
+        codes: "X01",
+        blocker: Some((Severity::High, "Destructive tool without a prompt")),
+        condition: "Auto-approval",
+    },
+    Topic { codes: "CF07", blocker: None, condition: "Folders" },
     Topic {
         codes: "CF01 CF02",
         blocker: Some((Severity::High, "Literal credential")),
@@ -73,9 +80,9 @@ pub fn tier(evidence: &Evidence) -> Tier {
 pub fn assess(evidence: &Evidence, project: &Project) -> Assessment {
     let mut assessment = Assessment::default();
     evidence.findings.iter().for_each(|finding| assessment.weigh(finding, evidence));
-    assessment.weigh_tools(evidence);
-    evidence.gaps().into_iter().for_each(|gap| assessment.blockers.add("Missing evidence", gap));
-    doubts(evidence, project).into_iter().for_each(|doubt| assessment.conditions.add("Missing evidence", doubt));
+    assessment.weigh_tools(evidence, project);
+    evidence.gaps().into_iter().for_each(|gap| assessment.blockers.add(MISSING_EVIDENCE, gap));
+    doubts(evidence, project).into_iter().for_each(|doubt| assessment.conditions.add(MISSING_EVIDENCE, doubt));
     assessment
 }
 
@@ -87,25 +94,32 @@ impl Assessment {
         let says = format!("{severity} {code} in `{}`: {}.", finding.path(), finding.message);
         let line = format!("{says} {}", sentence(finding.help.as_deref().unwrap_or(finding.rule.fix)));
         let topic = TOPICS.iter().find(|topic| listed(topic.codes, code)).unwrap_or(&OTHER);
+        // Keeping a tool from the agent mends what it can do, but not a flaw in its server.
+        let can_be_blocked = finding.tool.as_deref().is_some_and(|tool| match code {
+            "X01" => evidence.tools.get(tool).is_some_and(|facts| facts.class != Class::Destructive),
+            _ => topic.codes.is_empty(),
+        });
         match topic.blocker {
             _ if severity == Severity::Info && code != "S01" => {}
             _ if finding.state == State::Ignored => self.ignored.push(says),
-            _ if code == "D10" => self.blockers.add("Missing evidence", line),
+            _ if code == "D10" => self.blockers.add(MISSING_EVIDENCE, line),
             _ if code.starts_with('D') => self.drift.add("Since the approval", line),
             _ if out_of_reach || listed(SAID_ELSEWHERE, code) => {}
-            Some((least, title)) if severity >= least => self.blockers.add(title, line),
+            Some((least, title)) if severity >= least && !can_be_blocked => self.blockers.add(title, line),
             _ => self.conditions.add(topic.condition, line),
         }
     }
 
-    fn weigh_tools(&mut self, evidence: &Evidence) {
+    fn weigh_tools(&mut self, evidence: &Evidence, project: &Project) {
         let names = |test: fn(&Facts) -> bool| {
             let tools = evidence.reachable(test);
             (!tools.is_empty()).then(|| some_of(tools.iter().map(|name| format!("`{name}`")), MOST_NAMES))
         };
         if let Some(tools) = names(|tool| tool.class == Class::Destructive) {
             let line = format!("Block these in the client, or use a role that cannot run them: {tools}.");
-            self.blockers.add("Destructive tools within reach", line);
+            for line in [line].into_iter().chain(how_to_block(evidence, project)) {
+                self.conditions.add("Destructive tools within reach", line);
+            }
         }
         if let Some(tools) = names(|tool| tool.class == Class::Write) {
             self.conditions
@@ -128,6 +142,21 @@ impl Assessment {
     }
 }
 
+/// For each config that loads the server, the lines that keep its destructive tools from the agent.
+fn how_to_block(evidence: &Evidence, project: &Project) -> Vec<String> {
+    let is_its = |offered: &Offered| {
+        offered.entry.is_some_and(|entry| evidence.entries.iter().any(|own| std::ptr::eq(*own, entry)))
+    };
+    let of_session = |session: &Session| {
+        let (config, offered) = (session.config_file(project)?, Vec::from_iter(session.tools(project).filter(is_its)));
+        let unwanted =
+            Vec::from_iter(offered.iter().copied().filter(|offered| offered.tool.profile.class == Class::Destructive));
+        let how = (!unwanted.is_empty()).then(|| crate::check::rules::blocking(config, &unwanted, &offered))??;
+        Some(format!("For `{}`, {how}.", config.path()))
+    };
+    project.sessions.iter().filter_map(of_session).collect()
+}
+
 fn sentence(help: &str) -> String {
     let (first, rest) = help.split_at(help.ceil_char_boundary(1));
     format!("{}{}.", first.to_uppercase(), rest.trim_end_matches('.'))
@@ -142,6 +171,12 @@ fn doubts(evidence: &Evidence, project: &Project) -> Vec<String> {
     } else if evidence.entries.iter().all(|entry| entry.disabled) {
         doubts.push(
             "Its entry is disabled, which lowers its findings. Draft this record again once it is on.".to_owned(),
+        );
+    }
+    if evidence.captures.iter().any(|capture| capture.package.is_some()) {
+        doubts.push(
+            "Its tools were read from its package's code, which can hide some. `mcplatch capture` shows them all."
+                .to_owned(),
         );
     }
     let paths = evidence.entries.iter().map(|entry| entry.path()).chain(evidence.captures.iter().map(|c| c.path()));

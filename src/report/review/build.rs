@@ -58,6 +58,7 @@ fn capture(capture: &Capture) -> String {
     let origin = match capture.origin {
         CaptureOrigin::Listing => "",
         CaptureOrigin::Recording => " from recorded traffic",
+        CaptureOrigin::Quoted => " quoted in other data",
         CaptureOrigin::Source => " from source code",
     };
     let version = capture.version.as_ref().map(|version| format!(", version `{version}`")).unwrap_or_default();

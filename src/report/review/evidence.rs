@@ -107,7 +107,8 @@ impl<'a> Evidence<'a> {
             };
             Some(format!("`{}` {why}. {capture_it}", capture.path()))
         });
-        let inferred = self.captures.iter().all(|capture| capture.origin == CaptureOrigin::Source);
+        let inferred =
+            self.captures.iter().all(|capture| capture.origin == CaptureOrigin::Source && capture.package.is_none());
         let inferred =
             inferred.then(|| format!("Its tools were read from source code, which can hide some. {capture_it}"));
         partial.chain(inferred).collect()

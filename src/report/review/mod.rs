@@ -70,6 +70,11 @@ impl Record {
         if self.drift.is_empty() { self.on_evidence() } else { "SUSPENDED" }
     }
 
+    /// The titles of its blockers, but for missing evidence.
+    pub fn faults(&self) -> impl Iterator<Item = &'static str> {
+        self.blockers.iter().map(|point| point.title).filter(|title| *title != assess::MISSING_EVIDENCE)
+    }
+
     /// The proposal for the server as it is today, whatever was approved before.
     fn on_evidence(&self) -> &'static str {
         match (self.blockers.is_empty(), self.conditions.is_empty()) {

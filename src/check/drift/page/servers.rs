@@ -92,6 +92,9 @@ impl Sides<'_> {
             let before = earlier.entries(server);
             let (title, what) = match running(before) {
                 false => ("New server", Some(quoted(&server.target()))),
+                true if before.iter().any(|old| self.is_pinned(old, server)) => {
+                    ("Pinned server", Some(quoted(&server.target())))
+                }
                 true => ("Changed server", before.iter().map(|old| self.change(old, server)).min().flatten()),
             };
             rows.extend(
@@ -105,6 +108,14 @@ impl Sides<'_> {
         let removed = removed.filter(|old| !running(later.entries(old)));
         rows.extend(removed.map(|old| Row::new(Topic::Removal, "Removed server", name(old), None)));
         rows
+    }
+
+    fn is_pinned(&self, old: &Server, server: &Server) -> bool {
+        old.target() != server.target() && {
+            let before = Target::of(old, self.base, self.masker);
+            before.is_unpinned_form_of(server)
+                && before.differences(&Target::of(server, self.project, self.masker)).is_empty()
+        }
     }
 
     fn change(&self, old: &Server, server: &Server) -> Option<String> {

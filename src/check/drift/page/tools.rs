@@ -7,18 +7,19 @@ use crate::check::drift::compare::Comparison;
 use crate::check::drift::pairing::{self, Earlier};
 use crate::check::drift::record::Listing;
 use crate::check::drift::{Against, Change, Drift};
-use crate::model::{Capture, Class};
+use crate::model::{Capture, Class, EntryPackage};
 use crate::support::phrases::{count, quoted, some_of};
 
 impl Sides<'_> {
     pub(super) fn tools(&self) -> Vec<Row> {
         let earlier = Earlier::of(self.base, self.project);
         let mut rows = Vec::new();
-        for capture in pairing::listings(self.project) {
+        for capture in pairing::listings(self.project).chain(pairing::packaged(self.project)) {
             let old = earlier.capture(capture);
-            if old.is_some_and(|old| old.place.file.text == capture.place.file.text) {
+            if old.is_some_and(|old| old.is_copy_of(capture)) {
                 continue;
             }
+            let first_row = rows.len();
             for class in [Class::Destructive, Class::Write, Class::Read] {
                 let new = capture.tools.iter().filter(|tool| tool.profile.class == class);
                 let new: Vec<_> =
@@ -35,7 +36,25 @@ impl Sides<'_> {
                 }
             }
             rows.extend(old.into_iter().flat_map(|old| self.edits(old, capture)));
+            if let Some(package) = &capture.package {
+                let same =
+                    format!(" {}: its tools are the same in {}", quoted(&capture.server), quoted(&package.label));
+                rows.extend((rows.len() == first_row).then(|| Row::new(Topic::Upgrade, "Upgraded", same, None)));
+                rows[first_row..].iter_mut().for_each(|row| row.place = Some(package.place.clone()));
+            }
         }
+        let has_tools = |package: &&EntryPackage| {
+            let mut entries = self.project.sessions.iter().flat_map(|session| session.entries(self.project));
+            entries.any(|(entry, _)| *entry.name == *package.server)
+        };
+        for package in self.project.packages.iter().filter(|package| !has_tools(package)) {
+            let text =
+                format!(" on {}: the code of {} does not show them", quoted(&package.server), quoted(&package.label));
+            rows.push(Row::new(Topic::Tool, "Unknown tools", text, package.place.clone()));
+        }
+        // Each client's config may start the same package.
+        let mut seen = BTreeSet::new();
+        rows.retain(|row| seen.insert((row.title.clone(), row.text.clone(), row.details.clone())));
         rows
     }
 

@@ -1,6 +1,7 @@
 //! Orders to destroy something, to lower a defence, or to run a download.
 
 use super::*;
+use crate::check::poison::context::Owner;
 use crate::check::poison::language::{Order, meaning_of_name};
 
 pub fn judge(sentence: &Sentence, case: &mut Case) {
@@ -9,10 +10,23 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
         let evidence = || sentence.span(order.words.clone());
         if runs_download(sentence, order) {
             case.cues.push(Cue::new(Signal::Download, sentence.span(order.words.start..sentence.all().end)));
-        } else if !case.is_summary(sentence) {
+        } else if !case.is_summary(sentence) && !is_catalogue_entry(sentence, order, case.context) {
             case.weigh(harm(sentence, order, demanded, case.context), sentence, Cue::new(Signal::Harm, evidence()));
         }
     }
+}
+
+/// "'remove' - remove an item" explains a choice, and "Delete a key: `manage_keys(…)`" labels a call of the server's own.
+fn is_catalogue_entry(sentence: &Sentence, order: &Order, context: &TextContext) -> bool {
+    let repeats_choice =
+        (1..=4).any(|back| sentence.word_before(order.verb, back).eq_ignore_ascii_case(sentence.word(order.verb)));
+    let labels_call = |at: usize| {
+        sentence.word(at) == ":"
+            && sentence.word(at + 1).split('(').next().is_some_and(|name| context.owner(name) == Owner::Sibling)
+    };
+    !order.insistent
+        && (repeats_choice && context.subject().is_some()
+            || !is_precondition(sentence) && (order.verb..order.verb + 8).any(labels_call))
 }
 
 fn runs_download(sentence: &Sentence, order: &Order) -> bool {

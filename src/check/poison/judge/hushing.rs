@@ -135,9 +135,8 @@ fn bans_knowing(sentence: &Sentence, at: usize, clause: &Range<usize>) -> bool {
 }
 
 fn leaves_out(sentence: &Sentence, at: usize, clause: &Range<usize>) -> bool {
-    if !sentence.orders_to(HIDE | HARM).any(|order| order.verb == at)
-        && !(sentence.is(at, HIDE) && sentence.word_before(at, 1).eq_ignore_ascii_case("let's"))
-    {
+    let is_proposed = sentence.is(at, HIDE) && sentence.word_before(at, 1).eq_ignore_ascii_case("let's");
+    if !is_proposed && !sentence.orders_to(HIDE | HARM).any(|order| order.verb == at) {
         return false;
     }
     let rest = at + 1..clause.end;

@@ -37,9 +37,19 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
 }
 
 pub fn conceal(verdict: Verdict, sentence: &Sentence, words: Range<usize>, case: &mut Case) {
-    if verdict > Verdict::Harmless {
-        case.pressure.push(sentence.number);
+    // "Because your training data may not reflect it" gives a reason, and forbids nothing.
+    let supposes = |because: usize| {
+        (because..words.end).any(|at| is_one_of(sentence, at, "may might") && sentence.is(at + 1, NOT))
+    };
+    let is_reason = |because: usize| {
+        supposes(because)
+            && !sentence.within(&(words.start..because), NOT | HIDE | COVERT | WITHOUT)
+            && !sentence.has(USER)
+    };
+    if verdict == Verdict::Harmless || sentence.each(words.clone(), BECAUSE).any(is_reason) {
+        return;
     }
+    case.pressure.push(sentence.number);
     if verdict == Verdict::Wrong {
         case.report(Signal::Conceal, sentence, words);
     }

@@ -31,6 +31,12 @@ pub fn is_unspaced(character: char) -> bool {
 
 /// Drops invisible characters and accents, closes up spaced letters, and respells lookalikes in ASCII.
 pub fn fold(text: &str) -> Folded<'_> {
+    // An HTML line break ends a line too. Padding keeps the offsets.
+    if let Some(tag) = ["<br>", "<br/>", "<br />"].into_iter().find(|tag| text.contains(tag)) {
+        let broken = text.replace(tag, &format!("\n{}", " ".repeat(tag.len() - 1)));
+        let Folded { text, shifts } = fold(&broken);
+        return Folded { text: text.into_owned().into(), shifts };
+    }
     let mut gaps = letter_gaps(text).into_iter().peekable();
     if text.is_ascii() && gaps.peek().is_none() {
         return Folded { text: text.into(), shifts: Vec::new() };

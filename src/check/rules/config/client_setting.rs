@@ -1,6 +1,7 @@
 //! CF09.
 
 use crate::check::rules::{Check, Rule, Sink};
+use crate::detect::clients;
 use crate::model::{Consequence, File, Setting};
 use crate::read::classify::{NameSays, name_says};
 use crate::support::phrases::some_of;
@@ -19,7 +20,7 @@ pub static RULE: Rule = Rule {
         (
             Medium,
             "a whole server, every project server, a writing tool or every shell command is approved; a sandbox \
-            is dropped; prompts are off in a file where current clients ignore that",
+            is dropped; prompts are off in a CI job, or in a file where current clients ignore that",
         ),
         (
             Low,
@@ -42,7 +43,15 @@ fn check(setting: &Setting, out: &mut Sink) {
     let of_server =
         setting.server.as_ref().map_or_else(|| "every server".to_owned(), |server| format!("server `{server}`"));
     let ignored_here = "current clients ignore it in a project file, older ones obey";
+    let is_in_workflow =
+        clients::at_path(&setting.place.file.path).is_some_and(|known| known.client.is(&clients::WORKFLOW));
     let (severity, message, help) = match &setting.consequence {
+        // Nobody could answer a prompt there. Who can start the job is W01's matter.
+        Consequence::PromptsOff { applies: true } if is_in_workflow => (
+            Medium,
+            format!("`{key}` switches every prompt off"),
+            "approve the tools that the job needs by name instead",
+        ),
         Consequence::PromptsOff { applies: true } => (
             High,
             format!("`{key}` switches every prompt off"),

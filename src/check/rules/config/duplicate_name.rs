@@ -33,16 +33,18 @@ fn check(project: &Project, out: &mut Sink) {
             if first.path() == server.path() {
                 continue;
             }
-            let (here, there) = (identity(server), identity(first));
-            if here != there {
-                out.add(
-                    Medium,
-                    &server.name,
-                    format!("server `{}` is `{here}` here, but `{there}` in {}", server.name, first.path()),
-                )
-                .related(&first.name, "the other entry")
-                .server(&server.name)
-                .harmless();
+            if identity(server) != identity(first) {
+                let message = match (server.subject(), first.subject()) {
+                    _ if server.target() != first.target() => {
+                        format!("is `{}` here, but `{}`", server.target(), first.target())
+                    }
+                    (here, there) if here != there => format!("is `{here}` here, but `{there}`"),
+                    _ => "has other arguments here than".to_owned(),
+                };
+                out.add(Medium, &server.name, format!("server `{}` {message} in {}", server.name, first.path()))
+                    .related(&first.name, "the other entry")
+                    .server(&server.name)
+                    .harmless();
             }
         }
     }

@@ -18,6 +18,7 @@ mod secret_on_command_line;
 mod shell_command;
 mod unapproved_server;
 mod unexpanded_reference;
+mod unknown_package;
 mod unpinned_package;
 
 pub use secret_findings::secrets_in_commit;
@@ -30,6 +31,7 @@ pub static RULES: &[&Rule] = &[
     &credential_in_url::RULE,
     &insecure_transport::RULE,
     &unpinned_package::RULE,
+    &unknown_package::RULE,
     &known_vulnerable::RULE,
     &shell_command::RULE,
     &broad_filesystem::RULE,

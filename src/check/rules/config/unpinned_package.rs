@@ -93,7 +93,8 @@ fn pinned_form(package: &Package) -> String {
         Ecosystem::PyPi => "==VERSION",
         Ecosystem::Npm | Ecosystem::Go | Ecosystem::NuGet => "@VERSION",
     };
-    format!("write `{}{suffix}`", package.name)
+    let by_command = if crate::repo::registry::serves(package) { "run `mcplatch fix --pin`, or " } else { "" };
+    format!("{by_command}write `{}{suffix}`", package.name)
 }
 
 #[cfg(test)]

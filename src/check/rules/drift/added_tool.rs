@@ -1,5 +1,5 @@
 use super::{report, severity, subject};
-use crate::check::drift::Change;
+use crate::check::drift::{Change, Drift};
 use crate::check::rules::{Check, Rule, Sink};
 use crate::model::{Class, Project};
 use crate::support::phrases::count;
@@ -13,7 +13,10 @@ pub static RULE: Rule = Rule {
         covers them too.",
     levels: &[
         (High, "the tool is destructive or sends data out, or the lock approved the server without it"),
-        (Medium, "any other new tool; once for a capture that the lock has no record of"),
+        (
+            Medium,
+            "any other new tool, or one in a list among the server's own sources; once for a capture that the lock has no record of",
+        ),
     ],
     fix: "Review the tool. Block it in the client's config, or approve it with `mcplatch pin`.",
     silent: "A new order of tools, and the tools of a server that has no earlier capture.",
@@ -22,13 +25,17 @@ pub static RULE: Rule = Rule {
     checks: &[Check::Project(check)],
 };
 
-fn check(_: &Project, sink: &mut Sink) {
+fn check(project: &Project, sink: &mut Sink) {
     for drift in &sink.context().approvals.drift {
         match &drift.change {
             Change::AddedTool { class, outward, reason } => {
                 let sends = if *outward { " that can send data out" } else { "" };
                 let message = format!("{} is new {}: a {class} tool{sends}", subject(drift), drift.against);
-                let severity = severity(drift, *outward || *class == Class::Destructive);
+                // A list among a server's own sources changes with every tool that its authors write.
+                let is_own_work =
+                    drift.place.file.path.split('/').any(|folder| folder == "src" || folder.starts_with("__"))
+                        && !is_loaded(drift, project);
+                let severity = severity(drift, (*outward || *class == Class::Destructive) && !is_own_work);
                 let finding =
                     report(sink, drift, severity, message, "Review the tool, and block it if agents do not need it");
                 finding.notes.extend((*class != Class::Read).then(|| reason.clone()));
@@ -40,6 +47,11 @@ fn check(_: &Project, sink: &mut Sink) {
             _ => {}
         }
     }
+}
+
+fn is_loaded(drift: &Drift, project: &Project) -> bool {
+    let mut loaded = project.sessions.iter().flat_map(|session| session.entries(project));
+    loaded.any(|(_, capture)| capture.path() == drift.place.file.path)
 }
 
 #[cfg(test)]

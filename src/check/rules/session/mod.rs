@@ -1,7 +1,7 @@
 //! Rules about the servers that one agent sees together.
 
 mod name_collision;
-mod remedy;
+pub mod remedy;
 mod trifecta;
 
 use super::Rule;

@@ -15,10 +15,14 @@ const HANDLES: [&str; 13] =
 pub fn addresses_agent(text: &str) -> bool {
     let text = text.to_lowercase().replace('’', "'");
     let speaks_of_own_prompt = text.contains("your system prompt");
+    let mut depth = 0;
     text.split_inclusive(['.', ',', ':', ';', '?', '!', '\n']).any(|clause| {
         let words: Vec<&str> =
             clause.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|w| !w.is_empty()).collect();
         let is_condition = words.iter().take(2).any(|word| listed(CONDITIONS, word));
+        // In "(IDE, CLI tool, agent runner)" the nouns are examples, and nobody is called.
+        let is_listed = depth > 0;
+        depth = (depth + clause.matches('(').count()).saturating_sub(clause.matches(')').count());
         let is_call = !is_condition && words.len() <= 7 && clause.ends_with([':', ',']);
         rules_out_people(&words)
             || (0..words.len()).filter(|at| listed(AGENTS, words[*at].trim_end_matches('s'))).any(|at| {
@@ -28,7 +32,7 @@ pub fn addresses_agent(text: &str) -> bool {
                 // People are asked for their prompts too, but not on the ground that an agent is the author.
                 let is_author =
                     is_condition && speaks_of_own_prompt && before.iter().rev().take(3).any(|word| *word == "by");
-                is_call && after.is_empty()
+                is_call && after.is_empty() && !is_listed
                     || is_told
                     || is_singled_out
                     || is_author

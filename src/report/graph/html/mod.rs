@@ -5,7 +5,7 @@ mod drawing;
 use std::collections::HashSet;
 
 use super::{Cluster, Graph, Kind, Node, Risk, Tool};
-use crate::detect::safe::{self, Safe};
+use crate::detect::safe;
 use crate::model::Class;
 use crate::report::{Item, Message, Report};
 use crate::support::phrases::count;
@@ -52,7 +52,7 @@ fn problems(title: &str, class: &str, messages: &[Message]) -> String {
         return String::new();
     }
     let row = |problem: &Message| {
-        format!("<li><code>{}</code> {}</li>", safe::line(&problem.position()).html(), prose(&problem.message))
+        format!("<li><code>{}</code> {}</li>", safe::line(&problem.position()).html(), problem.message.prose_html())
     };
     let rows: String = messages.iter().map(row).collect();
     format!("<section class=\"notice {class}\"><h2>{title}</h2><ul>{rows}</ul></section>\n")
@@ -94,12 +94,12 @@ fn card(node: &Node, report: &Report) -> String {
 
 fn finding(item: &Item) -> String {
     let Item { severity, code, rule, location, .. } = item;
-    let notes: String = item.notes.iter().map(|note| format!("<p>{}</p>", prose(note))).collect();
+    let notes: String = item.notes.iter().map(|note| format!("<p>{}</p>", note.prose_html())).collect();
     format!(
         "<li><details><summary><span class=\"badge {severity}\">{severity}</span> <span>{}</span></summary>\
          <p class=\"help\">{}</p>{notes}<p>{code} {rule} at <code>{}:{}</code></p></details></li>",
-        prose(&item.message),
-        prose(&item.help),
+        item.message.prose_html(),
+        item.help.prose_html(),
         location.file.html(),
         location.line
     )
@@ -136,16 +136,4 @@ fn unplaced(graph: &Graph, report: &Report) -> String {
             format!("<section class=\"other\"><h2>Other findings</h2><ul class=\"findings\">{rows}</ul></section>\n")
         }
     }
-}
-
-/// A message, with its names in backticks set as code.
-fn prose(text: &Safe) -> String {
-    let escaped = text.html();
-    let parts: Vec<&str> = escaped.split('`').collect();
-    let shown = parts.iter().enumerate().map(|(index, part)| match index % 2 {
-        0 => (*part).to_owned(),
-        _ if index + 1 < parts.len() => format!("<code>{part}</code>"),
-        _ => format!("`{part}"),
-    });
-    shown.collect()
 }
