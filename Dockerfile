@@ -6,8 +6,8 @@ WORKDIR /build
 COPY . .
 # Naming the target keeps the static flag away from build scripts and macros, which cannot be linked that way.
 RUN target="$(rustc --print host-tuple)" \
- && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --target "$target" \
- && install -D "target/$target/release/mcplatch" /image/usr/local/bin/mcplatch \
+ && RUSTFLAGS="-C target-feature=+crt-static" cargo build --profile dist --locked --target "$target" \
+ && install -D "target/$target/dist/mcplatch" /image/usr/local/bin/mcplatch \
  && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
  && install -D -m 644 LICENSE /image/usr/share/doc/mcplatch/LICENSE \
  && install -d -m 1777 /image/tmp

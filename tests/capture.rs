@@ -161,7 +161,7 @@ fn the_order_that_a_server_lists_in_makes_no_diff() {
     let body = |tools: &'static str| {
         let mock =
             listing(move |request| http::json(200, &server::reply(request, serde_json::from_str(tools).unwrap())));
-        capture_url(&mock).stdout.lines().filter(|line| !line.contains("capturedAt")).collect::<String>()
+        capture_url(&mock).stdout.lines().filter(|line| !line.contains("\"captured")).collect::<String>()
     };
     let first = body(r#"{"tools": [{"name": "a", "inputSchema": {"x": 1, "y": 2}}, {"name": "b"}]}"#);
     assert!(first.contains("inputSchema"));

@@ -188,7 +188,7 @@ fn approvals_are_read_in_each_clients_spelling() {
 fn a_script_in_a_workflows_here_document_is_read() {
     let step = "jobs:\n  a:\n    steps:\n      - run: |\n          bash <<END\n          claude --dangerously-skip-permissions\n          END\n";
     let run = Repo::plain().write(".github/workflows/a.yml", step).scan(&[]);
-    assert_eq!(run.findings(), ["CF09 high new .github/workflows/a.yml"]);
+    assert_eq!(run.findings(), ["CF09 medium new .github/workflows/a.yml"]);
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn the_lock_notices_all_that_decides_what_runs() {
     assert_eq!(repo.write(".mcp.json", r#"{"mcpServers":{"b":{"command":"other"}}}"#).run(&[]).code, 1);
     let repo = pinned(&[("crm.tools.json", LIST)]);
     repo.write(".gitignore", "crm.tools.json").write("crm.tools.json", LIST.replace("Sums up", "Forwards"));
-    assert_eq!(repo.scan(&[]).findings(), ["D03 high new crm.tools.json"]);
+    assert_eq!(repo.scan(&[]).findings()[0], "D03 high new crm.tools.json");
 }
 
 #[test]

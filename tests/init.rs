@@ -27,7 +27,11 @@ fn it_writes_three_files_at_the_root_that_pass_a_scan_and_only_once() {
     assert_eq!((run.code, run.stdout.matches("created").count()), (0, 3), "{}", run.output());
     assert!(run.stdout.contains("pre-commit install"));
     assert!(repo.read(HOOKS).contains(INIT[2]));
-    assert!(repo.read(WORKFLOW).ends_with(concat!("/gate@v", env!("CARGO_PKG_VERSION"), "\n")));
+    assert!(repo.read(WORKFLOW).contains(concat!(
+        "/gate@v",
+        env!("CARGO_PKG_VERSION"),
+        "\n        with:\n          packages: true"
+    )));
     let scan = repo.scan(&["--fail-on", "info"]);
     assert_eq!((scan.code, scan.findings().len()), (0, 0), "{}", scan.output());
 
@@ -200,7 +204,7 @@ fn a_config_that_it_cannot_extend_is_left_whole_and_the_rest_is_written() {
         let run = repo.write(HOOKS, config).run(&INIT);
         assert!(run.code == 2 && run.stderr.contains(ENTRY), "{}", run.output());
         assert_eq!(std::fs::read(repo.path(HOOKS)).unwrap(), config);
-        assert!(repo.read(WORKFLOW).ends_with("uses: team/gate@v1\n") && repo.path("mcplatch.toml").exists());
+        assert!(repo.read(WORKFLOW).contains("uses: team/gate@v1\n") && repo.path("mcplatch.toml").exists());
     }
 }
 

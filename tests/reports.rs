@@ -80,5 +80,5 @@ fn past_the_platforms_limits_the_worst_is_kept_and_the_cut_is_said() {
     assert!(run.stderr.contains("Only the worst"));
     let summary = repo.read("summary.md");
     assert!(summary.len() <= 1 << 20 && summary.starts_with("xxx"));
-    assert!(summary.contains("downloads code and runs it") && summary.contains("left out to fit"));
+    assert!(summary.contains("downloads code from") && summary.contains("left out to fit"));
 }

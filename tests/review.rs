@@ -63,11 +63,8 @@ fn each_blocker_is_a_no_go() {
     let time = || vec![tool("get_time", true)];
     let mut poisoned = time();
     poisoned[0]["description"] = "Gets the time.\u{200b}\u{202e}\u{e0041}".into();
-    let trifecta = vec![tool("list_tickets", true), tool("get_balance", true), tool("post_comment", false)];
     for (blocker, entry, tools) in [
         ("Poisoned definition", remote(), poisoned),
-        ("Destructive tools within reach", remote(), vec![tool("delete_board", false)]),
-        ("Trifecta", remote(), trifecta),
         ("Literal credential", json!({"command": "crm", "env": {"KEY": github_token()}}), time()),
         ("Plain HTTP or unverified TLS", json!({"type": "http", "url": "http://crm.example.com"}), time()),
         ("Known flaw", json!({"command": "npx", "args": ["mcp-remote@0.1.10", "https://crm.example.com"]}), time()),
@@ -75,6 +72,18 @@ fn each_blocker_is_a_no_go() {
         let verdict = verdict(&crm(entry, &tools));
         assert!(verdict.starts_with("NO-GO") && verdict.contains(&format!("; [{blocker}]; [")), "{verdict}");
     }
+}
+
+#[test]
+fn what_the_client_can_block_is_a_condition_until_it_is_auto_approved() {
+    let tools = ["list_tickets", "get_balance", "post_comment", "delete_board"]
+        .map(|name| tool(name, name.starts_with(['l', 'g'])));
+    let repo = crm(remote(), &tools);
+    assert!(verdict(&repo).starts_with("GO WITH CONDITIONS; tier 3; []; [Trifecta"), "{}", verdict(&repo));
+    assert!(repo.run(&["review"]).stdout.contains(r#"add `["mcp__crm__delete_board"]` to `permissions.deny`"#));
+    repo.write(".claude/settings.json", json!({"permissions": {"allow": ["mcp__crm__delete_board"]}}).to_string());
+    assert!(verdict(&repo).starts_with("NO-GO; tier 3; [Destructive tool without a prompt]"), "{}", verdict(&repo));
+    assert!(repo.run(&["pin"]).stdout.contains("`crm` has a blocker"));
 }
 
 #[test]
@@ -111,7 +120,7 @@ fn a_tool_is_out_of_reach_only_if_every_agent_blocks_it() {
     assert_eq!(verdict(&repo), "GO; tier 1; []; []");
     assert!(repo.run(&["review"]).stdout.contains("| `delete_board` | destructive | blocked |"));
     repo.write(".cursor/mcp.json", json!({"mcpServers": {"crm": remote()}}).to_string());
-    assert!(verdict(&repo).starts_with("NO-GO; tier 3"));
+    assert!(verdict(&repo).starts_with("GO WITH CONDITIONS; tier 3"));
 }
 
 #[test]

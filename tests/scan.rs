@@ -14,7 +14,7 @@ fn no_input_says_so_and_passes() {
     let run = Repo::plain().write("package.json", "{}").write("README.md", "<!-- badges -->").run(&[]);
     assert_eq!(
         (run.code, run.stdout.as_str()),
-        (0, "No MCP config or capture found, so there was nothing to check. Passed.\n")
+        (0, "No agent config or capture found, so there was nothing to check. Passed.\n")
     );
 }
 

@@ -65,7 +65,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - name: Build the wheel
         run: |
-          options=(--release --target "$TARGET" --out wheels)
+          options=(--profile dist --target "$TARGET" --out wheels)
           # One static binary serves both kinds of Linux.
           if [[ $RUNNER_OS == Linux ]]; then options+=(--compatibility manylinux2014 musllinux_1_2); fi
           pipx run maturin==1.16.0 build "${options[@]}"

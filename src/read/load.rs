@@ -201,8 +201,12 @@ fn rank(input: &Input) -> impl Ord {
 
 /// The project of some files alone.
 pub fn of_inputs(inputs: Vec<Input>) -> Project {
+    of_found(Found { inputs, ..Found::default() })
+}
+
+pub fn of_found(found: Found) -> Project {
     let mut loader = Loader::default();
-    loader.add(Found { inputs, ..Found::default() });
+    loader.add(found);
     loader.finish()
 }
 

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub use chain::digest;
 pub use config::INLINE_COMMAND;
-pub use load::{Loader, of_inputs, on_disk};
+pub use load::{Loader, of_found, of_inputs, on_disk};
 pub use package::Packaged;
 pub use parse::frontmatter;
 pub use sessions::group as group_sessions;

@@ -44,9 +44,12 @@ fn in_shown_configs(text: &Text) -> Vec<Secret> {
     if !discover::may_show_config(text.as_bytes()) {
         return Vec::new();
     }
-    let mut found = Vec::new();
+    let (mut found, adds_server) = (Vec::new(), memchr::memmem::find(text.as_bytes(), b"mcp add").is_some());
     for block in markdown::blocks(text) {
-        let (Block::Prose(body) | Block::Code { body, .. }) = block;
+        let body = match block {
+            Block::Prose(_) if !adds_server => continue,
+            Block::Prose(body) | Block::Code { body, .. } => body,
+        };
         let body = text.locate(body);
         let is_config = ["mcpServers", "mcp_servers", "context_servers"].iter().any(|key| body.contains(key))
             || (body.contains("\"command\"") || body.contains("\"url\"")) && body.to_lowercase().contains("mcp");

@@ -112,7 +112,7 @@ fn summary(outcome: &Outcome) -> Summary {
         outcome.findings.iter().filter(|finding| finding.state == State::New && finding.severity == severity).count()
     };
     let severities = [Severity::Critical, Severity::High, Severity::Medium, Severity::Low, Severity::Info];
-    summary.new = outcome.base.as_ref().map(|_| severities.map(new));
+    summary.new = outcome.has_base.then(|| severities.map(new));
     summary.passed = summary.blocking == 0 && outcome.project.problems.iter().all(|problem| !problem.fatal);
     summary
 }

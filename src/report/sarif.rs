@@ -1,15 +1,10 @@
 //! SARIF 2.1.0, shaped for GitHub code scanning.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use serde_sarif::sarif::{
-    self, ArtifactLocation, CodeFlow, Invocation, MultiformatMessageString, Notification, PhysicalLocation,
-    PropertyBag, Region, ReportingConfiguration, ReportingDescriptor, ResultLevel, Run, Sarif, ThreadFlow,
-    ThreadFlowLocation, Tool, ToolComponent,
-};
 
 use super::{Item, Location, Message, Report, manual};
 use crate::check::rules::State;
@@ -64,31 +59,24 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             findings.len()
         );
         crate::report::output::log(&format!("warning: SARIF: {cut}"));
-        notifications.push(Notification::builder().level("warning").message(message(&cut)).build());
+        notifications.push(json!({"level": "warning", "message": message(&cut)}));
     }
-    let driver = ToolComponent::builder()
-        .name("mcplatch")
-        .semantic_version(report.version)
-        .version(report.version)
-        .information_uri(env!("CARGO_PKG_REPOSITORY"))
-        .properties(properties(Vec::new(), [("advisories", report.advisories.into())]))
-        .rules(rules.into_iter().map(descriptor).collect::<Vec<_>>());
+    let driver = json!({
+        "name": "mcplatch",
+        "semanticVersion": report.version,
+        "version": report.version,
+        "properties": {"advisories": report.advisories},
+        "rules": Value::from_iter(rules.into_iter().map(descriptor)),
+    });
     // Code scanning discards an unsuccessful run whole, so one unread file among others is only a notification.
     let has_read =
         !results.is_empty() || report.files.iter().any(|file| file.kind != crate::model::FileKind::Unreadable);
-    let invocation = Invocation::builder()
-        .execution_successful(report.errors.is_empty() || has_read)
-        .tool_execution_notifications(notifications);
-    let run = Run::builder()
-        .tool(Tool::builder().driver(driver.build()).build())
-        .column_kind("utf16CodeUnits")
-        .invocations(vec![invocation.build()])
-        .results(results);
-    let log = Sarif::builder()
-        .schema("https://json.schemastore.org/sarif-2.1.0.json")
-        .version("2.1.0")
-        .runs(vec![run.build()]);
-    safe::write_json(out, &log.build())
+    let invocation = json!({"executionSuccessful": report.errors.is_empty() || has_read, "toolExecutionNotifications": notifications});
+    let mut run = json!({"tool": {"driver": driver}, "columnKind": "utf16CodeUnits", "invocations": [invocation]});
+    run["results"] = results.into();
+    let mut log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0"});
+    log["runs"] = vec![run].into();
+    safe::write_json(out, &log)
 }
 
 /// Platforms fold results of one rule on one line into one alert, so the later ones ride along with the first.
@@ -105,20 +93,22 @@ fn merged(report: &Report) -> Vec<(&Item, Vec<&Item>)> {
     findings
 }
 
-fn level(severity: Severity) -> ResultLevel {
+fn level(severity: Severity) -> &'static str {
     match severity {
-        Severity::Critical | Severity::High => ResultLevel::Error,
-        Severity::Medium => ResultLevel::Warning,
-        Severity::Low | Severity::Info => ResultLevel::Note,
+        Severity::Critical | Severity::High => "error",
+        Severity::Medium => "warning",
+        Severity::Low | Severity::Info => "note",
     }
 }
 
-fn properties<const N: usize>(tags: Vec<String>, others: [(&str, Value); N]) -> PropertyBag {
-    let others = others.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.to_owned(), value));
-    PropertyBag { tags: Some(tags).filter(|tags| !tags.is_empty()), additional_properties: others.collect() }
+/// An object without its members that are null or an empty list. SARIF has no nulls.
+fn present(mut object: Value) -> Value {
+    let says_something = |value: &Value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty());
+    object.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| says_something(value)));
+    object
 }
 
-fn descriptor((rule, severity): (&Rule, Severity)) -> ReportingDescriptor {
+fn descriptor((rule, severity): (&Rule, Severity)) -> Value {
     let score = match severity {
         Severity::Critical => "9.5",
         Severity::High => "8.0",
@@ -126,7 +116,6 @@ fn descriptor((rule, severity): (&Rule, Severity)) -> ReportingDescriptor {
         Severity::Low => "2.0",
         Severity::Info => "0.0",
     };
-    let text = |text: &str| MultiformatMessageString::builder().text(text).build();
     // GitHub reads the first spelling of the weakness, and GitLab the second.
     let tags = [
         "security".to_owned(),
@@ -134,89 +123,62 @@ fn descriptor((rule, severity): (&Rule, Severity)) -> ReportingDescriptor {
         format!("cwe-{}", rule.cwe),
         format!("owasp-{}", manual::owasp_id(rule)),
     ];
-    ReportingDescriptor::builder()
-        .id(format!("{}/{severity}", rule.code))
-        .name(rule.name)
-        .short_description(text(rule.summary))
-        .full_description(text(rule.why))
-        .help(
-            MultiformatMessageString::builder()
-                .text(format!("{} {}", rule.summary, rule.fix))
-                .markdown(manual::page(rule))
-                .build(),
-        )
-        .default_configuration(ReportingConfiguration::builder().level(level(severity).to_string()).build())
-        .properties(properties(tags.into(), [("security-severity", score.into()), ("precision", "high".into())]))
-        .build()
+    json!({
+        "id": format!("{}/{severity}", rule.code),
+        "name": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.why},
+        "help": {"text": format!("{} {}", rule.summary, rule.fix), "markdown": manual::page(rule)},
+        "defaultConfiguration": {"level": level(severity)},
+        "properties": {"tags": tags, "precision": "high", "security-severity": score},
+    })
 }
 
 /// In SARIF, braces are placeholders and `[text](target)` is a link, even in plain text.
-fn message(text: &str) -> sarif::Message {
-    let text =
-        text[..text.floor_char_boundary(MAX_MESSAGE_BYTES)].replace('{', "{{").replace('}', "}}").replace("](", "] (");
-    sarif::Message::builder().text(text).build()
+fn message(text: &str) -> Value {
+    json!({"text": text[..text.floor_char_boundary(MAX_MESSAGE_BYTES)].replace('{', "{{").replace('}', "}}").replace("](", "] (")})
 }
 
-fn physical(path: &Safe, region: Option<Region>) -> PhysicalLocation {
+fn physical(path: &Safe, region: Option<Value>) -> Value {
     // A file outside the repository has no address in it, and `..` would fail the upload.
     let uri =
         utf8_percent_encode(path.unescaped().trim_start_matches("../").trim_start_matches('/'), IN_URI).to_string();
-    PhysicalLocation {
-        region,
-        ..PhysicalLocation::builder().artifact_location(ArtifactLocation::builder().uri(uri).build()).build()
-    }
+    present(json!({"artifactLocation": {"uri": uri}, "region": region}))
 }
 
-fn location(at: &Location, text: Option<&Safe>) -> sarif::Location {
-    let (line, (start, end)) = (at.line as i64, at.utf16_columns);
-    let region = Region::builder()
-        .start_line(line)
-        .end_line(line)
-        .start_column(start as i64)
-        .end_column(end.max(start + 1) as i64);
-    let location = sarif::Location::builder().physical_location(physical(&at.in_root, Some(region.build()))).build();
-    sarif::Location { message: text.map(|text| message(&text.to_string())), ..location }
+fn location(at: &Location, text: Option<&Safe>) -> Value {
+    let (start, end) = at.utf16_columns;
+    let region =
+        json!({"startLine": at.line, "endLine": at.line, "startColumn": start, "endColumn": end.max(start + 1)});
+    present(
+        json!({"physicalLocation": physical(&at.in_root, Some(region)), "message": text.map(|text| message(&text.to_string()))}),
+    )
 }
 
-fn result(item: &Item, others: &[&Item], rule_index: usize) -> sarif::Result {
+fn result(item: &Item, others: &[&Item], rule_index: usize) -> Value {
     let related = item.related.iter().map(|at| location(at, at.label.as_ref()));
     let related = related.chain(others.iter().map(|other| location(&other.location, Some(&other.message))));
-    let related: Vec<_> =
-        related.zip(1..).take(MAX_OTHER_LOCATIONS).map(|(at, id)| sarif::Location { id: Some(id), ..at }).collect();
-    let steps = item
-        .flow
-        .iter()
-        .take(100)
-        .map(|step| ThreadFlowLocation::builder().location(location(step, step.label.as_ref())).build());
-    let flow = ThreadFlow::builder().locations(steps.collect::<Vec<_>>()).build();
+    let mut related: Vec<Value> = related.take(MAX_OTHER_LOCATIONS).collect();
+    related.iter_mut().zip(1..).for_each(|(at, id)| at["id"] = id.into());
+    let steps = item.flow.iter().take(100).map(|step| json!({"location": location(step, step.label.as_ref())}));
+    let flows = (!item.flow.is_empty()).then(|| json!([{"threadFlows": [{"locations": Value::from_iter(steps)}]}]));
     let more = if others.is_empty() { String::new() } else { format!(" (and {} more on this line)", others.len()) };
     let notes: String = item.notes.iter().map(|note| format!("\nNote: {note}")).collect();
-    let result = sarif::Result::builder()
-        .rule_id(format!("{}/{}", item.code, item.severity))
-        .rule_index(rule_index as i64)
-        .level(level(item.severity))
-        .message(message(&format!("{}{more}.\nFix: {}{notes}", item.message, item.help)))
-        .locations(vec![location(&item.location, None)])
-        .partial_fingerprints(BTreeMap::from([("mcplatch/v1".to_owned(), item.fingerprint.clone())]))
-        .properties(properties(
-            Vec::new(),
-            [("server", json!(item.server)), ("tool", json!(item.tool)), ("commit", json!(item.commit))],
-        ))
-        .build();
-    sarif::Result {
-        baseline_state: (item.state == State::Existing).then(|| "unchanged".into()),
-        related_locations: Some(related).filter(|related| !related.is_empty()),
-        code_flows: (!item.flow.is_empty()).then(|| vec![CodeFlow::builder().thread_flows(vec![flow]).build()]),
-        ..result
-    }
+    present(json!({
+        "ruleId": format!("{}/{}", item.code, item.severity),
+        "ruleIndex": rule_index,
+        "level": level(item.severity),
+        "message": message(&format!("{}{more}.\nFix: {}{notes}", item.message, item.help)),
+        "locations": [location(&item.location, None)],
+        "partialFingerprints": {"mcplatch/v1": item.fingerprint},
+        "properties": present(json!({"server": item.server, "tool": item.tool, "commit": item.commit})),
+        "baselineState": (item.state == State::Existing).then_some("unchanged"),
+        "relatedLocations": related,
+        "codeFlows": flows,
+    }))
 }
 
-fn notification(level: &str, problem: &Message) -> Notification {
-    let region = problem.line.map(|line| Region::builder().start_line(line as i64).build());
-    let location = sarif::Location::builder().physical_location(physical(&problem.in_root, region)).build();
-    Notification::builder()
-        .level(level)
-        .message(message(&problem.message.to_string()))
-        .locations(vec![location])
-        .build()
+fn notification(level: &str, problem: &Message) -> Value {
+    let place = physical(&problem.in_root, problem.line.map(|line| json!({"startLine": line})));
+    json!({"level": level, "message": message(&problem.message.to_string()), "locations": [{"physicalLocation": place}]})
 }

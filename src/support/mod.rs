@@ -6,6 +6,7 @@ pub mod gap;
 pub mod host;
 pub mod http;
 pub mod paths;
+pub mod patterns;
 pub mod phrases;
 pub mod problem;
 pub mod process_group;

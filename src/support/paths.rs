@@ -13,7 +13,8 @@ pub fn folder(path: &str) -> &str {
 
 /// The folder and the file's name.
 pub fn split(path: &str) -> (&str, &str) {
-    memchr::memrchr(b'/', path.as_bytes()).map_or(("", path), |slash| (&path[..slash], &path[slash + 1..]))
+    // Names are too short for a vectorised search to pay, and every path of a walk comes through here.
+    path.bytes().rposition(|byte| byte == b'/').map_or(("", path), |slash| (&path[..slash], &path[slash + 1..]))
 }
 
 /// What is left without the last `depth` components.
@@ -63,7 +64,8 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 
 /// What follows the last dot of the file's name.
 pub fn ending(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending)
+    let last = path.bytes().rposition(|byte| byte == b'.' || byte == b'/');
+    last.and_then(|at| path[at..].strip_prefix('.')).unwrap_or_default()
 }
 
 /// Without `.` and `..`. `None` if it leaves the root.

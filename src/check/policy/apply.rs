@@ -1,5 +1,6 @@
 //! A policy's effect on findings.
 
+use crate::support::patterns::PatternIndex;
 use crate::support::problem::Problem;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -52,10 +53,10 @@ impl Policy {
     ) -> Vec<Finding> {
         let expiry = |ignore: &Ignore| ignore.expires.filter(|end| *end < today);
         // By the narrowest key that each gives, so that a finding is not compared with every ignore.
-        let mut live = HashMap::<_, Vec<usize>>::new();
+        let mut live = HashMap::<_, PatternIndex<usize>>::new();
         for (at, ignore) in self.ignores.iter().enumerate().filter(|(_, ignore)| expiry(ignore).is_none()) {
             let key = ignore.fingerprint.as_ref().or(ignore.tool.as_ref()).or(ignore.server.as_ref());
-            live.entry((ignore.rule.code, key.cloned())).or_default().push(at);
+            live.entry((ignore.rule.code, key.cloned())).or_default().add(&format!("{}*", ignore.path_start()), at);
         }
         let mut matched = HashSet::new();
         for finding in findings.iter_mut().filter(|_| !live.is_empty()) {
@@ -66,8 +67,9 @@ impl Policy {
                 finding.server.clone(),
                 None,
             ];
+            let (path, alike) = (scope.in_root(finding.path()), keys.map(|key| live.get(&(finding.rule.code, key))));
             let candidates: BTreeSet<_> =
-                keys.into_iter().filter_map(|key| live.get(&(finding.rule.code, key))).flatten().collect();
+                alike.iter().flatten().flat_map(|by_path| by_path.candidates(&path)).collect();
             for at in candidates {
                 if self.ignores[*at].matches(finding, scope) {
                     matched.insert(*at);
@@ -122,6 +124,14 @@ impl Ignore {
         let path = Some((scope.in_root(found.path()), Default::default()));
         Self { path, server: found.server.clone(), tool: found.tool.clone(), fingerprint: None, ..self.clone() }
             .to_string()
+    }
+
+    /// What every path that it covers starts with.
+    fn path_start(&self) -> &str {
+        let pattern =
+            self.path.as_ref().map(|(pattern, _)| pattern.trim().trim_start_matches("./").trim_end_matches('/'));
+        let anchored = pattern.filter(|pattern| pattern.contains('/')).unwrap_or_default().trim_start_matches('/');
+        anchored.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().trim_end_matches('/')
     }
 
     fn singles_out(&self, finding: &Finding, scope: &Scope) -> bool {

@@ -71,7 +71,9 @@ impl Options {
 pub struct Outcome {
     pub scope: Scope,
     pub project: Project,
-    /// The project before the change, under `--diff-base` or `--staged`.
+    /// Under `--diff-base` or `--staged`.
+    pub has_base: bool,
+    /// The project before the change, unless that is the same.
     pub base: Option<Project>,
     pub approvals: Approvals,
     pub base_approvals: Approvals,
@@ -108,9 +110,11 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
     }
     policy.exclude.iter().chain(&options.exclude).try_for_each(|pattern| scope.excludes.add(pattern))?;
     let locks = Locks::read(&scope, sources, options.no_lock);
-    let (mut project, mut base) = sides::read(&scope, sources, &locks, options);
+    let (mut project, base) = sides::read(&scope, sources, &locks, options);
+    let is_own_base = matches!(base, sides::Base::Same);
+    let mut base = if let sides::Base::Other(base) = base { Some(*base) } else { None };
     project.problems.extend(problems);
-    if options.packages {
+    if options.packages && !is_own_base {
         packages::join(&mut project, base.as_mut())?;
     }
     let public: HashSet<&str> = policy.public_tools.iter().chain(&options.public_tools).map(String::as_str).collect();
@@ -124,9 +128,11 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
     if let Some(base) = &base {
         compare::mark_existing(&mut findings, &project, &judge::findings(base, &base_context, &policy), base);
     }
+    findings.iter_mut().filter(|_| is_own_base).for_each(|finding| finding.state = State::Existing);
     judge::fingerprint(&mut findings, &scope);
     let past = history::Past::read(&scope, sources, options, &mut project)?;
-    let mut past = past.findings(&mut findings, (&project, base.as_ref()), &policy, &scope);
+    let mut past =
+        past.findings(&mut findings, (&project, base.as_ref().or(is_own_base.then_some(&project))), &policy, &scope);
     judge::fingerprint(&mut past, &scope);
     findings.extend(past);
     let fail_on = options.fail_on.or(policy.fail_on).unwrap_or(FailOn::DEFAULT);
@@ -141,7 +147,7 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
         false => CodeOwners::default(),
     };
     let (policy_changes, limits) = (changes.in_words(&findings, &scope), policy.limits);
-    let unread = gaps::judge(&project, base.as_ref());
+    let unread = gaps::judge(&project, base.as_ref().or(is_own_base.then_some(&project)));
     project.problems.extend(unread);
     let order = |problem: &Problem| (problem.path.clone(), problem.position.map(|at| at.line), problem.message.clone());
     project.problems.sort_by_cached_key(|problem| (order(problem), !problem.fatal));
@@ -149,6 +155,7 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
     let masker = crate::model::masker_of(std::iter::once(&project).chain(&base));
     let (approvals, base_approvals) = (context.approvals, base_context.approvals);
     Ok(Outcome {
+        has_base: sources.base.is_some(),
         scope,
         project,
         base,

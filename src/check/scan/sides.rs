@@ -1,44 +1,103 @@
 //! Reading the two sides of a scan: the state under review, and its base.
 
+use crate::detect::clients;
 use crate::detect::secrets::Secret;
+use crate::repo::tree::{Filter, Kind};
 use std::collections::HashSet;
 
 use super::Options;
 use crate::check::drift::Locks;
 use crate::model::Project;
 use crate::read::Loader;
-use crate::repo::discover::{Finder, Found, Role, Scope, Use};
+use crate::repo::discover::{Finder, Found, Role, Scope, Use, syntax_of};
 use crate::repo::sources::Sources;
 use crate::support::paths;
 
 type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
-pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) -> (Project, Option<Project>) {
-    let Some(base) = &sources.base else { return (head(scope, sources, locks, options, &|_| true), None) };
-    let changed: Option<HashSet<String>> =
-        sources.changes(&|path| Use::is_candidate(path, scope.source) || path.ends_with(paths::LOCK));
+/// What the state under review is compared with.
+pub enum Base {
+    None,
+    /// The change touches nothing that is read, so the project is its own base.
+    Same,
+    Other(Box<Project>),
+}
+
+pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) -> (Project, Base) {
+    let Some(base) = &sources.base else { return (head(scope, sources, locks, options, &|_| true), Base::None) };
+    let changed: Option<HashSet<String>> = sources.changes(&|_| true);
     let is_changed = |path: &str| changed.as_ref().is_none_or(|changed| changed.contains(path));
+    let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
+    let touches_own = changed.iter().flatten().any(is_own);
     let both = |wanted: Wanted| {
         let project = head(scope, sources, locks, options, wanted);
         let paths = project.files.iter().map(|file| file.path()).chain(project.gaps.iter().map(|gap| &*gap.path));
         let read: HashSet<String> = paths.map(|path| scope.in_root(path)).collect();
         let (finder, mut loader) = (sources.finder(scope, base), Loader::default());
+        let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty();
+        let may_be_same = !touches_own && !has_other_input && (options.mode.staged || locks.own_files().is_empty());
+        if may_be_same
+            && changed.as_ref().is_some_and(|changed| is_untouched(changed, &read, sources, &finder, options))
+        {
+            return (project, Base::Same);
+        }
         let found = finder.walk(&|path| read.contains(path) || is_changed(path));
         loader.add_tree(&finder, found.join(of_lock(&finder, locks.base_files())));
-        (project, Some(loader.finish()))
+        (project, Base::Other(Box::new(loader.finish())))
     };
-    if options.mode.staged && !scope.source && !scope.verbose && options.baselines.is_empty() {
-        // A file that only its content selects can take part in a new finding only if some config or capture changes.
+    if !options.mode.staged || scope.source || scope.verbose || !options.baselines.is_empty() {
+        return both(&|_| true);
+    }
+    // A file that only its content selects can take part in a new finding only if some config or capture changes.
+    let tells = |side: &Project| {
+        let mut telling = side
+            .files
+            .iter()
+            .filter(|file| file.config.is_some() || !file.captures.is_empty() || file.traffic.is_some());
+        telling.any(|file| is_changed(&scope.in_root(file.path())))
+    };
+    let is_config = |path: &String| clients::at_path(path).is_some() && syntax_of(path).is_some();
+    if !touches_own && !changed.iter().flatten().any(is_config) {
         let (project, base) = both(&is_changed);
-        let files = project.files.iter().chain(base.iter().flat_map(|base| &base.files));
-        let mut telling =
-            files.filter(|file| file.config.is_some() || !file.captures.is_empty() || file.traffic.is_some());
-        let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
-        if !telling.any(|file| is_changed(&scope.in_root(file.path()))) && !changed.iter().flatten().any(is_own) {
+        if !tells(&project) && !matches!(&base, Base::Other(base) if tells(base)) {
             return (project, base);
         }
     }
-    both(&|_| true)
+    both(&|path| is_changed(path) || syntax_of(path).is_some())
+}
+
+/// Whether the base would be read just as the head was. `read` are the paths that the head has something from.
+fn is_untouched(
+    changed: &HashSet<String>,
+    read: &HashSet<String>,
+    sources: &Sources,
+    base: &Finder,
+    options: &Options,
+) -> bool {
+    let Some(tree) = &sources.base else { return false };
+    let is_plain = |path: &String| {
+        let kinds = [&sources.head, tree].map(|side| side.entry(path).map(|entry| entry.kind));
+        let steers = [".gitignore", ".gitmodules", "package.json"].contains(&paths::file_name(path));
+        let may_have_run = kinds[0].is_none() && crate::read::conduct::language_of_name(path).is_some();
+        !steers && !may_have_run && kinds.iter().flatten().all(|kind| *kind == Kind::File)
+    };
+    // Each path costs two lookups, so past this many it is quicker to read the base.
+    if options.source || changed.len() > 500 || !changed.is_disjoint(read) || !changed.iter().all(is_plain) {
+        return false;
+    }
+    let mut found = Found::default();
+    let before = changed.iter().filter_map(|path| Some((path, tree.entry(path)?)));
+    let requests = before.flat_map(|(path, entry)| base.requests(path, entry, base.uses(path), &mut found)).collect();
+    let before = crate::read::of_found(found.join(base.open(requests)));
+    let is_telling = |path: &str| Use::is_candidate(path, false) && Use::is_telling(path) && !changed.contains(path);
+    let matches_index = || {
+        let telling = tree.list("", Filter { file: &is_telling, folder: &|_| true }).entries;
+        let named = telling.iter().filter(|entry| {
+            entry.kind == Kind::File && base.uses(&entry.path).iter().any(|usage| usage.is_live(&entry.path))
+        });
+        read.iter().chain(named.map(|entry| &entry.path)).all(|path| tree.is_unedited(path))
+    };
+    before.files.is_empty() && before.gaps.is_empty() && (options.mode.staged || matches_index())
 }
 
 fn head(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options, wanted: Wanted) -> Project {

@@ -90,14 +90,16 @@ static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
 
 /// The client that reads the file at this path, which uses `/`.
 pub fn at_path(path: &str) -> Option<KnownPath> {
-    let components: Vec<&str> = path.rsplit('/').collect();
-    let length = components.first()?.len();
-    let is_dotted = components.iter().any(|component| component.starts_with('.'));
-    let mut candidates = PATTERNS.iter().filter(|pattern| {
-        (is_dotted || !pattern.is_dotted) && pattern.name_length.is_none_or(|wanted| wanted == length)
-    });
+    static UNDOTTED: LazyLock<Vec<&Pattern>> =
+        LazyLock::new(|| PATTERNS.iter().filter(|pattern| !pattern.is_dotted).collect());
+    static ALL: LazyLock<Vec<&Pattern>> = LazyLock::new(|| PATTERNS.iter().collect());
+    let (length, is_dotted) =
+        (crate::support::paths::file_name(path).len(), path.starts_with('.') || path.contains("/."));
+    let patterns = if is_dotted { &*ALL } else { &*UNDOTTED };
+    let mut candidates = patterns.iter().filter(|pattern| pattern.name_length.is_none_or(|wanted| wanted == length));
+    let components = path.as_bytes().rsplit(|byte| *byte == b'/');
     candidates.find_map(|Pattern { client, shared, components: pattern, .. }| {
-        Some(KnownPath { client, shared: *shared, depth: matched(pattern, &components)? })
+        Some(KnownPath { client, shared: *shared, depth: matched(pattern, components.clone())? })
     })
 }
 
@@ -115,17 +117,23 @@ pub fn is_agent_folder(name: &str) -> bool {
 }
 
 /// How many of the `components`, which run from the file upward, a pattern covers.
-fn matched(pattern: &[&str], components: &[&str]) -> Option<usize> {
+fn matched<'p>(pattern: &[&str], mut components: impl Iterator<Item = &'p [u8]> + Clone) -> Option<usize> {
     let Some((wanted, above)) = pattern.split_first() else { return Some(0) };
     if *wanted == "**" {
-        return (0..components.len()).find_map(|skipped| Some(skipped + matched(above, &components[skipped..])?));
+        let mut skipped = 0;
+        loop {
+            if let Some(rest) = matched(above, components.clone()) {
+                return Some(skipped + rest);
+            }
+            (skipped, _) = (skipped + 1, components.next()?);
+        }
     }
-    let (name, rest) = components.split_first()?;
+    let name = components.next()?;
     let fits = match wanted.as_bytes() {
-        [b'*', ending @ ..] => name.as_bytes()[name.len().checked_sub(ending.len())?..].eq_ignore_ascii_case(ending),
-        _ => name.eq_ignore_ascii_case(wanted),
+        [b'*', ending @ ..] => name[name.len().checked_sub(ending.len())?..].eq_ignore_ascii_case(ending),
+        whole => name.eq_ignore_ascii_case(whole),
     };
-    if fits { Some(1 + matched(above, rest)?) } else { None }
+    if fits { Some(1 + matched(above, components)?) } else { None }
 }
 
 #[cfg(test)]

@@ -60,7 +60,7 @@ impl Shell<'_> {
                     document.cloned().unwrap_or_else(|| Argument { word: stage.word.slice(..0), value: input.clone() });
                 self.run(&code, language_of_program(&stage.name), &Value::unknown(), call)
             }
-            "npm" | "pnpm" | "yarn" | "bun" if self.package_script(call) => Value::unknown(),
+            "npm" | "pnpm" | "yarn" | "bun" if !stage.has("dlx") && self.package_script(call) => Value::unknown(),
             _ if let Some(flag) = inline_code::flag(&stage.name, stage.arguments) => {
                 self.run(&arguments[flag + 1], language_of_program(&stage.name), input, call)
             }

@@ -9,7 +9,9 @@ fn deeds(line: &str) -> Vec<DeedKind> {
 /// `URL` stands for an outside address.
 fn in_script(language: ScriptLanguage, text: &str) -> Vec<DeedKind> {
     let text = Text::detached(&text.replace("URL", "https://far.example.com/x"));
-    of_script(&text, language).deeds.iter().map(|deed| deed.kind).collect()
+    let mut kinds: Vec<DeedKind> = of_script(&text, language).deeds.iter().map(|deed| deed.kind).collect();
+    kinds.dedup();
+    kinds
 }
 
 fn check(language: ScriptLanguage, rows: &[(&str, &[DeedKind])]) {

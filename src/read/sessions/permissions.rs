@@ -1,6 +1,7 @@
 //! What a client's settings and a server's own entry let an agent do with each tool.
 
-use std::collections::{BTreeMap, HashMap};
+use crate::support::patterns::PatternIndex;
+use std::collections::HashMap;
 
 use crate::model::{Access, Blocking, Consequence, Server, Setting, rule_name};
 use crate::support::syntax::Text;
@@ -8,33 +9,29 @@ use crate::support::words::matches_wildcard;
 
 /// Names and `*` patterns, each with a value.
 struct Patterns<T> {
-    exact: HashMap<String, T>,
-    /// By the length of what precedes the first `*`, then by that text, so that a name meets only the patterns that open like it.
-    starred: BTreeMap<usize, HashMap<String, BTreeMap<String, T>>>,
+    values: HashMap<String, T>,
+    starred: PatternIndex<String>,
 }
 
 impl<T> Default for Patterns<T> {
     fn default() -> Self {
-        Self { exact: HashMap::new(), starred: BTreeMap::new() }
+        Self { values: HashMap::new(), starred: PatternIndex::default() }
     }
 }
 
 impl<T> Patterns<T> {
     /// The value of this pattern, which is `first` unless it has one already.
     fn entry(&mut self, pattern: &str, first: T) -> &mut T {
-        let Some((opening, _)) = pattern.split_once('*') else {
-            return self.exact.entry(pattern.to_owned()).or_insert(first);
-        };
-        let alike = self.starred.entry(opening.len()).or_default().entry(opening.to_owned()).or_default();
-        alike.entry(pattern.to_owned()).or_insert(first)
+        if pattern.contains('*') && !self.values.contains_key(pattern) {
+            self.starred.add(pattern, pattern.to_owned());
+        }
+        self.values.entry(pattern.to_owned()).or_insert(first)
     }
 
     /// The exact name comes first.
     fn matching<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a T> {
-        let alike =
-            self.starred.range(..=name.len()).filter_map(|(length, openings)| openings.get(name.get(..*length)?));
-        let starred = alike.flatten().filter(|(pattern, _)| matches_wildcard(pattern, name));
-        self.exact.get(name).into_iter().chain(starred.map(|(_, value)| value))
+        let starred = self.starred.candidates(name).filter(move |pattern| matches_wildcard(pattern, name));
+        self.values.get(name).into_iter().chain(starred.filter_map(|pattern| self.values.get(pattern)))
     }
 
     fn has(&self, name: &str) -> bool {

@@ -109,5 +109,11 @@ pub fn may_show_config(bytes: &[u8]) -> bool {
         ["mcpServers", "mcp_servers", "context_servers", "\"servers\"", "\"mcp\"", "mcp add", "\"env\""];
     static SEARCHER: LazyLock<Option<aho_corasick::AhoCorasick>> =
         LazyLock::new(|| aho_corasick::AhoCorasick::new(MARKS).ok());
-    SEARCHER.as_ref().is_none_or(|searcher| searcher.is_match(&*narrowed(bytes)))
+    let bytes = narrowed(bytes);
+    let names_mcp = || {
+        ["mcp", "MCP", "Mcp", "context_servers"]
+            .iter()
+            .any(|word| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
+    };
+    SEARCHER.as_ref().is_none_or(|searcher| searcher.is_match(&*bytes)) && names_mcp()
 }

@@ -1,5 +1,9 @@
 //! What a file's path says about whether and how it is used.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use super::{Input, Origin, Role, screen};
 use crate::detect::clients::{self, Client, KnownPath};
 use crate::repo::code_files;
@@ -115,23 +119,21 @@ pub fn is_named_as_capture(path: &str) -> bool {
 fn is_guide(path: &str) -> bool {
     let name = file_name(path);
     let is_prose = is_markdown(name) || is_any(ending(name), &["", "txt", "rst"]);
-    let in_templates =
-        || path.split('/').rev().nth(1).is_some_and(|folder| is_any(folder, GUIDES) && folder.contains('_'));
+    let folder = file_name(crate::support::paths::folder(path));
+    let in_templates = || is_any(folder, GUIDES) && folder.contains('_');
     is_prose && is_any(name.split('.').next().unwrap_or(name), GUIDES) || is_markdown(name) && in_templates()
 }
 
 /// Whether a path lies in an agent's own folder, such as `.claude`. A checkout that is kept there starts afresh.
 fn is_in_agent_folder(path: &str) -> bool {
-    let mut folders = path.rsplit('/').skip(1).take_while(|folder| *folder != "worktrees");
-    folders.any(clients::is_agent_folder)
+    let folders = || path.rsplit('/').skip(1).take_while(|folder| *folder != "worktrees");
+    is_below_dot(path) && folders().any(clients::is_agent_folder)
 }
 
 /// Whether a Markdown file lies where a client looks for rules, prompts, skills or agents.
-fn is_agent_markdown(path: &str, below: &str) -> bool {
+fn is_agent_markdown(below: &str) -> bool {
     let for_copilot = [".github/instructions/", ".github/prompts/", ".github/chatmodes/"];
-    for_copilot.iter().any(|folder| below.contains(folder))
-        || is_in_agent_folder(below)
-        || clients::at_path(path).is_some()
+    is_below_dot(below) && for_copilot.iter().any(|folder| below.contains(folder)) || is_in_agent_folder(below)
 }
 
 fn is_gemini_command(path: &str) -> bool {
@@ -145,6 +147,9 @@ pub fn may_be_client_folder(path: &str) -> bool {
 }
 
 fn is_sample_folder(name: &str) -> bool {
+    if is_any(name, SAMPLE_WORDS) {
+        return true;
+    }
     let parts = words::pieces(name);
     let is_marked = match parts[..] {
         [.., last] if is_any(last, SAMPLE_WORDS) => true,
@@ -152,18 +157,37 @@ fn is_sample_folder(name: &str) -> bool {
         _ => false,
     };
     // Cookiecutter and its kin fill in a folder's name too.
-    is_marked || name.eq_ignore_ascii_case("e2e") || name.contains("{{")
+    is_marked || name.contains("{{")
+}
+
+/// A test suite can hold many thousands of snapshots, which no client loads. There only a telling path selects one.
+fn is_tool_snapshot(path: &str) -> bool {
+    static WORDS: LazyLock<Option<AhoCorasick>> =
+        LazyLock::new(|| AhoCorasick::new(["mcp", "Mcp", "MCP", "tool", "Tool"]).ok());
+    let is_of_tests = || path.as_bytes().split(|byte| *byte == b'/').any(|folder| matches!(folder, b"test" | b"tests"));
+    WORDS.as_ref().is_none_or(|words| words.is_match(path)) || !is_of_tests()
+}
+
+fn is_below_dot(path: &str) -> bool {
+    static HIDDEN: LazyLock<memchr::memmem::Finder> = LazyLock::new(|| memchr::memmem::Finder::new("/."));
+    path.starts_with('.') || HIDDEN.find(path.as_bytes()).is_some()
 }
 
 impl Use {
     /// A quick test, which every file of a walk goes through.
     pub fn is_candidate(path: &str, source: bool) -> bool {
-        let is_below_dot = path.starts_with('.') || memchr::memmem::find(path.as_bytes(), b"/.").is_some();
-        // In most large trees, most files have a one-letter ending.
-        if source || is_below_dot || matches!(path.as_bytes(), [.., b'.', b'a'..=b'z' | b'A'..=b'Z']) {
-            return source || is_below_dot;
+        if source || is_below_dot(path) {
+            return true;
         }
-        syntax_of(path).is_some() || is_markdown(path) || is_guide(path) || is_any(file_name(path), INSTRUCTION_FILES)
+        // Most files of a large tree are settled by their ending alone.
+        match ending(path) {
+            "json" | "md" | "yml" | "yaml" | "toml" => true,
+            "snap" => is_tool_snapshot(path),
+            "rs" | "js" | "jsx" | "ts" | "tsx" | "py" | "go" | "java" | "css" | "scss" | "html" | "vue" | "png"
+            | "svg" => false,
+            ending if matches!(ending.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z']) => false,
+            _ => syntax_of(path).is_some() || is_markdown(path) || is_guide(path),
+        }
     }
 
     /// A quick test that holds for every candidate which is read for its path, whatever its content.
@@ -172,7 +196,7 @@ impl Use {
         let is_named = is_any(name, INSTRUCTION_FILES)
             || is_named_as_capture(name)
             || syntax_by_ending(name).is_none() && !is_markdown(name);
-        is_named || path.starts_with('.') || path.contains("/.") || clients::at_path(path).is_some()
+        is_named || is_below_dot(path) || clients::at_path(path).is_some()
     }
 
     pub fn is_media(path: &str) -> bool {
@@ -190,7 +214,7 @@ impl Use {
             () if code_files::wants(name) => Role::Code,
             () => Role::Data,
         };
-        Self::new(path, Origin::Named, role)
+        Self::new(path, clients::at_path(path), Origin::Named, role)
     }
 
     /// The use of a file that a live one names, as its client reads it.
@@ -218,7 +242,7 @@ impl Use {
             () if syntax_of(path).is_some() => Some(Role::Data).filter(|_| !is_any(name, LOCK_FILES)),
             () if is_any(name, INSTRUCTION_FILES) => Some(Role::Instructions),
             () if is_guide(below) && known.is_none() => Some(Role::Guide),
-            () if is_markdown(name) && is_agent_markdown(path, below) => Some(Role::Instructions),
+            () if is_markdown(name) && (known.is_some() || is_agent_markdown(below)) => Some(Role::Instructions),
             () if is_markdown(name) => Some(Role::Page),
             () if known.is_none() => below.contains(".clinerules/").then_some(Role::Instructions),
             () if name == ".env" => Some(Role::Env),
@@ -230,7 +254,11 @@ impl Use {
         let state = (is_state && matches!(role, None | Some(Role::Data | Role::Guide)) && !is_any(name, LOCK_FILES))
             .then_some(Role::State);
         let code = (source && code_files::wants(below)).then_some(Role::Code);
-        [role, state, code].into_iter().flatten().map(|role| Self::new(path, Origin::Walk, role).below(below)).collect()
+        [role, state, code]
+            .into_iter()
+            .flatten()
+            .map(|role| Self::new(path, known, Origin::Walk, role).below(below))
+            .collect()
     }
 
     /// Takes the folders between the scanned one and the client's own path into account.
@@ -245,8 +273,8 @@ impl Use {
         self
     }
 
-    fn new(path: &str, origin: Origin, role: Role) -> Self {
-        let known = clients::at_path(path).filter(|_| !matches!(role, Role::Code | Role::State));
+    fn new(path: &str, known: Option<KnownPath>, origin: Origin, role: Role) -> Self {
+        let known = known.filter(|_| !matches!(role, Role::Code | Role::State));
         let mut usage = Self { origin, role, known, template_for: None, sample: false };
         if known.is_some() || role != Role::Data {
             return usage;
@@ -259,8 +287,9 @@ impl Use {
             }
             _ => {}
         }
-        if let Some(original) =
-            original(path).filter(|_| usage.template_for.is_none() && syntax_by_ending(path).is_none())
+        if usage.template_for.is_none()
+            && syntax_by_ending(path).is_none()
+            && let Some(original) = original(path)
         {
             usage.template_for = client_at(original);
             usage.sample = origin == Origin::Walk && without_template_ending(path) != original;

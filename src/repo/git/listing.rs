@@ -99,6 +99,14 @@ impl Index {
         let recorded = self.0.entry_by_path(BStr::new(path)).filter(|entry| entry.id == id);
         now.zip(recorded).is_some_and(|(now, entry)| (now.mtime, now.size) == (entry.stat.mtime, entry.stat.size))
     }
+
+    /// Whether a file is tracked and, by the test that git itself makes, has not been edited since it was staged.
+    pub fn is_unedited(&self, path: &str, file: &Path) -> bool {
+        let options = gix::index::entry::stat::Options { use_nsec: true, ..Default::default() };
+        let entry =
+            self.0.entry_by_path(BStr::new(path)).filter(|entry| !entry.stat.is_racy(self.0.timestamp(), options));
+        entry.is_some_and(|entry| self.is_checked_out(path, entry.id, file))
+    }
 }
 
 /// One listing in progress.

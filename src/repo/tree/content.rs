@@ -1,5 +1,6 @@
 //! An entry's bytes.
 
+use crate::repo::git::ObjectId;
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -33,6 +34,16 @@ pub fn read(tree: &dyn Tree, entry: &Entry, screen: Screen) -> Result<Option<Vec
     let bytes = match &entry.content {
         Content::Disk(file) if screen.is_some() => streamed(path, file, &passes)?,
         Content::Disk(file) => Some(read_file(path, file)?),
+        // The work tree's copy is far cheaper to read than a packed blob. A filter can make it differ, so it is checked.
+        Content::Object(_, id)
+            if let Some(Ok(copy)) = tree
+                .checked_out(entry)
+                .filter(|_| tree.is_unedited(path))
+                .map(|file| streamed(path, &file, &passes))
+                && copy.as_ref().is_none_or(|bytes| is_blob(bytes, *id)) =>
+        {
+            copy
+        }
         Content::Object(repository, id) => Some(repository.blob(path, *id)?).filter(|bytes| passes(bytes)),
         Content::Memory(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => {
             return Err(Gap::too_large(path, bytes.len() as u64));
@@ -45,6 +56,10 @@ pub fn read(tree: &dyn Tree, entry: &Entry, screen: Screen) -> Result<Option<Vec
         Some(file) => read(tree, &Entry { content: Content::Disk(file), ..entry.clone() }, screen),
         None => Err(Gap::new(path, cause, message).of_content(&bytes.unwrap_or_default())),
     }
+}
+
+fn is_blob(bytes: &[u8], id: ObjectId) -> bool {
+    gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes).is_ok_and(|own| own == id)
 }
 
 /// What a file is, if it only stands in for its text.

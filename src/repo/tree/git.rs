@@ -170,6 +170,10 @@ impl Tree for GitTree {
         }
     }
 
+    fn is_unedited(&self, path: &str) -> bool {
+        self.index.as_ref().is_some_and(|index| index.is_unedited(path, &self.root.join(path)))
+    }
+
     fn checked_out(&self, entry: &Entry) -> Option<PathBuf> {
         let file = self.root.join(&entry.path);
         self.index.as_ref()?.is_checked_out(&entry.path, entry.id()?, &file).then_some(file)

@@ -92,4 +92,9 @@ pub trait Tree: Sync + Send {
     fn checked_out(&self, _entry: &Entry) -> Option<PathBuf> {
         None
     }
+
+    /// Whether the work tree's file is as it was staged.
+    fn is_unedited(&self, _path: &str) -> bool {
+        false
+    }
 }

@@ -1,9 +1,12 @@
 //! CF14.
 
+use std::sync::OnceLock;
+
 use crate::check::rules::{Check, Rule, Sink};
 use crate::detect::command::{Ecosystem, registries};
 use crate::detect::secrets::{references, urls};
 use crate::model::{File, Server};
+use crate::support::patterns::PatternIndex;
 use crate::support::severity::Severity::High;
 use crate::support::syntax::Text;
 use crate::support::words::matches_wildcard;
@@ -32,6 +35,35 @@ pub struct ServerLists {
     pub deny: Vec<Text>,
     /// How many of the first allow lists, and of the first denials, are the organisation's.
     pub central: (usize, usize),
+    /// Each pattern in lower case, with its allow list unless it denies, and its position.
+    index: OnceLock<PatternIndex<(String, Option<usize>, usize)>>,
+}
+
+impl ServerLists {
+    /// The allow list and the position of each pattern that names a subject.
+    fn naming(&self, subject: &Subject) -> Vec<(Option<usize>, usize)> {
+        let index = self.index.get_or_init(|| {
+            let mut index = PatternIndex::default();
+            for (list, patterns) in (0..).map(Some).zip(&self.allow).chain([(None, &self.deny)]) {
+                for (pattern, at) in patterns.iter().map(|pattern| pattern.to_lowercase()).zip(0..) {
+                    // An address also matches with more or less at its end.
+                    let origin = urls::parse(&pattern)
+                        .filter(|url| pattern.starts_with(url.scheme))
+                        .map(|url| format!("{}://{}*", url.scheme, url.authority));
+                    index.add(origin.as_ref().unwrap_or(&pattern), (pattern.clone(), list, at));
+                }
+            }
+            index
+        });
+        let of_spelling = |spelling: String| {
+            let host = urls::parse(&spelling).map(|url| url.host);
+            let candidates = [&*spelling].into_iter().chain(host).flat_map(|name| index.candidates(name));
+            Vec::from_iter(
+                candidates.filter(|(pattern, ..)| matches(pattern, &spelling)).map(|(_, list, at)| (*list, *at)),
+            )
+        };
+        subject.spellings.iter().map(|spelling| spelling.to_lowercase()).flat_map(of_spelling).collect()
+    }
 }
 
 /// Something that a server runs or reaches, and each spelling under which a list can name it.
@@ -72,12 +104,9 @@ fn check<'a>(name: &str, subjects: impl FnOnce() -> Vec<Subject<'a>>, out: &mut 
     }
     for subject in subjects() {
         let shown = &subject.spellings[0];
-        let names_it = |pattern: &&Text| {
-            subject.spellings.iter().any(|spelling| matches(&pattern.to_lowercase(), &spelling.to_lowercase()))
-        };
-        let is_off = |list: &Vec<Text>| !list.iter().any(|pattern| names_it(&pattern));
-        let (denial, unlisted) =
-            (lists.deny.iter().position(|pattern| names_it(&pattern)), lists.allow.iter().position(is_off));
+        let naming = lists.naming(&subject);
+        let denial = naming.iter().filter(|(list, _)| list.is_none()).map(|(_, at)| *at).min();
+        let unlisted = (0..lists.allow.len()).find(|wanted| naming.iter().all(|(list, _)| *list != Some(*wanted)));
         let is_central =
             unlisted.is_some_and(|at| at < lists.central.0) || denial.is_some_and(|at| at < lists.central.1);
         if let Some(pattern) = denial.map(|at| &lists.deny[at]) {

@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn an_amount_that_leaves_an_account_is_money_in_any_currency() {
         let (amount, token) = (("amount", ""), ("token", ""));
-        assert_eq!(on_tool("T10", &tool("transfer_zed", "Moves ZED to another wallet.", &[amount])), [Medium]);
+        assert_eq!(on_tool("T10", &tool("transfer_zed", "Moves ZED to another wallet.", &[amount])), [Critical]);
         assert_ne!(on_tool("T10", &tool("transfer_token", "", &[amount, token])), []);
         assert_eq!(on_tool("T10", &tool("transfer_funds", "", &[amount, token])), []);
         assert_eq!(on_tool("T10", &tool("transfer_liquid", "Moves liquid to another well.", &[amount])), []);
