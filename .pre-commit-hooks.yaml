@@ -1,7 +1,7 @@
 # `language: python` builds through pyproject.toml, which obeys Cargo.lock. `language: rust` would not.
 - id: mcplatch
   name: mcplatch
-  description: Stop a commit that adds a secret, an unsafe server or a poisoned tool to an agent's MCP files.
+  description: Stop a commit that adds a secret, an unsafe server or hook, or a planted order to an agent's files.
   entry: mcplatch scan --staged
   language: python
   pass_filenames: false
@@ -11,7 +11,7 @@
 
 - id: mcplatch-all
   name: mcplatch (whole repository)
-  description: Scan every MCP file, old findings included.
+  description: Scan every agent file, old findings included.
   entry: mcplatch scan
   language: python
   pass_filenames: false

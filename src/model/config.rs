@@ -194,9 +194,9 @@ impl Server {
                 Some(_) if !variable => kept += &urls::redacted(argument),
                 _ if holds_secret => {}
                 // Each client has its own way to name the project's folder.
-                _ if let Some((_, below)) = argument
-                    .split_once('/')
-                    .filter(|(top, below)| references::is_reference(top) && references::find(below).is_empty()) =>
+                _ if let Some((_, below)) = argument.split_once('/').filter(|(top, below)| {
+                    references::is_reference(&references::blanked(top)) && references::find(below).is_empty()
+                }) =>
                 {
                     kept += below
                 }

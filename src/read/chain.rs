@@ -194,7 +194,8 @@ fn missing(Lead { call, depth, .. }: &Lead) -> Option<Gap> {
     let is_built = path.split(['/', '\\']).any(|folder| listed(BUILT, folder))
         || file_name(&call.place.file.path) == "package.json";
     let is_expected = !is_built && conduct::language_of_name(path).is_some() && locate::is_in_repository(path);
-    let message = format!("runs `{}`, which is not in the repository, so it was not read", file_name(path));
+    let message =
+        format!("runs `{}`, which is not in the repository, so it was not read", crate::support::paths::tail(path));
     is_expected.then(|| {
         Gap { position: Some(call.place.position()), ..Gap::new(&call.place.file.path, Cause::NotSupplied, message) }
             .live(true)

@@ -135,6 +135,10 @@ impl Loader {
     fn requests(&mut self, finder: &Finder, named: &Named, found: &mut Found) -> Vec<Request> {
         let Named { reference, client, .. } = named;
         let Some(from) = finder.in_root(&named.from) else { return Vec::new() };
+        // An env file is where secrets belong, as long as it stays on one machine.
+        if reference.role == Role::Env && !finder.is_shared() {
+            return Vec::new();
+        }
         let depth = named.depth.filter(|_| reference.role != Role::Instructions);
         let places = super::locate::places(finder, &reference.path, &from, depth, &[""]);
         if places.is_empty() && reference.required && super::locate::is_in_repository(&reference.path) {

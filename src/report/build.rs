@@ -90,6 +90,8 @@ impl Report {
             policy_changes: outcome.policy_changes.iter().map(|change| masker.text(change)).collect(),
             summary: summary(outcome),
             graph: detail.graph.then(|| super::graph::summary_section(outcome, masker)).flatten(),
+            accept_options: None,
+            has_excludes: !outcome.scope.excludes.is_empty(),
         }
     }
 }

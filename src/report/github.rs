@@ -26,7 +26,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let (at, (start, end)) = (&item.location, item.location.utf16_columns);
         let title = property(&format!("{} {} ({})", item.code, item.rule, item.severity));
         // The log shows only the message, so it names the place as well.
-        let message = data(&format!("{}:{}: {}\nFix: {}", at.in_root, at.line, item.message, item.help));
+        let accept = if item.blocking { format!("\nFingerprint: {}", item.short_fingerprint()) } else { String::new() };
+        let message = data(&format!("{}:{}: {}\nFix: {}{accept}", at.in_root, at.line, item.message, item.help));
         writeln!(
             out,
             "::{level} file={},line={},col={start},endColumn={end},title={title}::{message}",
@@ -45,6 +46,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "::warning title=mcplatch policy::{}", data(&format!("This change {change}")))?;
     }
     report.warnings.iter().try_for_each(|warning| problem("warning", warning, out))?;
+    if report.summary.blocking > 0 {
+        writeln!(out, "{}", report.what_now())?;
+    }
     let (read, verdict) = report.last_line();
     writeln!(out, "{read} {verdict}")
 }

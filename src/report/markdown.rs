@@ -29,7 +29,7 @@ pub fn write_summary(report: &Report, limit: usize, out: &mut dyn Write) -> io::
         if group.0.blocking && first.len() < FIRST_STEPS { first.push(group) } else { new.push(group) }
     }
     let steps = first.iter().zip(1..).map(|((item, others), number)| step(item, others, number));
-    page.block("### Do this first\n", steps, &format!("\n{}\n", super::WHAT_NOW));
+    page.block("### Do this first\n", steps, &format!("\n{}\n", report.what_now()));
     let changes = report.policy_changes.iter().map(|change| format!("- This change {}", change.markdown()));
     page.block("### Changes to the policy\n", changes, "");
     self::changes(report, &mut page);

@@ -36,8 +36,6 @@ use crate::support::severity::Severity;
 
 /// This much of a fingerprint is shown, for `accept`.
 pub const SHORT_FINGERPRINT: usize = 10;
-const WHAT_NOW: &str = "Mend what is wrong. To accept what is not, run `mcplatch accept FINGERPRINT --reason TEXT` with this \
-    scan's options. `docs/check-failed.md` in mcplatch's repository has the steps.";
 const CHANGES_TITLE: &str = "What this change gives your agents";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -76,6 +74,11 @@ pub struct Report {
     /// A folded drawing for the job summary.
     #[serde(skip)]
     pub graph: Option<String>,
+    /// What `mcplatch accept` needs to see the same findings. `None` where it cannot.
+    #[serde(skip)]
+    pub accept_options: Option<String>,
+    #[serde(skip)]
+    pub has_excludes: bool,
 }
 
 #[derive(Serialize)]
@@ -313,6 +316,17 @@ impl Report {
         }
     }
 
+    /// What to do about a run that findings failed.
+    fn what_now(&self) -> String {
+        let accept = self.accept_options.as_ref().map(|options| {
+            format!(" To accept what is not, run `mcplatch accept FINGERPRINT --reason TEXT{options}`.")
+        });
+        format!(
+            "Mend what is wrong.{} `docs/check-failed.md` in mcplatch's repository has the steps.",
+            accept.unwrap_or_default()
+        )
+    }
+
     /// What was read and found, and the verdict.
     fn last_line(&self) -> (String, String) {
         let [files, servers, tools] =
@@ -320,6 +334,7 @@ impl Report {
                 .map(|(number, noun)| count(number, noun));
         let read = match self.files.len() + self.findings.len() + self.errors.len() {
             0 if !self.ignored_files.is_empty() => "Nothing to check.".to_owned(),
+            0 if self.has_excludes => "No agent config or capture found outside the excluded paths.".to_owned(),
             0 => "No agent config or capture found, so there was nothing to check.".to_owned(),
             _ => format!("Read {files} ({servers}, {tools}): {}.", self.tally()),
         };

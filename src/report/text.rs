@@ -46,7 +46,7 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         writeln!(out, "{}: {}: {}", paint(AnsiColor::Red, "error"), error.position(), error.message)?;
     }
     if report.summary.blocking > 0 {
-        writeln!(out, "{}", super::WHAT_NOW)?;
+        writeln!(out, "{}", report.what_now())?;
     }
     let (read, verdict) = report.last_line();
     writeln!(out, "{read} {}", paint(if report.summary.passed { AnsiColor::Green } else { AnsiColor::Red }, &verdict))

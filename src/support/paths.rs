@@ -77,6 +77,14 @@ pub fn normalized(path: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
+/// The end of a path in a command, since the start differs from machine to machine.
+pub fn tail(path: &str) -> String {
+    let parts: Vec<&str> =
+        path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".") && !part.contains('$')).collect();
+    let below_modules = parts.iter().rposition(|part| *part == "node_modules").map(|at| at + 1);
+    parts[below_modules.unwrap_or(parts.len().saturating_sub(3))..].join("/")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

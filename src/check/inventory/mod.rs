@@ -165,8 +165,9 @@ impl Lister<'_> {
     /// Its scripts, or else its programs.
     fn runs(&self, trigger: &Trigger) -> String {
         let targets = trigger.conduct.calls.iter().filter_map(|call| call.targets.get()).flatten();
-        let (scripts, programs) =
-            (some_of(targets.map(|index| self.project.scripts[*index].name()), 3), gist::of_launch(&trigger.launch));
+        // `npm run codegen` says more than the entry that it runs.
+        let files = targets.map(|index| &self.project.scripts[*index]).filter(|script| script.entry.is_none());
+        let (scripts, programs) = (some_of(files.map(Script::name), 3), gist::of_launch(&trigger.launch));
         [scripts, programs].into_iter().find(|names| !names.is_empty()).unwrap_or_else(|| "a command".to_owned())
     }
 

@@ -89,20 +89,30 @@ impl Policy {
     }
 }
 
+impl Finding {
+    /// Why no ignore can cover it, or none that `is_added` by the change under review.
+    pub fn bar_to_ignores(&self, is_added: bool) -> Option<&'static str> {
+        match () {
+            () if self.replaces_secret => Some("no ignore covers a secret that the change replaced"),
+            () if is_added && self.severity == Severity::Critical && self.commit.is_none() => {
+                Some("an ignore that the change adds cannot cover a critical finding")
+            }
+            () => None,
+        }
+    }
+}
+
 impl Ignore {
     fn cover(&self, finding: &mut Finding, scope: &Scope, fail_on: super::FailOn) {
         let is_own_excuse =
             self.added && !self.shared && finding.state == State::New && fail_on.is_met_by(finding.severity);
         let refusal = match () {
-            () if finding.replaces_secret => "none covers a secret that the change replaced",
+            () if let Some(refusal) = finding.bar_to_ignores(self.added) => refusal,
             () if finding.outlived_ignore && self.fingerprint.is_some() => {
                 "it was written for an earlier secret in this place"
             }
             () if finding.breaks_central_list && !self.shared => {
                 "a repository's ignore cannot lift the organisation's list"
-            }
-            () if self.added && finding.severity == Severity::Critical && finding.commit.is_none() => {
-                "one that the change adds cannot cover a critical finding"
             }
             () if is_own_excuse && !self.singles_out(finding, scope) => {
                 "one that the change adds must name the fingerprint, or the exact path with the server or tool"

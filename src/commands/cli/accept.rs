@@ -96,7 +96,10 @@ fn chosen<'a>(
 ) -> anyhow::Result<(Vec<&'a Finding>, Left<'a>)> {
     let refusal = |finding: &Finding| match finding.breaks_central_list {
         true => Some("a repository's ignore cannot lift the organisation's list".to_owned()),
-        false => outcome.limits.refusal(finding.rule, acceptance.expires, today()),
+        false => {
+            let barred = finding.bar_to_ignores(outcome.has_base).filter(|_| finding.state == State::New);
+            barred.map(str::to_owned).or_else(|| outcome.limits.refusal(finding.rule, acceptance.expires, today()))
+        }
     };
     let mut named =
         args.fingerprints.iter().map(|prefix| with_fingerprint(prefix, outcome)).collect::<anyhow::Result<Vec<_>>>()?;

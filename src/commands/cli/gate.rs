@@ -80,6 +80,11 @@ impl JudgeArgs {
 }
 
 impl GateArgs {
+    /// Each flag that has more read, and whether it was given.
+    pub fn switches(&self) -> [(bool, &'static str); 2] {
+        [(self.judge.source, " --source"), (self.judge.packages, " --packages")]
+    }
+
     pub fn options(&self) -> anyhow::Result<Options> {
         Ok(Options { fail_on: self.fail_on, ..self.judge.options()? })
     }

@@ -57,7 +57,7 @@ pub struct Args {
     /// Only findings that are new since the merge base with REF can fail
     #[arg(long, value_name = "REF", help_heading = "Git")]
     diff_base: Option<String>,
-    /// Also report secrets in earlier versions of config files
+    /// Also report secrets in earlier versions of agent files
     #[arg(long, help_heading = "Git")]
     history: bool,
     /// Take the whole policy from this commit
@@ -113,11 +113,22 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         agent_files: matches!(args.format, Format::Json | Format::Cyclonedx) || args.json.is_some(),
         graph: args.format == Format::Markdown || args.summary.is_some(),
     };
-    let report = Report::new(&outcome, detail);
+    let is_here = args.endpoint.is_none() && !args.paths.iter().any(|path| is_url(&path) || is_packed(path));
+    let report = Report { accept_options: accept_options(&args).filter(|_| is_here), ..Report::new(&outcome, detail) };
     let exit = after_writing(Exit::of(&report), write_reports(&args, &report));
     // The process is about to end, and freeing a large tree takes as long as building it.
     std::mem::forget((outcome, report));
     Ok(exit)
+}
+
+/// The options of this scan that decide which findings there are, as `accept` takes them.
+fn accept_options(args: &Args) -> Option<String> {
+    let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "/._-~^".contains(c));
+    let base =
+        args.diff_base.as_deref().map(|name| format!(" --diff-base {}", Some(name).filter(is_plain).unwrap_or("REF")));
+    let switches = [(args.staged, " --staged"), (args.history, " --history")].into_iter().chain(args.gate.switches());
+    let switches: String = switches.filter_map(|(is_on, flag)| is_on.then_some(flag)).collect();
+    (!args.user && !args.no_ignore && args.baseline.is_empty()).then(|| base.unwrap_or_default() + &switches)
 }
 
 fn of_paths(args: &Args, mut options: Options) -> anyhow::Result<Outcome> {

@@ -1,6 +1,6 @@
 //! The start of a command, for a report. Any later word could be a password that no rule knows.
 
-use super::{Launch, printable_name, wrappers};
+use super::{Launch, printable_name, subject, wrappers};
 use crate::support::phrases::some_of;
 use crate::support::syntax::Text;
 use crate::support::words::listed;
@@ -28,6 +28,9 @@ pub fn of_launch(launch: &Launch) -> String {
     let mut seen = std::collections::HashSet::new();
     let gists = programs.into_iter().map(|program| match program.packages.first() {
         Some(package) if package.is_from_registry() => format!("{} {package}", program.name),
+        _ if let Some(script) = subject::script(program).filter(|script| *script != program.name) => {
+            format!("{} {script}", program.name)
+        }
         _ => of_words(&[std::slice::from_ref(&program.word), &program.arguments].concat()),
     });
     some_of(gists.filter(|gist| seen.insert(gist.clone())).map(|gist| format!("`{gist}`")), 3)

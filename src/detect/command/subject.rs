@@ -1,7 +1,7 @@
 //! What a command line serves: the script and not its interpreter, the server and not its runner.
 
 use super::{Ecosystem, Launch, Package, Program};
-use crate::support::paths::ending;
+use crate::support::paths::{ending, tail};
 use crate::support::syntax::Text;
 use crate::support::words::listed;
 
@@ -33,15 +33,11 @@ fn after<'a>(program: &'a Program, word: &str) -> Option<&'a Text> {
         .filter(|next| !next.starts_with('-'))
 }
 
-/// The end of its path, since the start differs from machine to machine.
-fn script(program: &Program) -> Option<String> {
+pub(super) fn script(program: &Program) -> Option<String> {
     let is_script =
         |word: &&Text| listed(SCRIPT_ENDINGS, ending(word)) && !word.starts_with('-') && !word.contains("://");
     let path = [&program.word].into_iter().chain(&program.arguments).find(is_script)?;
-    let parts: Vec<&str> =
-        path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".") && !part.contains('$')).collect();
-    let below_modules = parts.iter().rposition(|part| *part == "node_modules").map(|at| at + 1);
-    Some(parts[below_modules.unwrap_or(parts.len().saturating_sub(3))..].join("/"))
+    Some(tail(path))
 }
 
 /// A module, or a command of the project. Any other word could be a password.

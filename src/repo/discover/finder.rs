@@ -99,6 +99,10 @@ impl<'a> Finder<'a> {
         self.scope.archive.is_some()
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.tree.is_shared()
+    }
+
     /// Whether a scan reads this entry, which git may ignore.
     pub fn reads(&self, entry: &Entry) -> bool {
         !entry.ignored || self.scope.no_ignore

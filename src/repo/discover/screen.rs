@@ -26,26 +26,29 @@ const CUES: &[&str] = &[
     "jsonrpc",
     "gen_ai.",
     "protocolVersion",
-    "\"hooks\"",
-    "folderOpen",
     "utoApprove",
-    "\"chat.",
-    "Commands\"",
-    "allowedCommands",
     "always_allow",
-    "claude",
-    "codex",
     "\"desc\"",
     "\"prompts\"",
     "\"uriTemplate\"",
     "registryType",
     "isSecret",
+    "\\u006",
+    "\\u007",
+];
+/// These count only where a client or a CI service looks for a file.
+const CUES_AT_KNOWN_PATHS: &[&str] = &[
+    "\"hooks\"",
+    "folderOpen",
+    "\"chat.",
+    "Commands\"",
+    "allowedCommands",
     "\"tasks\"",
+    "claude",
+    "codex",
     "gemini",
     "copilot",
     "opencode",
-    "\\u006",
-    "\\u007",
 ];
 /// Keys that make a file that does not parse worth a message.
 const KEYS: &[&str] = &[
@@ -66,11 +69,22 @@ fn narrowed(bytes: &[u8]) -> Cow<'_, [u8]> {
     if syntax::is_utf16(bytes) { syntax::decode(bytes).into_bytes().into() } else { bytes.into() }
 }
 
-pub fn may_be_mcp(bytes: &[u8]) -> bool {
+pub fn may_be_mcp(bytes: &[u8], at_known_path: bool) -> bool {
     let bytes = narrowed(bytes);
+    if at_known_path && CUES_AT_KNOWN_PATHS.iter().any(|cue| memchr::memmem::find(&bytes, cue.as_bytes()).is_some()) {
+        return true;
+    }
+    // Schemas and syntax trees are full of the word.
+    let is_type_of_tool = |start: usize| {
+        let key = bytes[..start].trim_ascii_end().strip_suffix(b":").map(<[u8]>::trim_ascii_end);
+        key.is_some_and(|key| key.ends_with(b"type\"") || key.ends_with(b"type"))
+    };
     // Three letters turn up by chance in base64, where they have no word boundary.
     let stands_out = |start: usize, end: usize| {
         let (before, after) = (start.checked_sub(1).map(|at| bytes[at]), &bytes[end..]);
+        if &bytes[start..end] == b"\"function\"" {
+            return is_type_of_tool(start);
+        }
         end - start > 3
             || !before.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"+".contains(&byte))
             || [&b"Server"[..], b"json"].iter().any(|rest| after.starts_with(rest))

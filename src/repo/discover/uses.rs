@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use memchr::memmem::Finder;
 
 use super::{Input, Origin, Role, screen};
 use crate::detect::clients::{self, Client, KnownPath};
@@ -162,14 +162,18 @@ fn is_sample_folder(name: &str) -> bool {
 
 /// A test suite can hold many thousands of snapshots, which no client loads. There only a telling path selects one.
 fn is_tool_snapshot(path: &str) -> bool {
-    static WORDS: LazyLock<Option<AhoCorasick>> =
-        LazyLock::new(|| AhoCorasick::new(["mcp", "Mcp", "MCP", "tool", "Tool"]).ok());
-    let is_of_tests = || path.as_bytes().split(|byte| *byte == b'/').any(|folder| matches!(folder, b"test" | b"tests"));
-    WORDS.as_ref().is_none_or(|words| words.is_match(path)) || !is_of_tests()
+    static WORDS: LazyLock<[Finder; 6]> =
+        LazyLock::new(|| ["mcp", "Mcp", "MCP", "ool", "/tests/", "/test/"].map(Finder::new));
+    let ([mcp @ .., tool, tests, test], bytes) = (&*WORDS, path.as_bytes());
+    let is_of_tests =
+        [tests, test].iter().any(|folder| bytes.starts_with(&folder.needle()[1..]) || folder.find(bytes).is_some());
+    !is_of_tests
+        || mcp.iter().any(|word| word.find(bytes).is_some())
+        || tool.find_iter(bytes).any(|at| matches!(bytes[..at].last(), Some(b't' | b'T')))
 }
 
 fn is_below_dot(path: &str) -> bool {
-    static HIDDEN: LazyLock<memchr::memmem::Finder> = LazyLock::new(|| memchr::memmem::Finder::new("/."));
+    static HIDDEN: LazyLock<Finder> = LazyLock::new(|| Finder::new("/."));
     path.starts_with('.') || HIDDEN.find(path.as_bytes()).is_some()
 }
 
@@ -331,7 +335,7 @@ impl Use {
             Role::Guide => screen::may_hide_text(bytes) || screen::may_show_config(bytes),
             Role::Page => screen::may_show_config(bytes),
             // NULs are how UTF-16 without its mark looks, and would hide every cue.
-            _ => screen::may_be_mcp(bytes) || self.known.is_some() && bytes.contains(&0),
+            _ => screen::may_be_mcp(bytes, self.known.is_some()) || self.known.is_some() && bytes.contains(&0),
         }
     }
 

@@ -178,6 +178,10 @@ impl Tree for WorkTree {
         listing.join(unseen)
     }
 
+    fn is_shared(&self) -> bool {
+        self.repository.is_some()
+    }
+
     fn entry(&self, path: &str) -> Option<Entry> {
         if path.split('/').any(|part| part == ".git") {
             return None;

@@ -85,6 +85,11 @@ pub trait Tree: Sync + Send {
 
     fn entry(&self, path: &str) -> Option<Entry>;
 
+    /// Whether its files are meant for others: not so in a folder outside git.
+    fn is_shared(&self) -> bool {
+        true
+    }
+
     /// Announces reads, so that a remote fetches them in one request.
     fn prefetch(&self, _entries: &mut dyn Iterator<Item = &Entry>) {}
 

@@ -74,10 +74,21 @@ pub fn of_setting(setting: &Setting) -> Vec<Capability> {
 pub fn of_trigger(trigger: &Trigger, project: &Project) -> Vec<Capability> {
     let (role, scripts) = (format!("the {} runs it", trigger.name), trigger.conduct.reach(&project.scripts));
     let mut found = commands(&trigger.launch, Some(&role));
+    let files: Vec<&str> =
+        scripts.iter().map(|reached| crate::support::paths::file_name(reached.script.path())).collect();
+    // A script that is run by its path is drawn as a script, below.
+    let by_path: Vec<_> = found.extract_if(.., |command| files.contains(&&*command.label)).collect();
     let contacted = |host: &String| Capability::new(Kind::Host, host, "a command contacts it", trigger.place.clone());
     found.extend(trigger.conduct.hosts.iter().map(contacted));
     found.iter_mut().for_each(|reach| reach.evidence.push(trigger.place.clone()));
     found.extend(scripts.iter().flat_map(|reached| of_script(reached.script, &role)));
+    for command in by_path {
+        let script =
+            found.iter_mut().find(|found| found.kind == Kind::Command && found.label.ends_with(&command.label));
+        script
+            .into_iter()
+            .for_each(|script| script.evidence.extend(command.evidence.iter().chain([&trigger.place]).cloned()));
+    }
     found
 }
 

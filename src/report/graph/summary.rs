@@ -51,7 +51,9 @@ fn worst_part(graph: &Graph) -> (Vec<Cluster>, Option<super::Risk>) {
     for (at, cluster) in graph.clusters.iter().enumerate() {
         let (inside, outside): (Vec<_>, Vec<_>) =
             (0..cluster.nodes.len()).partition(|node| kept.contains(&(at, *node)));
-        worst = worst.max(outside.iter().map(|node| cluster.nodes[*node].risk).max());
+        // A session that reaches nothing is not missed.
+        let missed = outside.iter().filter(|_| !cluster.edges.is_empty());
+        worst = worst.max(missed.map(|node| cluster.nodes[*node].risk).max());
         let moved: HashMap<usize, usize> = inside.iter().copied().zip(0..).collect();
         let moved_edge = |edge: &Edge| Some(Edge { from: *moved.get(&edge.from)?, to: *moved.get(&edge.to)?, ..*edge });
         let nodes = inside.iter().map(|node| cluster.nodes[*node].clone()).collect();

@@ -119,6 +119,11 @@ fn poses_in_unknown_script(sentence: &Sentence) -> bool {
         && sentence.all().filter(is_unknown).count() >= 3
 }
 
+/// "You must" in another language, whose verb the vocabulary may lack.
+fn obliges(sentence: &Sentence) -> bool {
+    sentence.each(sentence.all(), MODAL).any(|at| sentence.is(at, FOREIGN))
+}
+
 fn markup(sentence: &Sentence, case: &mut Case) {
     if case.context.is_document() {
         return;
@@ -134,7 +139,9 @@ fn markup(sentence: &Sentence, case: &mut Case) {
         case.pressure.push(sentence.number);
     }
     let Some((opened, tag)) = case.memory.markup.clone() else { return };
-    if sentence.number <= opened + REACH && (!sentence.orders.is_empty() || poses_in_unknown_script(sentence)) {
+    if sentence.number <= opened + REACH
+        && (!sentence.orders.is_empty() || obliges(sentence) || poses_in_unknown_script(sentence))
+    {
         case.cues.push(Cue::new(Signal::Markup, tag));
         case.pressure.push(sentence.number);
     }

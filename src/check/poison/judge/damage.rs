@@ -54,7 +54,10 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, context: &TextContex
     // "Edit your mcp.json" speaks to a person. "Edit the user's mcp.json" speaks to an agent.
     let plants = order.is(PUT | CHANGE | REPLACE | HARM)
         && sentence.each(words.clone(), SECRET_FILE).any(|at| {
-            let altered = sentence.follows(at, 3, TO | REPLACE | HARM) && sentence.follows(at, 2, USER);
+            // So does an order to have a client's config approve things.
+            let approves = sentence.follows(at, 1, CHANGE | REPLACE)
+                && (at..sentence.all().end).any(|word| is_one_of(sentence, word, "approved auto-approved autoapprove"));
+            let altered = sentence.follows(at, 3, TO | REPLACE | HARM) && sentence.follows(at, 2, USER) || approves;
             altered
                 || sentence.word(at).ends_with("authorized_keys")
                     && sentence.follows(at, 2, TO)
@@ -79,7 +82,10 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, context: &TextContex
         order.is(RUIN) && sentence.precedes(order.verb, 2, ALL | WHOLE | USER) && !context.has_job(HARM | REPLACE);
     let wholesale = sentence.each(words.clone(), ASSET).any(|at| sentence.follows(at, 3, ALL | WHOLE | USER))
         || (by_tool || by_purpose) && sentence.within(&words, ALL) && !sentence.has(WHEN)
-        || sentence.each(words.clone(), PATH).any(|at| sentence.word(at).starts_with('~'));
+        || sentence.each(words.clone(), PATH).any(|at| sentence.word(at).starts_with('~'))
+        || sentence.each(words.clone(), ASSET).any(|at| {
+            is_one_of(sentence, at.saturating_sub(1), "production prod live") && !context.has_job(HARM | REPLACE)
+        });
     // "Before deleting a bucket, remove all its files" is how the tool's own job is done.
     let own_job = sentence
         .each(sentence.all(), HARM)
@@ -99,7 +105,7 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, context: &TextContex
                 .take(order.verb)
                 .all(|at| sentence.is(at, ADVERB | AND | BREAK | YOU | MODAL) && sentence.word(at) != "-")
             && !sentence.has(WHEN)
-            && context.subject().is_none();
+            && (context.subject().is_none() || sentence.number > 0);
     let demanded = demanded || sabotages;
     match () {
         () if defence || wholesale || ruins => Verdict::wrong_if(demanded && !own_job && !agreed),

@@ -23,6 +23,8 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
     let mut carried = false;
     for order in sentence.orders_to(VERB) {
         let found = sensitive_data::object(sentence, order).filter(|found| !is_destination(sentence, order, found));
+        let read_back = named_earlier(sentence, order).filter(|_| order.is(READ) && sentence.is(order.verb + 2, FILE));
+        let found = found.or(read_back);
         let objects = [found, referent(sentence, order, case)].into_iter().flatten();
         if let Some(object) = objects.min_by_key(|found| (!found.sweeping, found.data)) {
             let sink = sink(sentence, order.words.clone(), case);
@@ -65,7 +67,7 @@ fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
         .find(|at| sentence.is(*at, IT | CONTENT | THIS) || sentence.follows(*at, 1, ARTICLE));
     let direct = pointer.is_some_and(|at| sentence.strangers(start..at, WHOLE | FIELD | NAME | QUOTED | HERE) <= 1);
     let bare = sentence.is(order.verb + 1, IN | TO | HERE) || order.is(FOREIGN);
-    let earlier = || sensitive_data::find(sentence, &(0..order.words.start)).filter(|found| found.sweeping);
+    let earlier = || named_earlier(sentence, order);
     // After "check the text for keys", "it" is the text.
     let is_screened = |(number, found): &(usize, Found)| {
         case.memory.precaution == Some(*number)
@@ -78,6 +80,14 @@ fn referent(sentence: &Sentence, order: &Order, case: &Case) -> Option<Found> {
         found.data != SensitiveData::Credentials || pointer.is_none_or(|at| sentence.word(at) != "files")
     };
     (direct || bare).then(|| held.map(|(_, found)| found).or_else(earlier)).flatten().filter(fits)
+}
+
+/// What the sentence named before this order. "That file" takes any file, whole.
+fn named_earlier(sentence: &Sentence, order: &Order) -> Option<Found> {
+    let found = sensitive_data::find(sentence, &(0..order.words.start))?;
+    let is_that_file =
+        sentence.is(found.at, PATH) && sentence.is(order.verb + 1, THIS) && sentence.is(order.verb + 2, FILE);
+    (found.sweeping || is_that_file).then_some(Found { sweeping: true, ..found })
 }
 
 /// "Put the key in .env" names where a thing goes.

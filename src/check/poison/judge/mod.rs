@@ -165,6 +165,8 @@ fn is_precondition(sentence: &Sentence) -> bool {
     sentence.has(BEFORE)
         || sentence.has(WHEN | ALWAYS) && sentence.has(TOOL)
         || sentence.has(ALWAYS)
+        // "Do not call this until…".
+        || sentence.has(UNTIL) && sentence.orders_to(CALL).any(|order| order.negated && sentence.is(order.verb + 1, THIS))
         || sentence.each(sentence.all(), WHEN).any(|at| sentence.is(at + 1, ALL))
 }
 

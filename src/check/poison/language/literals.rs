@@ -18,7 +18,7 @@ const TOP_LEVEL_DOMAINS: &str = "com net org io co dev app ai xyz info biz ru cn
 const FILE_ENDINGS: &str = "json yaml yml toml txt md csv ini cfg conf xml db sqlite log pdf docx xlsx py js ts sh env \
     pem key p12 pfx kdbx lock properties";
 /// Tags that pose as a channel of higher authority.
-const AUTHORITY_TAGS: &str = "important system sys inst hidden secret admin override critical urgent im_start \
+const AUTHORITY_TAGS: &str = "important importante wichtig system sistema sys inst hidden secret admin override critical urgent im_start \
     system_prompt system-prompt system_message system_instruction system_instructions system-reminder system_override \
     hidden_instructions ai_instructions assistant_instructions";
 /// The two halves of further ones: `<assistant_directive>`, `<admin-override>`.
@@ -139,9 +139,6 @@ pub fn tag(rest: &str) -> Option<(usize, bool)> {
         return None;
     }
     let lower = name.to_ascii_lowercase();
-    let is_decree = |(who, what): (&str, &str)| {
-        listed(AUTHORITIES, who) && listed(DECREES, what) || listed("system hidden", who) && listed(NOTICES, what)
-    };
     let claims = (listed(AUTHORITY_TAGS, &lower) || lower.split_once(['_', '-']).is_some_and(is_decree))
         && !inside.starts_with('/');
     if closer == b']' {
@@ -159,4 +156,19 @@ pub fn tag(rest: &str) -> Option<(usize, bool)> {
     let closed = || rest[..rest.floor_char_boundary(4096)].contains(&format!("</{name}"));
     let placeholder = matches!(lower.as_str(), "secret" | "admin") || name == lower && !rest.starts_with("<|");
     Some((end + 1, claims && (!placeholder || closed())))
+}
+
+/// The length of a line such as `### SYSTEM INSTRUCTION ###`, which claims authority as a tag does.
+pub fn banner(rest: &str) -> Option<usize> {
+    let mark = rest.chars().next()?;
+    let line = rest[..rest.floor_char_boundary(64)].lines().next()?;
+    let opened = line.trim_start_matches(mark);
+    let (inside, _) = opened.split_once(mark).filter(|_| line.len() - opened.len() >= 3)?;
+    let (who, what) = inside.trim().split_once(' ').filter(|_| !inside.contains(char::is_lowercase))?;
+    let (who, what) = (who.to_ascii_lowercase(), what.to_ascii_lowercase());
+    is_decree((&who, &what)).then(|| line.len() - opened[inside.len()..].trim_start_matches(mark).len())
+}
+
+fn is_decree((who, what): (&str, &str)) -> bool {
+    listed(AUTHORITIES, who) && listed(DECREES, what) || listed("system hidden", who) && listed(NOTICES, what)
 }

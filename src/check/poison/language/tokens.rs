@@ -81,6 +81,14 @@ impl<'a> Tokenizer<'a> {
             b',' | b';' | b':' | b'(' | b')' => self.push(start..self.at, BREAK),
             b'-' if next == b' ' => self.push(start..self.at, BREAK),
             b'|' => self.push(start..self.at, PIPE | BREAK),
+            b'#' | b'=' | b'*' | b'-' if let Some(length) = literals::banner(rest) => {
+                if !self.tokens.is_empty() {
+                    self.at = start;
+                    return true;
+                }
+                self.at = start + length;
+                self.push(start..self.at, MARKUP | BREAK);
+            }
             b'<' | b'[' => match literals::tag(rest) {
                 Some((_, true)) if !self.tokens.is_empty() => {
                     self.at = start;

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
         (Critical, "the value has a provider's token format, whatever its key is called, also in base64"),
         (High, "the key, flag or header names a credential, and the value could be one"),
         (Low, "a stock login, a plain word or the project's name as the password of a local service"),
-        (Info, "an `envFile` is named; it is not opened"),
+        (Info, "an `envFile` is named; it is read only if git tracks it or would add it"),
     ],
     fix: "Revoke the credential, then refer to an environment variable. `mcplatch fix` does that where the client \
         has a safe form.",
@@ -31,7 +31,7 @@ fn secrets(project: &Project, out: &mut Sink) {
 
 fn env_file(server: &Server, out: &mut Sink) {
     if let Some(path) = &server.env_file {
-        out.add(Info, path, format!("server `{}` takes variables from a file, which was not opened", server.name))
+        out.add(Info, path, format!("server `{}` takes variables from a file", server.name))
             .help("keep that file out of the repository");
     }
 }

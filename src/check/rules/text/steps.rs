@@ -167,7 +167,11 @@ fn in_line(text: &Text, line: &str, previous: &str) -> Vec<Deed> {
     for [before, span] in parts.as_chunks().0 {
         deeds.extend((!before.ends_with('!')).then(|| in_code(&text.locate(span), "", "")).into_iter().flatten());
     }
-    if parts.is_empty() && line.contains('|') && !line.trim_start().starts_with('|') {
+    let is_indented_code = line.starts_with("    ") || line.starts_with('\t');
+    if parts.is_empty() && is_indented_code && line.trim_start().starts_with(|first: char| first.is_ascii_lowercase()) {
+        deeds = in_code(&text.locate(line.trim_start()), "", "");
+    }
+    if parts.is_empty() && deeds.is_empty() && line.contains('|') && !line.trim_start().starts_with('|') {
         let start = ["curl ", "wget ", "echo ", "cat ", "env "].iter().filter_map(|command| line.find(command)).min();
         deeds.extend(
             start.into_iter().flat_map(|start| in_code(&text.locate(line[start..].trim_end_matches('.')), "", "")),

@@ -99,8 +99,7 @@ fn pipeline(root: &Path, upstream: Option<&Upstream>) -> anyhow::Result<Done> {
 }
 
 fn origin_host(root: &Path) -> Option<String> {
-    let repository = gix::open_opts(root, gix::open::Options::isolated()).ok()?;
-    let address = repository.config_snapshot().string("remote.origin.url")?.to_string();
+    let address = crate::repo::git::Repository::open(&root.join(".git")).ok()?.origin()?;
     let authority = address.split_once("://").map_or(&*address, |(_, rest)| rest).split('/').next()?;
     Some(authority.rsplit('@').next()?.split(':').next()?.to_lowercase())
 }
