@@ -9,7 +9,13 @@ targets=${*:2}
 for target in ${targets:-$(cargo fuzz list)}; do
   case $target in
     har | sse) seeds=fixtures/traffic ;;
-    source) seeds=fixtures/source ;;
+    source | script) seeds=fixtures/source ;;
+    archive)
+      seeds=fuzz/corpus/packed
+      mkdir -p $seeds
+      tar -czf $seeds/demo.tgz -C fixtures demo
+      git archive --format=zip -0 -o $seeds/python.zip HEAD:fixtures/source/python
+      ;;
     capture) seeds=fixtures/demo/captures ;;
     *) seeds=fixtures/demo ;;
   esac

@@ -3,7 +3,10 @@
 use crate::check::scan::Options;
 use crate::detect::command::Launch;
 use crate::detect::command::shell::{self, Dialect};
+use crate::model::ScriptLanguage;
+use crate::repo::code_owners::CodeOwners;
 use crate::repo::discover::Input;
+use crate::repo::tree::Archive;
 use crate::report::{Detail, Format, Report};
 use crate::support::severity::Severity;
 use crate::support::syntax::{self, Document, Syntax, Text};
@@ -71,4 +74,25 @@ pub fn scan_file(path: &str, bytes: &[u8]) {
     for format in [Format::Text, Format::Markdown] {
         report.write(format, false, &mut std::io::sink()).expect("a sink takes anything");
     }
+}
+
+/// The first byte chooses the language.
+pub fn script(bytes: &[u8]) {
+    use ScriptLanguage::*;
+    let languages = [Shell, Shell, PowerShell, Python, JavaScript, Other];
+    let language = languages[usize::from(bytes.first().copied().unwrap_or_default()) % languages.len()];
+    let script = text(bytes.get(1..).unwrap_or_default());
+    for deed in crate::read::conduct::of_script(&script, language).deeds {
+        std::hint::black_box((deed.place.position(), deed.phrase()));
+    }
+}
+
+pub fn archive(bytes: &[u8]) {
+    if let Ok(archive) = Archive::unpack(bytes) {
+        let _ = crate::commands::remote::scan_archive(archive.into(), &Options::default());
+    }
+}
+
+pub fn code_owners(bytes: &[u8]) {
+    std::hint::black_box(CodeOwners::parse("CODEOWNERS", bytes, &mut Vec::new()).of("docs/a/.mcp.json"));
 }

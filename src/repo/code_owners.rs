@@ -31,7 +31,7 @@ impl CodeOwners {
         }
     }
 
-    fn parse(path: &str, bytes: &[u8], problems: &mut Vec<Problem>) -> Self {
+    pub fn parse(path: &str, bytes: &[u8], problems: &mut Vec<Problem>) -> Self {
         let document = Document::new(path, syntax::decode(bytes));
         let (mut globs, mut rules, mut section, mut start) = (Vec::new(), Vec::new(), (String::new(), Vec::new()), 0);
         for line in document.text.split_inclusive('\n') {
