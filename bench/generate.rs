@@ -102,6 +102,19 @@ impl Seeded {
     }
 }
 
+/// A config that starts five published servers.
+fn packages() -> Value {
+    let launches = [
+        ("npx", "@modelcontextprotocol/server-filesystem@2026.8.31"),
+        ("npx", "@upstash/context7-mcp@4.1.1"),
+        ("npx", "firecrawl-mcp@3.26.0"),
+        ("uvx", "mcp-server-git==2026.10.19"),
+        ("uvx", "arxiv-mcp-server==0.8.2"),
+    ];
+    let entry = |(command, package)| (package, json!({"command": command, "args": [package]}));
+    json!({"mcpServers": launches.into_iter().map(entry).collect::<Value>()})
+}
+
 fn main() -> io::Result<()> {
     let folder = env::args_os().nth(1).ok_or_else(|| io::Error::other("usage: generate FOLDER"))?;
     let write = |name: String, content: String| fs::write(Path::new(&folder).join(name), content);
@@ -115,5 +128,14 @@ fn main() -> io::Result<()> {
         write(format!("servers-{size}.json"), format!("{:#}", seeded.config(size)))?;
         write(format!("one-key-{size}.json"), format!("{:#}", Seeded(2).config_with_one_key(size)))?;
     }
-    write("history.stream".into(), seeded.history())
+    write("history.stream".into(), seeded.history())?;
+    write("packages.json".into(), packages().to_string())?;
+    for index in 0..10_000 {
+        fs::create_dir_all(Path::new(&folder).join(format!("fleet/{index}")))?;
+        write(format!("fleet/{index}/.mcp.json"), format!("{:#}", seeded.config(3)))?;
+    }
+    for size in [1000, 10_000] {
+        write(format!("fleet-{size}.txt"), (0..size).map(|index| format!("fleet/{index}\n")).collect())?;
+    }
+    Ok(())
 }

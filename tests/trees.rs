@@ -85,6 +85,17 @@ fn a_nested_worktree_is_no_part_of_the_repository() {
 }
 
 #[test]
+fn a_clone_that_was_added_by_mistake_is_only_a_warning() {
+    let repo = branched(Repo::new(), &[]);
+    let link = |path: &str| format!("160000,{},{path}", "1".repeat(40));
+    repo.git(&["update-index", "--add", "--cacheinfo", &link(".gemini/extensions/review")]);
+    let run = repo.run(&["--staged", "--format", "json"]);
+    assert_eq!((run.code, &run.json()["warnings"][0]["cause"]), (0, &"stray-submodule".into()));
+    repo.git(&["update-index", "--add", "--cacheinfo", &link(".cursor")]);
+    assert_eq!(repo.run(&["--staged"]).code, 2);
+}
+
+#[test]
 fn a_submodule_is_read_where_it_is_checked_out_and_named_where_it_is_not() {
     let (inner, repo) = (branched(Repo::new(), &[("mcp.json", PIPED)]), branched(Repo::new(), &[]));
     repo.git(&[

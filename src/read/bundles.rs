@@ -27,6 +27,7 @@ pub struct Home {
     path: String,
     seen_as: String,
     is_plugin: bool,
+    declared_name: Option<String>,
 }
 
 impl Home {
@@ -38,6 +39,7 @@ impl Home {
             path: input.path.clone(),
             seen_as: input.seen_as.clone(),
             is_plugin,
+            declared_name: is_plugin.then(|| declared_name(&input.bytes)).flatten(),
         })
     }
 
@@ -69,13 +71,18 @@ impl Home {
         let mut files: Vec<String> = requests.iter().map(|request| finder.shown(&request.entry.path)).collect();
         files.sort();
         files.dedup();
-        let (kind, name) = (
-            if self.is_plugin { "plugin" } else { "skill" },
-            if top.is_empty() { file_name(&own) } else { file_name(top) },
-        );
+        let kind = if self.is_plugin { "plugin" } else { "skill" };
+        // At the repository's top it has no folder to be named after.
+        let name =
+            if top.is_empty() { self.declared_name.as_deref().unwrap_or(file_name(&own)) } else { file_name(top) };
         let bundle = Bundle { kind, name: name.to_owned(), path: self.path.clone(), files, scripts: Vec::new() };
         Some((bundle, found.join(finder.open(requests))))
     }
+}
+
+fn declared_name(manifest: &[u8]) -> Option<String> {
+    let manifest: serde_json::Value = serde_json::from_str(&crate::support::syntax::decode(manifest)).ok()?;
+    manifest["name"].as_str().filter(|name| name.len() <= crate::model::MAX_NAME_BYTES).map(str::to_owned)
 }
 
 impl Loader {

@@ -30,7 +30,7 @@ pub fn write_summary(report: &Report, limit: usize, out: &mut dyn Write) -> io::
     }
     let steps = first.iter().zip(1..).map(|((item, others), number)| step(item, others, number));
     page.block("### Do this first\n", steps, &format!("\n{}\n", report.what_now()));
-    let changes = report.policy_changes.iter().map(|change| format!("- This change {}", change.markdown()));
+    let changes = report.policy_changes.iter().map(|change| format!("- This change {}", change.markdown_line()));
     page.block("### Changes to the policy\n", changes, "");
     self::changes(report, &mut page);
     let is_said = |(item, _): &mut (&Item, _)| {
@@ -75,16 +75,16 @@ fn changes(report: &Report, page: &mut Page) {
 
 /// Its line, with some of its details below it.
 fn change(change: &ChangeItem, details: std::ops::Range<usize>) -> String {
-    let (title, text) = (change.parts.0.markdown(), change.parts.1.markdown());
+    let (title, text) = (change.parts.0.markdown_line(), change.parts.1.markdown_line());
     let bold = if change.topic < Topic::Instructions { "**" } else { "" };
     let details = change.details.iter().take(details.end).skip(details.start);
     // A detail starts with scanned text, which a leading word keeps from being a heading or a list.
-    let details: String = details.map(|line| format!("\n  - diff: {}", line.markdown())).collect();
+    let details: String = details.map(|line| format!("\n  - diff: {}", line.markdown_line())).collect();
     format!("- {bold}{title}{bold}{text}{details}")
 }
 
 fn problem(problem: &Message) -> String {
-    format!("- {}: {}", safe::line(&problem.position()).code(), problem.message.markdown())
+    format!("- {}: {}", safe::line(&problem.position()).code(), problem.message.markdown_line())
 }
 
 fn position(item: &Item) -> String {
@@ -104,7 +104,8 @@ fn notes(item: &Item, others: &[&Item], separator: &str) -> String {
 
 fn step(item: &Item, others: &[&Item], number: usize) -> String {
     let Item { severity, code, rule, .. } = item;
-    let (message, help, notes) = (item.message.markdown(), item.help.markdown(), notes(item, others, "\n   - Note: "));
+    let (message, help, notes) =
+        (item.message.markdown_line(), item.help.markdown_line(), notes(item, others, "\n   - Note: "));
     format!(
         "{number}. **{severity}** at {} ({code} {rule}, fingerprint `{}`): {message}\n   - Fix: {help}{notes}",
         position(item),

@@ -2,7 +2,7 @@
 
 use crate::detect::clients;
 use crate::detect::secrets::Secret;
-use crate::repo::tree::{Filter, Kind};
+use crate::repo::tree::{Filter, Kind, Tree};
 use std::collections::HashSet;
 
 use super::Options;
@@ -30,15 +30,21 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
     let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
     let touches_own = changed.iter().flatten().any(is_own);
     let both = |wanted: Wanted| {
-        let project = head(scope, sources, locks, options, wanted);
+        let (finder, mut loader) = (sources.finder(scope, base), Loader::default());
+        let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty() || options.source;
+        let (project, may_be_same) = rayon::join(
+            || head(scope, sources, locks, options, wanted),
+            || {
+                let is_simple =
+                    !touches_own && !has_other_input && (options.mode.staged || locks.own_files().is_empty());
+                is_simple
+                    && changed.as_ref().is_some_and(|changed| gives_base_nothing(changed, sources, &finder))
+                    && (options.mode.staged || live_files_are_unedited(&**base, &finder, &is_changed))
+            },
+        );
         let paths = project.files.iter().map(|file| file.path()).chain(project.gaps.iter().map(|gap| &*gap.path));
         let read: HashSet<String> = paths.map(|path| scope.in_root(path)).collect();
-        let (finder, mut loader) = (sources.finder(scope, base), Loader::default());
-        let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty();
-        let may_be_same = !touches_own && !has_other_input && (options.mode.staged || locks.own_files().is_empty());
-        if may_be_same
-            && changed.as_ref().is_some_and(|changed| is_untouched(changed, &read, sources, &finder, options))
-        {
+        if may_be_same && read.iter().all(|path| !is_changed(path) && (options.mode.staged || base.is_unedited(path))) {
             return (project, Base::Same);
         }
         let found = finder.walk(&|path| read.contains(path) || is_changed(path));
@@ -66,14 +72,8 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
     both(&|path| is_changed(path) || syntax_of(path).is_some())
 }
 
-/// Whether the base would be read just as the head was. `read` are the paths that the head has something from.
-fn is_untouched(
-    changed: &HashSet<String>,
-    read: &HashSet<String>,
-    sources: &Sources,
-    base: &Finder,
-    options: &Options,
-) -> bool {
+/// Whether the changed paths are plain files from which the base would read nothing.
+fn gives_base_nothing(changed: &HashSet<String>, sources: &Sources, base: &Finder) -> bool {
     let Some(tree) = &sources.base else { return false };
     let is_plain = |path: &String| {
         let kinds = [&sources.head, tree].map(|side| side.entry(path).map(|entry| entry.kind));
@@ -82,22 +82,22 @@ fn is_untouched(
         !steers && !may_have_run && kinds.iter().flatten().all(|kind| *kind == Kind::File)
     };
     // Each path costs two lookups, so past this many it is quicker to read the base.
-    if options.source || changed.len() > 500 || !changed.is_disjoint(read) || !changed.iter().all(is_plain) {
+    if changed.len() > 500 || !changed.iter().all(is_plain) {
         return false;
     }
     let mut found = Found::default();
     let before = changed.iter().filter_map(|path| Some((path, tree.entry(path)?)));
     let requests = before.flat_map(|(path, entry)| base.requests(path, entry, base.uses(path), &mut found)).collect();
     let before = crate::read::of_found(found.join(base.open(requests)));
-    let is_telling = |path: &str| Use::is_candidate(path, false) && Use::is_telling(path) && !changed.contains(path);
-    let matches_index = || {
-        let telling = tree.list("", Filter { file: &is_telling, folder: &|_| true }).entries;
-        let named = telling.iter().filter(|entry| {
-            entry.kind == Kind::File && base.uses(&entry.path).iter().any(|usage| usage.is_live(&entry.path))
-        });
-        read.iter().chain(named.map(|entry| &entry.path)).all(|path| tree.is_unedited(path))
-    };
-    before.files.is_empty() && before.gaps.is_empty() && (options.mode.staged || matches_index())
+    before.files.is_empty() && before.gaps.is_empty()
+}
+
+/// Whether the work tree still has each file that a client loads from the base, apart from the changed ones.
+fn live_files_are_unedited(tree: &dyn Tree, base: &Finder, is_changed: Wanted) -> bool {
+    let is_telling = |path: &str| Use::is_candidate(path, false) && Use::is_telling(path) && !is_changed(path);
+    let is_live = |path: &str| base.uses(path).iter().any(|usage| usage.is_live(path));
+    let telling = tree.list("", Filter { file: &is_telling, folder: &|_| true }).entries;
+    telling.iter().all(|entry| entry.kind != Kind::File || !is_live(&entry.path) || tree.is_unedited(&entry.path))
 }
 
 fn head(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options, wanted: Wanted) -> Project {

@@ -20,7 +20,7 @@ const FINDINGS: &str = "\n\n\
 pub fn write(report: &FleetReport, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     let verdict = report.failure().map_or_else(|| "✅ passed".to_owned(), |why| format!("❌ failed: {why}"));
     let mut page = format!("## mcplatch fleet {verdict}\n\n{}\n", report.tally());
-    let item = |(name, text): (&Safe, &Safe)| format!("- {}: {}", name.code(), text.markdown());
+    let item = |(name, text): (&Safe, &Safe)| format!("- {}: {}", name.code(), text.markdown_line());
     let failing = findings(report, |record| record.findings.iter().filter(|finding| finding.blocking).collect());
     let other_new = findings(report, |record| {
         record.new_findings().filter(|finding| record.since.is_some() && !finding.blocking).collect()

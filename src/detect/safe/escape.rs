@@ -55,13 +55,13 @@ pub fn without_home(text: &str) -> Cow<'_, str> {
 }
 
 /// Text in a pair of backticks stays a code span. So does a word that would become a link or a mention.
-pub fn markdown(text: &str) -> String {
+pub fn markdown(text: &str, in_table: bool) -> String {
     let parts: Vec<&str> = text.split('`').collect();
     let mut shown = String::new();
     for (index, part) in parts.iter().enumerate() {
         let opened = index % 2 == 1;
         if opened && index + 1 < parts.len() {
-            push_code(&mut shown, part);
+            push_code(&mut shown, part, in_table);
             continue;
         }
         if opened {
@@ -73,7 +73,7 @@ pub fn markdown(text: &str) -> String {
                 || bare.trim_end_matches(':').contains(':')
                 || bare.to_lowercase().contains("www.")
             {
-                push_code(&mut shown, bare);
+                push_code(&mut shown, bare, in_table);
                 shown.push_str(&word[bare.len()..]);
                 continue;
             }
@@ -86,11 +86,12 @@ pub fn markdown(text: &str) -> String {
 }
 
 /// Two spans that touch would read as one with a double backtick inside.
-fn push_code(shown: &mut String, code: &str) {
+fn push_code(shown: &mut String, code: &str, in_table: bool) {
     if shown.ends_with('`') {
         shown.push(' ');
     }
-    shown.push_str(&code_span(code));
+    // Only a table takes the backslash off a pipe in a code span.
+    shown.push_str(&if in_table { code_span(code) } else { code_span(code).replace(r"\|", "|") });
 }
 
 pub fn code_span(text: &str) -> String {

@@ -22,9 +22,14 @@ use crate::support::syntax::Span;
 pub struct Safe(String);
 
 impl Safe {
-    /// For a Markdown paragraph or table cell.
+    /// For a Markdown table cell.
     pub fn markdown(&self) -> String {
-        escape::markdown(&self.to_string())
+        escape::markdown(&self.to_string(), true)
+    }
+
+    /// The same for a paragraph or a list item, and never a table.
+    pub fn markdown_line(&self) -> String {
+        escape::markdown(&self.to_string(), false)
     }
 
     /// As a Markdown code span.
@@ -156,6 +161,7 @@ mod tests {
     fn text_cannot_become_an_escape_a_command_or_markup() {
         assert_eq!(line("a\u{1b}[8m\n\u{200b}").to_string(), "aU+001B[8mU+000AU+200B");
         assert_eq!(line(" ::error::x ##[group]").to_string(), " U+003A:error::x #U+0023[group]");
+        assert_eq!(line("on `Edit|Write`").markdown_line(), "on `Edit|Write`");
         assert_eq!(line("[a](b) <img> | *x*").markdown(), r"\[a\](b) \<img\> \| \*x\*");
         assert_eq!(
             line("ask @team, see https://x.test/a and `b|c`").markdown(),

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::scope::relative;
 use super::{Excludes, Found, Input, Role, Scope, Use, uses};
-use crate::repo::tree::{self, Entry, Filter, Kind, Tree};
+use crate::detect::clients;
+use crate::repo::tree::{self, Content, Entry, Filter, Kind, Tree};
 use crate::support::gap::{Cause, Gap};
 use crate::support::paths::{self, slashed};
 
@@ -197,7 +198,11 @@ impl<'a> Finder<'a> {
             true => (Cause::Submodule, SUBMODULE),
             false => (Cause::StraySubmodule, STRAY_SUBMODULE),
         };
-        let gap = Gap::new(&self.shown(&entry.path), cause, message).live(live);
+        // A skill or extension that was cloned into place and added by mistake has no address, so no one can fetch it.
+        let is_at_hand = matches!(&entry.content, Content::Object(repository, commit) if repository.has(*commit));
+        let can_load =
+            cause == Cause::Submodule || is_at_hand || clients::is_client_folder(paths::file_name(&entry.path));
+        let gap = Gap::new(&self.shown(&entry.path), cause, message).live(live && can_load);
         entry.id().into_iter().fold(gap, |gap, commit| gap.of_content(commit.as_bytes()))
     }
 

@@ -61,10 +61,10 @@ impl Record {
     fn evidence(&self) -> String {
         let listed = |what: &str, lines: &[Safe]| match lines {
             [] => format!("- {what}: **missing**\n"),
-            _ => lines.iter().map(|line| format!("- {what}: {}\n", line.markdown())).collect(),
+            _ => lines.iter().map(|line| format!("- {what}: {}\n", line.markdown_line())).collect(),
         };
         let reaches = self.reaches.iter().map(|(kind, label, detail)| {
-            format!("- Reaches the {} {} ({})\n", kind.name(), label.code(), detail.markdown())
+            format!("- Reaches the {} {} ({})\n", kind.name(), label.code(), detail.markdown_line())
         });
         [listed("Config entry", &self.entries), listed("Capture", &self.captures)].into_iter().chain(reaches).collect()
     }
@@ -88,7 +88,7 @@ fn section(title: &str, body: &str) -> String {
 
 fn points(title: &str, points: &[Point], marker: &str) -> String {
     let point = |Point { title, lines }: &Point| match lines.as_slice() {
-        [line] => format!("{marker}**{title}.** {}\n", line.markdown()),
+        [line] => format!("{marker}**{title}.** {}\n", line.markdown_line()),
         _ => format!("{marker}**{title}**\n{}", bullets(lines, "  - ")),
     };
     section(title, &points.iter().map(point).collect::<String>())
@@ -97,5 +97,5 @@ fn points(title: &str, points: &[Point], marker: &str) -> String {
 fn bullets(lines: &[Safe], marker: &str) -> String {
     let more = lines.len().saturating_sub(MOST_LINES);
     let rest = (more > 0).then(|| format!("and {more} more, which `mcplatch scan` lists"));
-    lines.iter().take(MOST_LINES).map(Safe::markdown).chain(rest).map(|line| format!("{marker}{line}\n")).collect()
+    lines.iter().take(MOST_LINES).map(Safe::markdown_line).chain(rest).map(|line| format!("{marker}{line}\n")).collect()
 }

@@ -1,5 +1,6 @@
 //! The page's lines about the lock, trifectas and servers.
 
+use crate::detect::command::subject;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
@@ -91,7 +92,7 @@ impl Sides<'_> {
         for server in pairing::entries(self.project).filter(|server| !server.disabled) {
             let before = earlier.entries(server);
             let (title, what) = match running(before) {
-                false => ("New server", Some(quoted(&server.target()))),
+                false => ("New server", Some(described(server))),
                 true if before.iter().any(|old| self.is_pinned(old, server)) => {
                     ("Pinned server", Some(quoted(&server.target())))
                 }
@@ -129,6 +130,13 @@ impl Sides<'_> {
         });
         Some(some_of(command.into_iter().chain(before.differences(&now)), 6)).filter(|what| !what.is_empty())
     }
+}
+
+/// Its target, with the script or module where that names only an interpreter.
+fn described(server: &Server) -> String {
+    let target = server.target();
+    let subject = subject::of(&server.launch).filter(|subject| !target.contains(subject));
+    quoted(&subject.map_or_else(|| target.clone(), |subject| format!("{target} {subject}")))
 }
 
 /// A session's config, or else its folder. `None` for fixtures.
