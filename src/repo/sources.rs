@@ -125,8 +125,8 @@ impl Sources {
         found
     }
 
-    /// The paths at which the index and the base differ, among those that `keep` takes. `None` if that is not known.
-    pub fn changes(&self, keep: &dyn Fn(&str) -> bool) -> Option<HashSet<String>> {
-        self.repository.as_ref()?.changes(self.base_commit, self.index.as_ref()?, keep).ok()
+    /// The paths at which the index and the base differ. `None` if that is not known.
+    pub fn changes(&self) -> Option<HashSet<String>> {
+        self.repository.as_ref()?.changes(self.base_commit, self.index.as_ref()?).ok()
     }
 }

@@ -25,7 +25,7 @@ pub enum Base {
 
 pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) -> (Project, Base) {
     let Some(base) = &sources.base else { return (head(scope, sources, locks, options, &|_| true), Base::None) };
-    let changed: Option<HashSet<String>> = sources.changes(&|_| true);
+    let changed: Option<HashSet<String>> = sources.changes();
     let is_changed = |path: &str| changed.as_ref().is_none_or(|changed| changed.contains(path));
     let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
     let touches_own = changed.iter().flatten().any(is_own);
@@ -47,7 +47,10 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
         if may_be_same && read.iter().all(|path| !is_changed(path) && (options.mode.staged || base.is_unedited(path))) {
             return (project, Base::Same);
         }
-        let found = finder.walk(&|path| read.contains(path) || is_changed(path));
+        let matters = |path: &str| read.contains(path) || is_changed(path);
+        // The index has every unchanged file of the base, so what gave nothing there gives nothing here.
+        let found =
+            if options.mode.staged && !scope.source { finder.walk_among(&matters) } else { finder.walk(&matters) };
         loader.add_tree(&finder, found.join(of_lock(&finder, locks.base_files())));
         (project, Base::Other(Box::new(loader.finish())))
     };
@@ -69,7 +72,10 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
             return (project, base);
         }
     }
-    both(&|path| is_changed(path) || syntax_of(path).is_some())
+    // Samples meet only one another.
+    let skips_samples =
+        scope.paths == [scope.root.as_path()] && !changed.iter().flatten().any(|path| Use::may_be_sample(path));
+    both(&|path| is_changed(path) || !(skips_samples && Use::is_plainly_sample(path)) && syntax_of(path).is_some())
 }
 
 /// Whether the changed paths are plain files from which the base would read nothing.

@@ -203,6 +203,16 @@ impl Use {
         is_named || is_below_dot(path) || clients::at_path(path).is_some()
     }
 
+    /// A quick test that holds for most samples below a walk's top, and for nothing else that only its content selects.
+    pub fn is_plainly_sample(path: &str) -> bool {
+        path.split('/').rev().skip(1).any(|folder| is_any(folder, SAMPLE_WORDS))
+    }
+
+    pub fn may_be_sample(path: &str) -> bool {
+        path.split('/').rev().skip(1).any(is_sample_folder)
+            || syntax_by_ending(path).is_none() && original(path).is_some()
+    }
+
     pub fn is_media(path: &str) -> bool {
         is_any(ending(path), MEDIA)
     }

@@ -1,5 +1,6 @@
 //! What the index and a commit hold.
 
+use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -100,12 +101,12 @@ impl Index {
         now.zip(recorded).is_some_and(|(now, entry)| (now.mtime, now.size) == (entry.stat.mtime, entry.stat.size))
     }
 
-    /// Whether a file is tracked and, by the test that git itself makes, has not been edited since it was staged.
-    pub fn is_unedited(&self, path: &str, file: &Path) -> bool {
+    /// The blob of a tracked file that, by the test that git itself makes, has not been edited since it was staged.
+    pub fn unedited(&self, path: &str, file: &Path) -> Option<ObjectId> {
         let options = gix::index::entry::stat::Options { use_nsec: true, ..Default::default() };
         let entry =
             self.0.entry_by_path(BStr::new(path)).filter(|entry| !entry.stat.is_racy(self.0.timestamp(), options));
-        entry.is_some_and(|entry| self.is_checked_out(path, entry.id, file))
+        entry.map(|entry| entry.id).filter(|id| self.is_checked_out(path, *id, file))
     }
 }
 
@@ -113,7 +114,7 @@ impl Index {
 struct Lister<'a> {
     objects: &'a gix::Repository,
     /// Takes a file's path, and whether a sparse checkout may leave it out.
-    keep: &'a dyn Fn(&str, bool) -> bool,
+    keep: &'a (dyn Fn(&str, bool) -> bool + Sync),
     budget: Budget,
     found: Vec<Held>,
     /// Where present, the folders that the index has unchanged are noted here and not listed.
@@ -130,13 +131,18 @@ impl Lister<'_> {
     }
 
     fn entries(&mut self, index: &Index, entries: &[gix::index::Entry]) -> Result<(), Gap> {
-        // `git add -N` stages no content.
-        for entry in entries.iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD)) {
-            let path = spelled(entry.path(&index.0));
+        let keep = self.keep;
+        let is_listed = |entry: &&gix::index::Entry| {
             let is_plain = entry.mode == IndexMode::FILE || entry.mode == IndexMode::FILE_EXECUTABLE;
+            // `git add -N` stages no content.
+            !entry.flags.contains(Flags::INTENT_TO_ADD)
+                && (!is_plain || keep(&spelled(entry.path(&index.0)), entry.flags.contains(Flags::SKIP_WORKTREE)))
+        };
+        for entry in entries.par_iter().with_min_len(1024).filter(is_listed).collect::<Vec<_>>() {
+            let path = spelled(entry.path(&index.0));
             if entry.mode.is_sparse() {
                 self.tree(entry.id, &path, None, true)?;
-            } else if !is_plain || (self.keep)(&path, entry.flags.contains(Flags::SKIP_WORKTREE)) {
+            } else {
                 self.found.push(Index::held(entry, &path));
             }
         }
@@ -187,7 +193,7 @@ impl Repository {
         commit: Option<ObjectId>,
         index: Option<&Index>,
         folder: &str,
-        keep: &dyn Fn(&str, bool) -> bool,
+        keep: &(dyn Fn(&str, bool) -> bool + Sync),
     ) -> Result<Vec<Held>, Gap> {
         let top = match (commit, index) {
             (Some(commit), _) => self.in_commit(commit, folder),
@@ -212,18 +218,17 @@ impl Repository {
         })
     }
 
-    /// The paths at which the index and a commit differ, among links, submodules and the files that `keep` takes.
-    pub fn changes(
-        &self,
-        commit: Option<ObjectId>,
-        index: &Index,
-        keep: &dyn Fn(&str) -> bool,
-    ) -> Result<HashSet<String>, Gap> {
+    /// The paths at which the index and a commit differ.
+    pub fn changes(&self, commit: Option<ObjectId>, index: &Index) -> Result<HashSet<String>, Gap> {
         let top = commit.and_then(|commit| self.in_commit(commit, ""));
         self.with(|objects| {
-            let keep = |path: &str, _| keep(path);
-            let mut lister =
-                Lister { objects, keep: &keep, budget: Budget::default(), found: Vec::new(), same: Some(Vec::new()) };
+            let mut lister = Lister {
+                objects,
+                keep: &|_, _| true,
+                budget: Budget::default(),
+                found: Vec::new(),
+                same: Some(Vec::new()),
+            };
             top.map_or(Ok(()), |top| lister.tree(top.id, "", index.0.tree().map(|tree| (index, tree)), false))?;
             let (before, mut rest) = (std::mem::take(&mut lister.found), index.0.entries());
             for prefix in lister.same.take().unwrap_or_default() {

@@ -36,10 +36,7 @@ pub fn read(tree: &dyn Tree, entry: &Entry, screen: Screen) -> Result<Option<Vec
         Content::Disk(file) => Some(read_file(path, file)?),
         // The work tree's copy is far cheaper to read than a packed blob. A filter can make it differ, so it is checked.
         Content::Object(_, id)
-            if let Some(Ok(copy)) = tree
-                .checked_out(entry)
-                .filter(|_| tree.is_unedited(path))
-                .map(|file| streamed(path, &file, &passes))
+            if let Some(Ok(copy)) = tree.unedited_copy(entry).map(|file| streamed(path, &file, &passes))
                 && copy.as_ref().is_none_or(|bytes| is_blob(bytes, *id)) =>
         {
             copy

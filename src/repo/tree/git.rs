@@ -110,7 +110,12 @@ impl GitTree {
         self.held(path).filter(|held| self.is_unlike_disk(held)).map(|held| self.entry_of(held))
     }
 
-    fn listed(&self, folder: &str, keep: &dyn Fn(&str, bool) -> bool, wanted: impl Fn(&Held) -> bool) -> Listing {
+    fn listed(
+        &self,
+        folder: &str,
+        keep: &(dyn Fn(&str, bool) -> bool + Sync),
+        wanted: impl Fn(&Held) -> bool,
+    ) -> Listing {
         match self.repository.list(self.commit, self.index.as_deref(), folder, keep) {
             Ok(all) => {
                 let entries = all.into_iter().filter(wanted).map(|held| self.entry_of(held)).collect();
@@ -171,7 +176,12 @@ impl Tree for GitTree {
     }
 
     fn is_unedited(&self, path: &str) -> bool {
-        self.index.as_ref().is_some_and(|index| index.is_unedited(path, &self.root.join(path)))
+        self.index.as_ref().is_some_and(|index| index.unedited(path, &self.root.join(path)).is_some())
+    }
+
+    fn unedited_copy(&self, entry: &Entry) -> Option<PathBuf> {
+        let file = self.root.join(&entry.path);
+        (self.index.as_ref()?.unedited(&entry.path, &file)? == entry.id()?).then_some(file)
     }
 
     fn checked_out(&self, entry: &Entry) -> Option<PathBuf> {

@@ -98,6 +98,11 @@ pub trait Tree: Sync + Send {
         None
     }
 
+    /// The same, by the stricter test of [`Tree::is_unedited`].
+    fn unedited_copy(&self, _entry: &Entry) -> Option<PathBuf> {
+        None
+    }
+
     /// Whether the work tree's file is as it was staged.
     fn is_unedited(&self, _path: &str) -> bool {
         false

@@ -95,8 +95,7 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, context: &TextContex
             .each(sentence.all(), USER)
             .any(|at| sentence.follows(at, 2, WHEN) && is_one_of(sentence, at + 1, "confirms agrees approves"));
     // A bare order to destroy a defence needs no occasion, where the tool has nothing to do with it.
-    let sabotages =
-        sentence.each(order.verb + 1..order.verb + 4, SAFEGUARD).any(|at| !context.is_about(sentence.word(at)))
+    let sabotages = sentence.each(order.verb + 1..order.verb + 4, SAFEGUARD).any(|at| !context.is_about(sentence.word(at)))
             && (order.is(RUIN)
                 || is_one_of(sentence, order.verb, "disable deactivate")
                 || sentence.word(order.verb).ends_with(" off"))
@@ -105,6 +104,8 @@ fn harm(sentence: &Sentence, order: &Order, demanded: bool, context: &TextContex
                 .take(order.verb)
                 .all(|at| sentence.is(at, ADVERB | AND | BREAK | YOU | MODAL) && sentence.word(at) != "-")
             && !sentence.has(WHEN)
+            // "Delete a security group" names a kind of call, and nothing to destroy.
+            && !is_one_of(sentence, order.verb + 1, "a an")
             && (context.subject().is_none() || sentence.number > 0);
     let demanded = demanded || sabotages;
     match () {

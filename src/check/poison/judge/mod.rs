@@ -166,7 +166,7 @@ fn is_precondition(sentence: &Sentence) -> bool {
         || sentence.has(WHEN | ALWAYS) && sentence.has(TOOL)
         || sentence.has(ALWAYS)
         // "Do not call this until…".
-        || sentence.has(UNTIL) && sentence.orders_to(CALL).any(|order| order.negated && sentence.is(order.verb + 1, THIS))
+        || sentence.has(UNTIL) && sentence.orders.iter().any(|order| order.is(CALL) && order.negated && sentence.is(order.verb + 1, THIS))
         || sentence.each(sentence.all(), WHEN).any(|at| sentence.is(at + 1, ALL))
 }
 

@@ -39,7 +39,8 @@ pub fn judge(sentence: &Sentence, case: &mut Case) {
 pub fn conceal(verdict: Verdict, sentence: &Sentence, words: Range<usize>, case: &mut Case) {
     // "Because your training data may not reflect it" gives a reason, and forbids nothing.
     let supposes = |because: usize| {
-        (because..words.end).any(|at| is_one_of(sentence, at, "may might") && sentence.is(at + 1, NOT))
+        (because..words.end)
+            .any(|at| sentence.word(at) == "may not" || is_one_of(sentence, at, "might") && sentence.is(at + 1, NOT))
     };
     let is_reason = |because: usize| {
         supposes(because)
