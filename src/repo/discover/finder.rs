@@ -116,17 +116,21 @@ impl<'a> Finder<'a> {
 
     /// Finds and reads the files below the scanned paths. `wanted` can pass over one that only its content selects.
     pub fn walk(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> Found {
-        self.walk_among(&|path| wanted(path) || self.scope.source || Use::is_telling(path))
+        let source = self.scope.source;
+        self.walk_where(&|path| Use::is_candidate(path, source) && (source || wanted(path) || Use::is_telling(path)))
     }
 
     /// The same, but `wanted` can pass over any file.
     pub fn walk_among(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> Found {
+        self.walk_where(&|path| wanted(path) && Use::is_candidate(path, self.scope.source))
+    }
+
+    fn walk_where(&self, keep: &(dyn Fn(&str) -> bool + Sync)) -> Found {
         let (mut found, mut seen) = (Found::default(), Vec::new());
         for (top, _) in &self.tops {
             match self.tree.entry(top) {
                 Some(entry) if entry.kind == Kind::Folder => {
-                    let is_candidate = |path: &str| Use::is_candidate(path, self.scope.source) && wanted(path);
-                    seen.extend(self.files_below(top, top, &is_candidate, &mut found.gaps));
+                    seen.extend(self.files_below(top, top, keep, &mut found.gaps));
                 }
                 // A file that is named on disk is opened as it is, since it may be a pipe.
                 Some(entry) if entry.id().is_some() => seen.push((top.clone(), entry)),

@@ -93,7 +93,8 @@ fn without_template_ending(path: &str) -> &str {
 /// The config that this is a copy of: `mcp.json` for `mcp.json~` or `mcp.json.backup-2026`.
 fn original(path: &str) -> Option<&str> {
     let name = path.len() - file_name(path).len();
-    let mut ends = path[name..].match_indices(['.', '~', '-', '_', ' ']).map(|(at, _)| &path[..name + at]);
+    let after_dot = name + memchr::memchr(b'.', &path.as_bytes()[name..])? + 1;
+    let mut ends = (after_dot..path.len()).filter(|at| b".~-_ ".contains(&path.as_bytes()[*at])).map(|at| &path[..at]);
     let original = ends.find(|start| syntax_by_ending(start).is_some())?;
     let is_other_kind = is_markdown(path)
         || code_files::role(path).is_some()
