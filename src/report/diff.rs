@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use similar::{ChangeTag, TextDiff};
+use similar::ChangeTag;
 
 use super::excerpt;
 use crate::detect::safe::Masker;
@@ -15,7 +15,9 @@ pub fn masked_diff(before: &File, after: &File, variables: &HashSet<&str>, maske
     let (old, new) = (&before.document, &after.document);
     let mut shown = format!("--- {0}\n+++ {0}\n", masker.text(before.path()));
     let (mut old_at, mut new_at) = (0, 0);
-    for change in TextDiff::from_lines(&old.text, &new.text).iter_all_changes() {
+    let [old_lines, new_lines] = [old, new].map(|document| Vec::from_iter(document.text.split_inclusive('\n')));
+    let edits = crate::support::edits::between(&old_lines, &new_lines);
+    for change in edits.iter().flat_map(|edit| edit.iter_changes(&old_lines, &new_lines)) {
         let line = change.value();
         let first = |from: usize| from + line.len() - line.trim_start().len();
         let evidence = match change.tag() {

@@ -1,7 +1,7 @@
 //! Showing a change in a few lines. What comes in is already masked, since a secret that is cut cannot be.
 
 use serde_json::Value;
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 
 const CONTEXT_WORDS: usize = 4;
 const MOST_EDITS: usize = 6;
@@ -46,9 +46,11 @@ fn edits(old: &[&str], new: &[&str]) -> Vec<Edit> {
     if removed.len() + added.len() > MOST_WORDS {
         return vec![(removed, added)];
     }
-    let operations = similar::capture_diff(Algorithm::Myers, old, removed, new, added);
+    let operations = crate::support::edits::between(&old[removed], &new[added]);
+    let moved = |range: std::ops::Range<usize>| start + range.start..start + range.end;
     let changed = operations.iter().filter(|operation| operation.tag() != DiffTag::Equal);
-    let mut edits: Vec<Edit> = changed.map(|operation| (operation.old_range(), operation.new_range())).collect();
+    let mut edits: Vec<Edit> =
+        changed.map(|operation| (moved(operation.old_range()), moved(operation.new_range()))).collect();
     // One word that two sentences happen to share would chop their diff into confetti.
     edits.dedup_by(|next, kept| {
         let joins = next.1.start <= kept.1.end + 1 && next.0.start <= kept.0.end + 1;

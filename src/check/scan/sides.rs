@@ -29,6 +29,12 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
     let is_changed = |path: &str| changed.as_ref().is_none_or(|changed| changed.contains(path));
     let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
     let touches_own = changed.iter().flatten().any(is_own);
+    let is_quick = options.mode.staged && !scope.source && !scope.verbose && options.baselines.is_empty();
+    // Samples meet only one another, so they matter to a commit only if it changes one.
+    let keeps_samples = |changed: &HashSet<String>| !changed.iter().any(|path| Use::may_be_sample(path));
+    let skips_test_data =
+        is_quick && scope.paths == [scope.root.as_path()] && changed.as_ref().is_some_and(keeps_samples);
+    let scope = &Scope { skips_test_data, ..scope.clone() };
     let both = |wanted: Wanted| {
         let (finder, mut loader) = (sources.finder(scope, base), Loader::default());
         let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty() || options.source;
@@ -54,7 +60,7 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
         loader.add_tree(&finder, found.join(of_lock(&finder, locks.base_files())));
         (project, Base::Other(Box::new(loader.finish())))
     };
-    if !options.mode.staged || scope.source || scope.verbose || !options.baselines.is_empty() {
+    if !is_quick {
         return both(&|_| true);
     }
     // A file that only its content selects can take part in a new finding only if some config or capture changes.
@@ -72,10 +78,7 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
             return (project, base);
         }
     }
-    // Samples meet only one another.
-    let skips_samples =
-        scope.paths == [scope.root.as_path()] && !changed.iter().flatten().any(|path| Use::may_be_sample(path));
-    both(&|path| is_changed(path) || !(skips_samples && Use::is_plainly_sample(path)) && syntax_of(path).is_some())
+    both(&|path| is_changed(path) || syntax_of(path).is_some())
 }
 
 /// Whether the changed paths are plain files from which the base would read nothing.

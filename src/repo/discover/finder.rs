@@ -126,6 +126,7 @@ impl<'a> Finder<'a> {
     }
 
     fn walk_where(&self, keep: &(dyn Fn(&str) -> bool + Sync)) -> Found {
+        let keep = &|path: &str| !(self.scope.skips_test_data && Use::is_test_data(path)) && keep(path);
         let (mut found, mut seen) = (Found::default(), Vec::new());
         for (top, _) in &self.tops {
             match self.tree.entry(top) {

@@ -67,6 +67,8 @@ pub struct Scope {
     /// Also read the files that git ignores.
     pub no_ignore: bool,
     pub verbose: bool,
+    /// A walk passes over the data below `test` and `tests` folders.
+    pub skips_test_data: bool,
     /// The root is a home folder, and the paths are its clients' own.
     pub is_home: bool,
 }

@@ -163,14 +163,17 @@ fn is_sample_folder(name: &str) -> bool {
 
 /// A test suite can hold many thousands of snapshots, which no client loads. There only a telling path selects one.
 fn is_tool_snapshot(path: &str) -> bool {
-    static WORDS: LazyLock<[Finder; 6]> =
-        LazyLock::new(|| ["mcp", "Mcp", "MCP", "ool", "/tests/", "/test/"].map(Finder::new));
-    let ([mcp @ .., tool, tests, test], bytes) = (&*WORDS, path.as_bytes());
-    let is_of_tests =
-        [tests, test].iter().any(|folder| bytes.starts_with(&folder.needle()[1..]) || folder.find(bytes).is_some());
-    !is_of_tests
+    static WORDS: LazyLock<[Finder; 4]> = LazyLock::new(|| ["mcp", "Mcp", "MCP", "ool"].map(Finder::new));
+    let ([mcp @ .., tool], bytes) = (&*WORDS, path.as_bytes());
+    !is_below_tests(path)
         || mcp.iter().any(|word| word.find(bytes).is_some())
         || tool.find_iter(bytes).any(|at| matches!(bytes[..at].last(), Some(b't' | b'T')))
+}
+
+fn is_below_tests(path: &str) -> bool {
+    static FOLDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["/tests/", "/test/"].map(Finder::new));
+    let bytes = path.as_bytes();
+    FOLDERS.iter().any(|folder| bytes.starts_with(&folder.needle()[1..]) || folder.find(bytes).is_some())
 }
 
 fn is_below_dot(path: &str) -> bool {
@@ -204,9 +207,9 @@ impl Use {
         is_named || is_below_dot(path) || clients::at_path(path).is_some()
     }
 
-    /// A quick test that holds for most samples below a walk's top, and for nothing else that only its content selects.
-    pub fn is_plainly_sample(path: &str) -> bool {
-        path.split('/').rev().skip(1).any(|folder| is_any(folder, SAMPLE_WORDS))
+    /// A quick test that holds for most files of a large test suite, and for nothing that a client loads.
+    pub fn is_test_data(path: &str) -> bool {
+        is_below_tests(path) && !is_below_dot(path) && !is_markdown(path)
     }
 
     pub fn may_be_sample(path: &str) -> bool {
