@@ -6,8 +6,7 @@ WORKDIR /build
 COPY . .
 # Naming the target keeps the static flag away from build scripts and macros, which cannot be linked that way.
 RUN target="$(rustc --print host-tuple)" \
- && RUSTFLAGS="-C target-feature=+crt-static -C force-unwind-tables=no" \
-    cargo build --profile dist --locked --target "$target" \
+ && RUSTFLAGS="-C target-feature=+crt-static" cargo build --profile dist --locked --target "$target" \
  && install -D "target/$target/dist/mcplatch" /image/usr/local/bin/mcplatch \
  && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
  && install -D -m 644 LICENSE /image/usr/share/doc/mcplatch/LICENSE \

@@ -10,7 +10,7 @@ work=${WORK:-${TMPDIR:-/tmp}/mcplatch-bench}
 if [ -z "${MCPLATCH:-}" ]; then
   # Linked statically where that can be done, as the releases are.
   host=$(rustc --print host-tuple)
-  if [[ $host == *-linux-* ]]; then static="-C target-feature=+crt-static -C force-unwind-tables=no"; fi
+  if [[ $host == *-linux-* ]]; then static="-C target-feature=+crt-static"; fi
   RUSTFLAGS=${static:-} cargo build --profile dist --manifest-path "$root/Cargo.toml" --target "$host"
   MCPLATCH=$root/target/$host/dist/mcplatch
 fi

@@ -53,9 +53,6 @@ jobs:
       contents: read
     env:
       TARGET: ${{ matrix.target }}
-      # Nothing unwinds in a `dist` build, and the tables are a fifteenth of its size.
-      CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C force-unwind-tables=no
-      CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C force-unwind-tables=no
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - name: Keep line ends as committed
