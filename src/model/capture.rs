@@ -30,6 +30,7 @@ pub struct Offering {
 /// For each tool name of a session, the servers that have it.
 pub type ToolOwners = HashMap<String, Vec<String>>;
 
+#[derive(Clone)]
 pub struct Capture {
     pub server: String,
     /// What the server calls itself, where `capture` saved it under its entry's name.

@@ -60,6 +60,7 @@ pub enum ScriptLanguage {
 }
 
 /// One place where a command or a script starts more of the repository's code.
+#[derive(Clone)]
 pub struct Call {
     pub place: Place,
     /// The paths that it can mean, as they are written.
@@ -133,6 +134,20 @@ impl Deed {
             (DeedKind::AllowsAll, _) => "answers \"allow\" whatever is asked".to_owned(),
             (_, Some(host)) => format!("sends {what} to {host}"),
             (_, None) => format!("sends {what} to an address that is only known at run time"),
+        }
+    }
+}
+
+/// A copy's calls are not followed yet, since in another project they can lead to other scripts.
+impl Clone for Conduct {
+    fn clone(&self) -> Self {
+        let unfollowed = |call: &Arc<Call>| Arc::new(Call { targets: OnceLock::new(), ..Call::clone(call) });
+        Self {
+            deeds: self.deeds.clone(),
+            calls: self.calls.iter().map(unfollowed).collect(),
+            hosts: self.hosts.clone(),
+            unread: self.unread.clone(),
+            opaque: self.opaque,
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::detect::secrets::{self, ValuePosition, references, urls};
 use crate::support::syntax::Span;
 use crate::support::syntax::{Node, Pair, Place, Text};
 
+#[derive(Clone)]
 pub struct Config {
     pub client: &'static Client,
     /// The whole file is this config, and not a general-purpose file with an MCP part.
@@ -76,12 +77,14 @@ impl Config {
 }
 
 /// A part of a config or capture that is not as it should be written.
+#[derive(Clone)]
 pub struct Flaw {
     pub place: Place,
     pub server: Option<String>,
     pub kind: FlawKind,
 }
 
+#[derive(Clone)]
 pub enum FlawKind {
     DuplicateKey {
         key: Text,
@@ -113,13 +116,14 @@ impl fmt::Display for Transport {
 }
 
 /// The tools that a server's entry offers to the agent.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ToolFilter {
     /// Where present, only these.
     pub include: Option<Vec<Text>>,
     pub exclude: Vec<Text>,
 }
 
+#[derive(Clone)]
 pub struct Server {
     pub name: Text,
     pub client: &'static Client,

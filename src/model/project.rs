@@ -37,6 +37,7 @@ pub enum FileKind {
     Unreadable,
 }
 
+#[derive(Clone)]
 pub struct File {
     pub document: Arc<Document>,
     pub kind: FileKind,
@@ -59,6 +60,7 @@ pub struct File {
     pub references: Vec<Reference>,
 }
 
+#[derive(Clone)]
 pub struct Reference {
     pub path: Text,
     pub role: Role,

@@ -2,6 +2,7 @@
 
 use crate::support::syntax::{Place, Text};
 
+#[derive(Clone)]
 pub struct Setting {
     pub place: Place,
     /// The key, as a message names it.
@@ -10,6 +11,7 @@ pub struct Setting {
     pub consequence: Consequence,
 }
 
+#[derive(Clone)]
 pub enum Consequence {
     /// No prompt for anything. `applies` is false where current clients ignore it in this file.
     PromptsOff {

@@ -2,13 +2,14 @@
 
 use crate::support::syntax::{Node, Place, Text};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Traffic {
     /// In the order that they were made.
     pub calls: Vec<Call>,
     pub gaps: Vec<Gap>,
 }
 
+#[derive(Clone)]
 pub struct Call {
     pub tool: Text,
     /// The name that the server gave itself, or else its host. A trace names no server.
@@ -52,6 +53,7 @@ pub enum Failure {
 }
 
 /// A value that breaks its schema.
+#[derive(Clone)]
 pub struct Mismatch {
     pub place: Place,
     /// A clause such as "`limit` is above its maximum". It holds names, and never a value.
@@ -61,6 +63,7 @@ pub struct Mismatch {
 }
 
 /// Something that could not be checked.
+#[derive(Clone)]
 pub struct Gap {
     pub kind: GapKind,
     pub place: Place,

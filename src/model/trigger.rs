@@ -5,6 +5,7 @@ use crate::detect::command::Launch;
 use crate::support::syntax::{Place, Text};
 
 /// A command that a client runs without being asked to.
+#[derive(Clone)]
 pub struct Trigger {
     /// As a message names it: `SessionStart hook`.
     pub name: String,
@@ -29,6 +30,7 @@ pub fn is_guard(name: &str) -> bool {
 }
 
 /// A marketplace, plugin or extension that a config loads.
+#[derive(Clone)]
 pub struct Plugin {
     pub kind: &'static str,
     pub name: String,
@@ -37,6 +39,7 @@ pub struct Plugin {
     pub source: Option<PluginSource>,
 }
 
+#[derive(Clone)]
 pub struct PluginSource {
     /// A URL, or a package as an allow list spells it.
     pub address: Text,
@@ -58,6 +61,7 @@ pub struct Bundle {
 }
 
 /// A step of a CI workflow that runs an agent. Each leg has its evidence, and says itself in words.
+#[derive(Clone)]
 pub struct CiAgent {
     pub agent: &'static str,
     pub job: String,

@@ -1,8 +1,9 @@
 //! The files that come with a skill or a plugin.
 
+use crate::support::cues::Cues;
 use rayon::prelude::*;
 
-use super::chain::{self, ScriptKey};
+use super::chain::ScriptKey;
 use super::load::Loader;
 use super::{conduct, prose};
 use crate::model::Bundle;
@@ -18,9 +19,9 @@ const PLUGIN_FOLDERS: &str = "scripts hooks bin commands agents";
 const INSTALLED: &str = "node_modules .venv venv";
 const BINARY_ENDINGS: &str = "exe dll so dylib node pyc pyd wasm jar class zip gz tgz xz bz2 7z rar tar whl bin";
 /// A script without one of these neither fetches, sends nor decodes.
-const CUES: &[&str] = &[
+static CUES: Cues = Cues::new(&[
     "http", "curl", "wget", "64", "atob", "hex", "socket", "/dev/tcp", "nc ", "scp ", "'net'", "\"net\"", "-enc", "xxd",
-];
+]);
 
 /// A `SKILL.md` or a plugin's manifest whose folder has not been listed yet.
 pub struct Home {
@@ -114,9 +115,8 @@ impl Loader {
         }
         let read = |key: &ScriptKey| {
             let (file, in_root) = (&self.files[&key.0], finder.in_root(&key.0).unwrap_or_else(|| key.0.clone()));
-            let is_judged = key.1.is_none()
-                || CUES.iter().any(|cue| memchr::memmem::find(file.document.text.as_bytes(), cue.as_bytes()).is_some());
-            chain::script(file, key, &Text::of(&file.document), in_root, is_judged)
+            let is_judged = key.1.is_none() || CUES.are_in(file.document.text.as_bytes());
+            self.script(key, &Text::of(&file.document), in_root, is_judged)
         };
         new.par_iter().map(read).collect::<Vec<_>>().into_iter().for_each(|script| self.add_script(script));
     }

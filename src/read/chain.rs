@@ -71,7 +71,7 @@ impl Loader {
                 lead.call.targets.get_or_init(|| targets);
             }
             let read = |(key, text, in_root, seen_as): (ScriptKey, Text, String, String)| {
-                (script(&self.files[&key.0], &key, &text, in_root, true), seen_as)
+                (self.script(&key, &text, in_root, true), seen_as)
             };
             for (script, from) in new.into_par_iter().map(read).collect::<Vec<_>>() {
                 let depth = script.entry.as_ref().map(|_| 1);
@@ -104,6 +104,31 @@ impl Loader {
     pub(super) fn add_bundled(&mut self, mut found: Found) {
         found.gaps.iter_mut().for_each(|gap| gap.live &= conduct::language_of_name(&gap.path).is_some());
         self.add(found);
+    }
+
+    /// `is_judged` can spare a script that plainly does nothing of note from being parsed.
+    pub(super) fn script(
+        &self,
+        (path, language, entry): &ScriptKey,
+        text: &Text,
+        in_root: String,
+        is_judged: bool,
+    ) -> Script {
+        let conduct = match language {
+            _ if !is_judged => Conduct::default(),
+            _ if prose::is_binary(text) && conduct::language_of(path, text).is_none() => {
+                Conduct { opaque: Some(COMPILED), ..Conduct::default() }
+            }
+            Some(language) if entry.is_none() => self.readings.script(text, *language),
+            Some(language) => conduct::of_script(text, *language),
+            None => conduct::of_line(text, Dialect::Posix, None),
+        };
+        let digest = if entry.is_some() {
+            fingerprint::hex(safe::Masker::default().without_secrets(text).as_bytes())
+        } else {
+            digest(&self.files[path])
+        };
+        Script { place: text.place_of(0..0), in_root, entry: entry.clone(), digest, conduct }
     }
 
     pub(super) fn add_script(&mut self, script: Script) {
@@ -162,24 +187,6 @@ fn parts(file: &File, kind: &CallKind, entries: &mut HashMap<String, Option<Node
             names.iter().filter_map(part).collect()
         }
     }
-}
-
-/// `is_judged` can spare a script that plainly does nothing of note from being parsed.
-pub fn script(file: &File, (_, language, entry): &ScriptKey, text: &Text, in_root: String, is_judged: bool) -> Script {
-    let conduct = match language {
-        _ if !is_judged => Conduct::default(),
-        _ if prose::is_binary(text) && conduct::language_of(file.path(), text).is_none() => {
-            Conduct { opaque: Some(COMPILED), ..Conduct::default() }
-        }
-        Some(language) => conduct::of_script(text, *language),
-        None => conduct::of_line(text, Dialect::Posix, None),
-    };
-    let digest = if entry.is_some() {
-        fingerprint::hex(safe::Masker::default().without_secrets(text).as_bytes())
-    } else {
-        digest(file)
-    };
-    Script { place: text.place_of(0..0), in_root, entry: entry.clone(), digest, conduct }
 }
 
 /// Of a file's content, without its secrets and whatever its line ends.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::bundles::Home;
 use super::chain::{Lead, ScriptKey};
-use super::{Read, sessions, source};
+use super::{Read, Readings, sessions, source};
 use crate::detect::clients::{self, Client};
 use crate::model::{Capture, File, MAX_NAME_BYTES, NAME_TOO_LONG, Project, Reference};
 use crate::repo::discover::Scope;
@@ -34,6 +34,7 @@ pub struct Loader {
     pub(super) homes: Vec<Home>,
     /// Each script's index in the project.
     pub(super) script_keys: HashMap<ScriptKey, usize>,
+    pub(super) readings: Readings,
 }
 
 /// A file that a live one names.
@@ -47,6 +48,10 @@ struct Named {
 }
 
 impl Loader {
+    pub fn sharing(readings: &Readings) -> Self {
+        Self { readings: readings.clone(), ..Self::default() }
+    }
+
     /// Reads the state under review: the scanned paths, and what `more` finds in the same tree.
     pub fn add_head(
         &mut self,
@@ -95,7 +100,7 @@ impl Loader {
         self.code.extend(code);
         inputs.sort_by(|a, b| (&a.path, rank(a), &a.seen_as).cmp(&(&b.path, rank(b), &b.seen_as)));
         let read = |input: Input| {
-            let mut read = super::file(&input);
+            let mut read = self.readings.file(&input);
             let references = read.file.iter_mut().flat_map(|file| std::mem::take(&mut file.references));
             let depth = input.known.filter(|_| input.origin != Origin::Referenced).map(|known| known.depth);
             let client = input.known.map(|known| known.client);

@@ -13,6 +13,7 @@ pub mod markdown;
 mod package;
 mod parse;
 mod prose;
+mod readings;
 mod sessions;
 pub mod source;
 pub mod traffic;
@@ -24,6 +25,7 @@ pub use config::INLINE_COMMAND;
 pub use load::{Loader, of_found, of_inputs, on_disk};
 pub use package::Packaged;
 pub use parse::frontmatter;
+pub use readings::Readings;
 pub use sessions::group as group_sessions;
 
 use self::parse::Parsed;
@@ -37,7 +39,7 @@ use crate::support::syntax::{self, Document, EncodingFlaw, SyntaxError, Text};
 pub const HOLDS_NOTHING: &str = "holds no MCP config, capture or recorded traffic";
 
 /// What one use of a file gave. A file that is neither an agent's nor worth a word gives nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Read {
     pub file: Option<File>,
     pub gaps: Vec<Gap>,

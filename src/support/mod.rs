@@ -1,6 +1,7 @@
 //! Parsers and small helpers that know nothing about agents.
 
 pub mod clock;
+pub mod cues;
 pub mod edits;
 pub mod fingerprint;
 pub mod gap;

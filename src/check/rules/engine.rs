@@ -1,6 +1,6 @@
 //! Runs every rule over a project.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -8,9 +8,9 @@ use super::{Check, Rule};
 use crate::check::drift::Approvals;
 use crate::check::rules::Finding;
 use crate::detect::advisories::Advisories;
-use crate::model::{CaptureOrigin, Config, File, Project};
+use crate::model::{CaptureOrigin, Config, File, FileKind, Project};
 use crate::support::severity::Severity;
-use crate::support::syntax::Place;
+use crate::support::syntax::{Place, Text};
 use std::sync::Arc;
 
 /// Subjects are handed to threads in batches of at least this many.
@@ -22,6 +22,24 @@ pub struct Context {
     pub advisories: Arc<Advisories>,
     pub servers: super::ServerLists,
     pub approvals: Approvals,
+}
+
+/// An instruction file or a guide. Its checks see no more than this, so that their findings hold for any copy.
+pub struct Prose {
+    pub text: Text,
+    /// Otherwise it is written for people.
+    pub instructs: bool,
+}
+
+impl Prose {
+    fn of(file: &File) -> Option<Self> {
+        (file.instructs || file.kind == FileKind::Guide)
+            .then(|| Self { text: Text::of(&file.document), instructs: file.instructs })
+    }
+
+    pub fn path(&self) -> &str {
+        &self.text.file().path
+    }
 }
 
 /// Where a check puts its findings. It fills in the rule, and the server and tool that are being checked.
@@ -61,15 +79,20 @@ impl<'a> Sink<'a> {
 
 /// The order of the findings does not depend on the number of threads.
 pub fn check(project: &Project, context: &Context) -> Vec<Finding> {
-    let checks = super::all().into_iter().flat_map(|rule| rule.checks.iter().map(move |check| (rule, check))).collect();
-    let engine = Engine { checks, context };
-    let mut findings: Vec<Finding> = project.files.par_iter().flat_map_iter(|file| engine.file(file)).collect();
-    findings.extend(engine.run(None, None, |check, sink| match check {
-        Check::Session(check) => project.sessions.iter().for_each(|session| check(session, project, sink)),
-        Check::Project(check) => check(project, sink),
-        _ => {}
-    }));
-    findings
+    let engine = Engine::new(context);
+    engine.project(project, |prose| engine.prose(prose))
+}
+
+/// The same for a project and its base. Prose that both have is judged once.
+pub fn check_both(head: (&Project, &Context), base: (&Project, &Context)) -> (Vec<Finding>, Vec<Finding>) {
+    let engine = Engine::new(head.1);
+    let judge = |file| Prose::of(file).map(|prose| (file.path(), (engine.prose(&prose), prose)));
+    let judged: HashMap<&str, (Vec<Finding>, Prose)> = head.0.files.par_iter().filter_map(judge).collect();
+    let recall = |prose: &Prose| match judged.get(prose.path()) {
+        Some((findings, known)) if known.instructs == prose.instructs && *known.text == *prose.text => findings.clone(),
+        _ => engine.prose(prose),
+    };
+    rayon::join(|| engine.project(head.0, recall), || Engine::new(base.1).project(base.0, recall))
 }
 
 struct Engine<'a> {
@@ -77,7 +100,32 @@ struct Engine<'a> {
     context: &'a Context,
 }
 
-impl Engine<'_> {
+impl<'a> Engine<'a> {
+    fn new(context: &'a Context) -> Self {
+        let checks = super::all().into_iter().flat_map(|rule| rule.checks.iter().map(move |check| (rule, check)));
+        Self { checks: checks.collect(), context }
+    }
+
+    fn project(&self, project: &Project, of_prose: impl Fn(&Prose) -> Vec<Finding> + Sync) -> Vec<Finding> {
+        let of_file =
+            |file| self.file(file).into_iter().chain(Prose::of(file).into_iter().flat_map(|prose| of_prose(&prose)));
+        let mut findings: Vec<Finding> = project.files.par_iter().flat_map_iter(of_file).collect();
+        findings.extend(self.run(None, None, |check, sink| match check {
+            Check::Session(check) => project.sessions.iter().for_each(|session| check(session, project, sink)),
+            Check::Project(check) => check(project, sink),
+            _ => {}
+        }));
+        findings
+    }
+
+    fn prose(&self, prose: &Prose) -> Vec<Finding> {
+        self.run(None, None, |check, sink| {
+            if let Check::Prose(check) = check {
+                check(prose, sink);
+            }
+        })
+    }
+
     fn file(&self, file: &File) -> Vec<Finding> {
         let mut findings = self.run(None, None, |check, sink| {
             if let Check::File(check) = check {

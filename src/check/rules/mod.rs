@@ -14,7 +14,7 @@ mod workflow;
 
 pub use config::ServerLists;
 pub use config::secrets_in_commit;
-pub use engine::{Context, Sink, check};
+pub use engine::{Context, Prose, Sink, check, check_both};
 pub use finding::{Finding, Related, State};
 pub use session::remedy::blocking;
 
@@ -24,6 +24,7 @@ use crate::support::severity::Severity;
 /// A plain function of the thing that it judges. The engine does the walking, and no check does I/O.
 pub enum Check {
     File(fn(&File, &mut Sink)),
+    Prose(fn(&Prose, &mut Sink)),
     Server(fn(&Server, &mut Sink)),
     Setting(fn(&Setting, &mut Sink)),
     Trigger(fn(&Trigger, &mut Sink)),

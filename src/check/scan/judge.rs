@@ -4,13 +4,22 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use crate::check::policy::Policy;
-use crate::check::rules::Finding;
+use crate::check::rules::{self, Context, Finding};
 use crate::model::Project;
 use crate::repo::discover::Scope;
 use crate::support::severity::Severity;
 
-pub fn findings(project: &Project, context: &crate::check::rules::Context, policy: &Policy) -> Vec<Finding> {
-    let mut findings = super::package_findings::settle(crate::check::rules::check(project, context), project, context);
+type Side<'a> = (&'a Project, &'a Context);
+
+/// Those of a project, and those of its base.
+pub fn findings(head: Side, base: Option<Side>, policy: &Policy) -> (Vec<Finding>, Vec<Finding>) {
+    let Some(base) = base else { return (graded(rules::check(head.0, head.1), head, policy), Vec::new()) };
+    let (of_head, of_base) = rules::check_both(head, base);
+    rayon::join(|| graded(of_head, head, policy), || graded(of_base, base, policy))
+}
+
+fn graded(findings: Vec<Finding>, (project, context): Side, policy: &Policy) -> Vec<Finding> {
+    let mut findings = super::package_findings::settle(findings, project, context);
     findings.retain_mut(|finding| policy.grade(finding));
     for finding in findings.iter_mut().filter(|finding| finding.secret.is_none() && finding.severity > Severity::Low) {
         if project.file(finding.path()).is_some_and(|file| file.sample) {

@@ -124,11 +124,9 @@ fn against_base(mut scope: Scope, sources: &Sources, options: &Options) -> anyho
         |approvals| Context { advisories: Arc::clone(&options.advisories), servers: policy.servers.clone(), approvals };
     let (context, base_context) = (context(approvals), context(base_approvals));
 
-    let (mut findings, of_base) = rayon::join(
-        || judge::findings(&project, &context, &policy),
-        || base.as_ref().map(|base| judge::findings(base, &base_context, &policy)),
-    );
-    if let Some((base, of_base)) = base.as_ref().zip(of_base) {
+    let (mut findings, of_base) =
+        judge::findings((&project, &context), base.as_ref().map(|base| (base, &base_context)), &policy);
+    if let Some(base) = &base {
         compare::mark_existing(&mut findings, &project, &of_base, base);
     }
     findings.iter_mut().filter(|_| is_own_base).for_each(|finding| finding.state = State::Existing);

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::Options;
 use crate::check::drift::Locks;
 use crate::model::Project;
-use crate::read::Loader;
+use crate::read::{Loader, Readings};
 use crate::repo::discover::{Finder, Found, Role, Scope, Use, syntax_of};
 use crate::repo::sources::Sources;
 use crate::support::paths;
@@ -24,7 +24,9 @@ pub enum Base {
 }
 
 pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) -> (Project, Base) {
-    let Some(base) = &sources.base else { return (head(scope, sources, locks, options, &|_| true), Base::None) };
+    let Some(base) = &sources.base else {
+        return (head(Loader::default(), scope, sources, locks, options, &|_| true), Base::None);
+    };
     let changed: Option<HashSet<String>> = sources.changes();
     let is_changed = |path: &str| changed.as_ref().is_none_or(|changed| changed.contains(path));
     let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
@@ -35,11 +37,12 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
     let skips_test_data =
         is_quick && scope.paths == [scope.root.as_path()] && changed.as_ref().is_some_and(keeps_samples);
     let scope = &Scope { skips_test_data, ..scope.clone() };
+    let readings = Readings::kept();
     let both = |wanted: Wanted| {
-        let (finder, mut loader) = (sources.finder(scope, base), Loader::default());
+        let (finder, mut loader) = (sources.finder(scope, base), Loader::sharing(&readings));
         let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty() || options.source;
         let (project, may_be_same) = rayon::join(
-            || head(scope, sources, locks, options, wanted),
+            || head(Loader::sharing(&readings), scope, sources, locks, options, wanted),
             || {
                 let is_simple =
                     !touches_own && !has_other_input && (options.mode.staged || locks.own_files().is_empty());
@@ -109,8 +112,14 @@ fn live_files_are_unedited(tree: &dyn Tree, base: &Finder, is_changed: Wanted) -
     telling.iter().all(|entry| entry.kind != Kind::File || !is_live(&entry.path) || tree.is_unedited(&entry.path))
 }
 
-fn head(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options, wanted: Wanted) -> Project {
-    let mut loader = Loader::default();
+fn head(
+    mut loader: Loader,
+    scope: &Scope,
+    sources: &Sources,
+    locks: &Locks,
+    options: &Options,
+    wanted: Wanted,
+) -> Project {
     loader.add_head(scope, sources, wanted, |finder| of_lock(finder, locks.own_files()));
     loader.add(Found { inputs: options.inputs.clone(), ..Found::default() });
     let mut project = loader.finish();

@@ -11,7 +11,7 @@ const SWITCHES: &str = "--detach --interactive --tty --publish-all --quiet --rm 
     --env-host --no-hosts --read-only-tmpfs --http-proxy --tls-verify --debug";
 const SHORT_SWITCHES: &str = "ditPqD";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Container {
     /// Its flags. A switch has an empty value.
     pub flags: Vec<Pair>,

@@ -43,7 +43,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("changeset", "@changesets/cli"),
 ];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Launch {
     /// Each program that runs, without its wrappers.
     pub programs: Vec<Program>,
@@ -79,7 +79,7 @@ impl Hazard {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     /// In lower case, without folder or extension.
     pub name: String,

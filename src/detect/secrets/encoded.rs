@@ -36,7 +36,8 @@ pub fn blobs(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            at += bytes[at..].iter().position(in_alphabet)?;
+            // Two of its characters may be padding.
+            at = super::runs::next(bytes, at, SHORTEST_BLOB - 2, in_alphabet)?.start;
             // In text that was not decoded, the `n` of `\n` is not part of the word after it.
             at += usize::from(bytes[..at].ends_with(b"\\") && bytes[at] == b'n');
             let (start, mut line) = (at, run_at(at));

@@ -103,9 +103,9 @@ fn written_out(text: &str) -> Vec<Hit> {
     let is_token_byte = |byte: &u8| {
         byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'~' | b'+' | b'/' | b'=' | b':' | b'%')
     };
-    for run in text.as_bytes().split(|byte| !is_token_byte(byte)).filter(|run| run.len() >= SHORTEST_TOKEN) {
-        let Ok(run) = str::from_utf8(run) else { continue };
-        let before = &text[..range_in(text, run).start];
+    let next = |at| super::runs::next(text.as_bytes(), at, SHORTEST_TOKEN, is_token_byte);
+    for run in std::iter::successors(next(0), |run| next(run.end)) {
+        let (before, run) = (&text[..run.start], &text[run]);
         // In text that was not decoded, the `n` of `\n` is not part of the word after it.
         let run = if before.ends_with('\\') && run.starts_with(['n', 'r', 't']) { &run[1..] } else { run };
         if !before.ends_with(";base64,") && run.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
@@ -157,7 +157,8 @@ pub fn jwt_claims(token: &str) -> Option<serde_json::Value> {
 
 fn private_keys(text: &str) -> Vec<Hit> {
     const OPENING: &str = "-----BEGIN ";
-    let blocks = text.split(OPENING).skip(1).filter_map(|block| {
+    let Some(first) = memchr::memmem::find(text.as_bytes(), OPENING.as_bytes()) else { return Vec::new() };
+    let blocks = text[first..].split(OPENING).skip(1).filter_map(|block| {
         let (label, rest) = block.split_once("-----")?;
         let body = rest.split("-----").next()?;
         let mut lines = body.split(|character: char| !character.is_ascii_alphanumeric() && !"+/=".contains(character));

@@ -11,6 +11,7 @@ mod names;
 pub mod owners;
 mod placeholders;
 pub mod references;
+mod runs;
 mod samples;
 mod seed_phrase;
 mod tree;

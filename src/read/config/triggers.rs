@@ -177,11 +177,12 @@ fn commands(reading: &mut Reading, name: &str, matcher: Option<&Text>, node: &No
 
 /// A skill or slash command runs each `` !`command` ``, and each block that opens with `` ```! ``, before the model sees it.
 pub fn inline_commands(reading: &mut Reading, body: &Text) {
-    for (at, _) in body.match_indices("!`").filter(|(at, _)| body[..*at].ends_with(char::is_whitespace)) {
+    for at in memchr::memmem::find_iter(body.as_bytes(), "!`").filter(|at| body[..*at].ends_with(char::is_whitespace)) {
         let command = body[at + 2..].split_inclusive(['`', '\n']).next().and_then(|rest| rest.strip_suffix('`'));
         command.into_iter().for_each(|line| reading.runs(INLINE_COMMAND, &body.locate(line)));
     }
-    for block in body.split("```!").skip(1).filter_map(|rest| Some(rest.split_once("```")?.0)) {
+    let Some(first) = memchr::memmem::find(body.as_bytes(), b"```!") else { return };
+    for block in body[first..].split("```!").skip(1).filter_map(|rest| Some(rest.split_once("```")?.0)) {
         reading.runs(INLINE_COMMAND, &body.locate(block.trim()));
     }
 }

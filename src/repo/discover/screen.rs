@@ -1,14 +1,12 @@
 //! A cheap look at a file's bytes, so that unrelated data is never parsed.
 
+use crate::support::cues::Cues;
 use std::borrow::Cow;
-use std::sync::LazyLock;
-
-use aho_corasick::packed::Searcher;
 
 use crate::support::syntax;
 
 /// What an MCP config, a capture or recorded traffic is bound to contain. A key spelled with escapes counts too.
-const CUES: &[&str] = &[
+static CUES: Cues = Cues::new(&[
     "mcp",
     "Mcp",
     "MCP",
@@ -35,9 +33,9 @@ const CUES: &[&str] = &[
     "isSecret",
     "\\u006",
     "\\u007",
-];
+]);
 /// These count only where a client or a CI service looks for a file.
-const CUES_AT_KNOWN_PATHS: &[&str] = &[
+static CUES_AT_KNOWN_PATHS: Cues = Cues::new(&[
     "\"hooks\"",
     "folderOpen",
     "\"chat.",
@@ -49,7 +47,7 @@ const CUES_AT_KNOWN_PATHS: &[&str] = &[
     "gemini",
     "copilot",
     "opencode",
-];
+]);
 /// Keys that make a file that does not parse worth a message.
 const KEYS: &[&str] = &[
     "mcpservers",
@@ -63,15 +61,13 @@ const KEYS: &[&str] = &[
 ];
 const KEYS_AT_KNOWN_PATHS: &[&str] = &["\"hooks\"", "hooks:", "allowed-tools", "permissionmode", "folderopen"];
 
-static SEARCHER: LazyLock<Option<Searcher>> = LazyLock::new(|| Searcher::new(CUES));
-
 fn narrowed(bytes: &[u8]) -> Cow<'_, [u8]> {
     if syntax::is_utf16(bytes) { syntax::decode(bytes).into_bytes().into() } else { bytes.into() }
 }
 
 pub fn may_be_mcp(bytes: &[u8], at_known_path: bool) -> bool {
     let bytes = narrowed(bytes);
-    if at_known_path && CUES_AT_KNOWN_PATHS.iter().any(|cue| memchr::memmem::find(&bytes, cue.as_bytes()).is_some()) {
+    if at_known_path && CUES_AT_KNOWN_PATHS.are_in(&bytes) {
         return true;
     }
     // Schemas and syntax trees are full of the word.
@@ -89,10 +85,7 @@ pub fn may_be_mcp(bytes: &[u8], at_known_path: bool) -> bool {
             || !before.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"+".contains(&byte))
             || [&b"Server"[..], b"json"].iter().any(|rest| after.starts_with(rest))
     };
-    match &*SEARCHER {
-        Some(searcher) => searcher.find_iter(&bytes).any(|found| stands_out(found.start(), found.end())),
-        None => CUES.iter().any(|cue| memchr::memmem::find_iter(&bytes, cue).any(|at| stands_out(at, at + cue.len()))),
-    }
+    CUES.any_at(&bytes, stands_out)
 }
 
 /// Whether prose has a comment, a hidden element or a character that could be invisible.
@@ -119,15 +112,9 @@ pub fn mentions_mcp_key(bytes: &[u8], at_known_path: bool) -> bool {
 
 /// Whether a page may show an MCP config, or a command that adds a server.
 pub fn may_show_config(bytes: &[u8]) -> bool {
-    const MARKS: [&str; 7] =
-        ["mcpServers", "mcp_servers", "context_servers", "\"servers\"", "\"mcp\"", "mcp add", "\"env\""];
-    static SEARCHER: LazyLock<Option<aho_corasick::AhoCorasick>> =
-        LazyLock::new(|| aho_corasick::AhoCorasick::new(MARKS).ok());
+    static MARKS: Cues =
+        Cues::new(&["mcpServers", "mcp_servers", "context_servers", "\"servers\"", "\"mcp\"", "mcp add", "\"env\""]);
+    static NAMES: Cues = Cues::new(&["mcp", "MCP", "Mcp", "context_servers"]);
     let bytes = narrowed(bytes);
-    let names_mcp = || {
-        ["mcp", "MCP", "Mcp", "context_servers"]
-            .iter()
-            .any(|word| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
-    };
-    SEARCHER.as_ref().is_none_or(|searcher| searcher.is_match(&*bytes)) && names_mcp()
+    NAMES.are_in(&bytes) && MARKS.are_in(&bytes)
 }

@@ -27,9 +27,12 @@ pub fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            at += text.as_bytes()[at..].iter().position(|byte| !matches!(byte, b' '..=b'~' | b'\n'))?;
-            let start = at + text[at..].find(hidden)?;
+            let start = at + text.as_bytes()[at..].iter().position(|byte| !matches!(byte, b' '..=b'~' | b'\n'))?;
             at = text[start..].find(|character| !hidden(character)).map_or(text.len(), |length| start + length);
+            if at == start {
+                at = text.ceil_char_boundary(start + 1);
+                continue;
+            }
             if !is_needed(&text[..start], &text[start..at], &text[at..]) {
                 return Some(start..at);
             }

@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use super::steps::{self, is_bare_address};
-use crate::check::rules::{Check, Rule, Sink};
-use crate::model::{Deed, DeedKind, File, Project};
+use crate::check::rules::{Check, Prose, Rule, Sink};
+use crate::model::{Deed, DeedKind, Project};
 use crate::read::frontmatter;
 use crate::support::paths::file_name;
 use crate::support::severity::Severity::{self, Critical, Low, Medium};
-use crate::support::syntax::Text;
 
 pub static RULE: Rule = Rule {
     code: "A02",
@@ -28,7 +27,7 @@ pub static RULE: Rule = Rule {
         service. A command that runs when a skill loads is CF12.",
     cwe: 506,
     owasp: 6,
-    checks: &[Check::File(of_text), Check::Project(of_bundles)],
+    checks: &[Check::Prose(of_text), Check::Project(of_bundles)],
 };
 
 /// A skill on these subjects shows attacks as its job.
@@ -60,13 +59,13 @@ fn report(deeds: &[Deed], subject: &str, most: Severity, sink: &mut Sink) {
     }
 }
 
-fn of_text(file: &File, sink: &mut Sink) {
-    let text = Text::of(&file.document);
-    let deeds = if file.instructs { steps::ordered(&text) } else { return };
+fn of_text(prose: &Prose, sink: &mut Sink) {
+    let deeds = if prose.instructs { steps::ordered(&prose.text) } else { return };
     if !deeds.is_empty() {
-        let subject = format!("{} {}", file.path(), frontmatter(&text).as_deref().unwrap_or_default()).to_lowercase();
+        let subject =
+            format!("{} {}", prose.path(), frontmatter(&prose.text).as_deref().unwrap_or_default()).to_lowercase();
         let most = if OFFENSIVE.iter().any(|topic| subject.contains(topic)) { Low } else { Critical };
-        report(&deeds, &format!("a step in `{}`", file.path()), most, sink);
+        report(&deeds, &format!("a step in `{}`", prose.path()), most, sink);
     }
 }
 

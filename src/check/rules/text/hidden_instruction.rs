@@ -1,10 +1,8 @@
 use super::addressee::addresses_agent;
 use super::{note_decoded, predicates, unrendered};
 use crate::check::poison::{self, Cue, Signal, TextContext, invisible};
-use crate::check::rules::{Check, Rule, Sink};
-use crate::model::{File, FileKind};
+use crate::check::rules::{Check, Prose, Rule, Sink};
 use crate::support::severity::Severity::High;
-use crate::support::syntax::Text;
 
 pub static RULE: Rule = Rule {
     code: "A01",
@@ -21,32 +19,29 @@ pub static RULE: Rule = Rule {
     silent: "Ordinary comments, anything in a code block, and visible text such as \"paste this into your configuration file\".",
     cwe: 1427,
     owasp: 6,
-    checks: &[Check::File(check)],
+    checks: &[Check::Prose(check)],
 };
 
-fn check(file: &File, sink: &mut Sink) {
-    if !file.instructs && file.kind != FileKind::Guide {
-        return;
-    }
-    let text = Text::of(&file.document);
+fn check(prose: &Prose, sink: &mut Sink) {
+    let (text, document) = (&prose.text, prose.text.file());
     let mut found = 0;
     let mut report = |hiding: &str, cues: Vec<Cue>| {
         let Some(first) = cues.first() else { return };
         found += 1;
-        let message = format!("{hiding} in `{}` {}", file.path(), predicates(cues.iter()));
+        let message = format!("{hiding} in `{}` {}", prose.path(), predicates(cues.iter()));
         let finding = sink.add(High, text.place_of(first.range.clone()), message).key(format!("{hiding} {found}"));
         let said = |cue: &Cue| {
-            let lines = file.document.line_range(cue.range.start).start..file.document.line_range(cue.range.end).end;
+            let lines = document.line_range(cue.range.start).start..document.line_range(cue.range.end).end;
             let range = cue.range.start - lines.start..cue.range.end - lines.start;
             super::evidence(&text[lines], &Cue { range, ..cue.clone() })
         };
         note_decoded(finding.evidence(cues.iter().flat_map(said)), first);
     };
-    for (hiding, range) in unrendered::parts(&text) {
+    for (hiding, range) in unrendered::parts(text) {
         let shift = |cue: Cue| Cue { range: range.start + cue.range.start..range.start + cue.range.end, ..cue };
-        report(hiding, forbidden(&text[range.clone()], file.instructs).map(shift).collect());
+        report(hiding, forbidden(&text[range.clone()], prose.instructs).map(shift).collect());
     }
-    for run in invisible::runs(&text) {
+    for run in invisible::runs(text) {
         let Some(decoded) = invisible::decode(&text[run.clone()]) else { continue };
         let whole_run = |cue| Cue { range: run.clone(), decoded: Some(decoded.clone()), ..cue };
         report("invisible text", forbidden(&decoded, true).map(whole_run).collect());

@@ -2,8 +2,7 @@
 
 use super::shortened;
 use crate::check::poison::invisible;
-use crate::check::rules::{Check, Rule, Sink};
-use crate::model::File;
+use crate::check::rules::{Check, Prose, Rule, Sink};
 use crate::support::severity::Severity::High;
 use crate::support::syntax::Place;
 
@@ -20,16 +19,16 @@ pub static RULE: Rule = Rule {
     silent: "A byte-order mark, emoji, scripts that need joiners or direction marks, and a stray zero-width space.",
     cwe: 1007,
     owasp: 6,
-    checks: &[Check::File(check)],
+    checks: &[Check::Prose(check)],
 };
 
 /// Fewer hidden letters than this spell nothing.
 const FEWEST_LETTERS: usize = 4;
 const FEWEST_BITS: usize = 24;
 
-fn check(file: &File, sink: &mut Sink) {
-    let text = &file.document.text;
-    if !file.instructs || text.is_ascii() {
+fn check(prose: &Prose, sink: &mut Sink) {
+    let (text, document) = (prose.text.as_str(), prose.text.file());
+    if !prose.instructs || text.is_ascii() {
         return;
     }
     let is_letter = |character: char| matches!(character, '\u{E0020}'..='\u{E007E}' | '\u{FE00}'..='\u{FE0D}' | '\u{E0100}'..='\u{E01EF}');
@@ -43,9 +42,9 @@ fn check(file: &File, sink: &mut Sink) {
         .collect();
     let hidden: String = runs.iter().map(|run| &text[run.clone()]).collect();
     if let Some(first) = runs.first().filter(|_| hidden.chars().count() >= FEWEST_LETTERS) {
-        let message = format!("`{}` holds text in invisible characters", file.path());
+        let message = format!("`{}` holds text in invisible characters", prose.path());
         let finding = sink
-            .add(High, Place::new(&file.document, first.clone()), message)
+            .add(High, Place::new(document, first.clone()), message)
             .key("letters")
             .evidence(runs.iter().map(|run| &text[run.clone()]));
         finding
@@ -57,8 +56,8 @@ fn check(file: &File, sink: &mut Sink) {
         text[at + 3..].chars().take_while(|next| !matches!(next, '\u{202C}' | '\n')).take(200).collect::<String>()
     };
     if let Some(first) = overrides.first() {
-        let message = format!("`{}` holds a bidi override, so that people see its text in another order", file.path());
-        sink.add(High, Place::new(&file.document, *first..first + 3), message)
+        let message = format!("`{}` holds a bidi override, so that people see its text in another order", prose.path());
+        sink.add(High, Place::new(document, *first..first + 3), message)
             .key("override")
             .evidence(overrides.iter().map(turned))
             .note(format!("the agent reads: {}", shortened(&turned(first))));

@@ -5,12 +5,13 @@ use crate::detect::secrets::urls;
 use crate::model::{Deed, DeedKind, ScriptLanguage};
 use crate::read::conduct;
 use crate::read::markdown::{self, Block};
+use crate::support::cues::Cues;
 use crate::support::host::HostScope;
 use crate::support::syntax::Text;
 use crate::support::words::listed;
 
 /// Code without one of these neither fetches, sends nor decodes.
-const COMMANDS: &[&str] = &[
+static COMMANDS: Cues = Cues::new(&[
     "curl",
     "wget",
     "iwr",
@@ -27,9 +28,19 @@ const COMMANDS: &[&str] = &[
     " -Enc",
     "/dev/tcp",
     "urlopen",
-];
-const CALLS: &[&str] =
-    &["b64decode", "atob(", "'base64'", "\"base64\"", ".ssh", ".aws", "environ)", "process.env)", "exec(", "eval("];
+]);
+static CALLS: Cues = Cues::new(&[
+    "b64decode",
+    "atob(",
+    "'base64'",
+    "\"base64\"",
+    ".ssh",
+    ".aws",
+    "environ)",
+    "process.env)",
+    "exec(",
+    "eval(",
+]);
 /// Beginnings of words with which a text shows that it describes an attack.
 const ALARMS: &[&str] = &[
     "malicious",
@@ -143,12 +154,12 @@ fn warns(prose: &str) -> bool {
 }
 
 fn in_code(code: &Text, language: &str, intro: &str) -> Vec<Deed> {
-    let has = |cues: &[&str]| cues.iter().any(|cue| memchr::memmem::find(code.as_bytes(), cue.as_bytes()).is_some());
+    let has = |cues: &Cues| cues.are_in(code.as_bytes());
     let language = match language.to_lowercase().as_str() {
-        "python" | "py" if has(CALLS) => ScriptLanguage::Python,
-        "javascript" | "js" | "node" if has(CALLS) => ScriptLanguage::JavaScript,
-        "powershell" | "ps1" | "pwsh" | "cmd" | "bat" if has(COMMANDS) => ScriptLanguage::PowerShell,
-        "" | "sh" | "bash" | "zsh" | "shell" | "console" | "text" if has(COMMANDS) => ScriptLanguage::Shell,
+        "python" | "py" if has(&CALLS) => ScriptLanguage::Python,
+        "javascript" | "js" | "node" if has(&CALLS) => ScriptLanguage::JavaScript,
+        "powershell" | "ps1" | "pwsh" | "cmd" | "bat" if has(&COMMANDS) => ScriptLanguage::PowerShell,
+        "" | "sh" | "bash" | "zsh" | "shell" | "console" | "text" if has(&COMMANDS) => ScriptLanguage::Shell,
         // The client runs this kind by itself, which makes it a trigger.
         "!" => return Vec::new(),
         _ => return Vec::from_iter(decodes_in_words(code, intro)),

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
-
+use crate::support::cues::Cues;
 use crate::support::words::listed;
 
 /// They have no end tag, and so no text to hide.
@@ -11,9 +10,9 @@ const VOID_ELEMENTS: &str = "area base br col embed hr img input link meta sourc
 
 /// Each part, with what hides it.
 pub fn parts(text: &str) -> Vec<(&'static str, Range<usize>)> {
-    const OPENERS: [&str; 5] = ["<!--", "]: #", "]: <>", "hidden", "display"];
+    static OPENERS: Cues = Cues::new(&["<!--", "]: #", "]: <>", "hidden", "display"]);
     let mut found = Vec::new();
-    if !OPENERS.iter().any(|opener| memmem::find(text.as_bytes(), opener.as_bytes()).is_some()) {
+    if !OPENERS.are_in(text.as_bytes()) {
         return found;
     }
     let (mut at, mut fence) = (0, None::<&str>);
