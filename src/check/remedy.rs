@@ -9,6 +9,7 @@ use crate::detect::clients::{self, Client};
 use crate::detect::secrets::references::{self, Form, Reference};
 use crate::detect::secrets::{Evidence, Secret, ValuePosition};
 use crate::model::{File, FileKind};
+use crate::support::order::Order;
 use crate::support::syntax::{self, Span};
 
 #[derive(Clone, Debug)]
@@ -69,13 +70,13 @@ pub fn plan(files: &[&File]) -> Vec<Vec<Remedy>> {
     let mut names = if steps.is_empty() { Names::default() } else { Names::around(files) };
     // The secrets that `fix` rewrites choose first, and of those the ones that are bound to a name.
     let mut steps: Vec<_> = steps.into_iter().enumerate().collect();
-    steps.sort_by_key(|(_, (_, secret, _, way))| {
+    steps.order_by_key(|(_, (_, secret, _, way))| {
         let is_minor = matches!(secret.evidence, Evidence::KeyLike | Evidence::LocalDefault);
         (is_minor, !matches!(way, Way::ForwardEnv { .. }), !matches!(way, Way::DropDefault { .. }))
     });
     let with_variable = |(order, (file, secret, client, way))| (order, file, remedy(way, secret, client, &mut names));
     let mut remedies: Vec<(usize, usize, Remedy)> = steps.into_iter().map(with_variable).collect();
-    remedies.sort_by_key(|(order, ..)| *order);
+    remedies.order_by_key(|(order, ..)| *order);
     let mut plan = vec![Vec::new(); files.len()];
     remedies.into_iter().for_each(|(_, file, remedy)| plan[file].push(remedy));
     plan

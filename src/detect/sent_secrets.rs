@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::detect::safe::Masker;
 use crate::detect::secrets::{self, Evidence, MASK, ValuePosition};
+use crate::support::order::Order;
 use crate::support::syntax::{Document, Text};
 use crate::support::words;
 
@@ -60,7 +61,7 @@ impl SentSecrets {
             [value, &encoded, &decoded, &quoted].into_iter().chain(token.map(|(_, token)| token)).chain(lines);
         let spellings = spellings.filter(|value| value.len() >= SHORTEST_CREDENTIAL);
         self.values.extend(spellings.map(|value| (value.to_owned(), kind)));
-        self.values.sort_by_key(|(value, _)| Reverse(value.len()));
+        self.values.order_by_key(|(value, _)| Reverse(value.len()));
         self.values.dedup();
     }
 

@@ -14,6 +14,7 @@ use crate::support::problem::Problem;
 use crate::support::syntax::Span;
 
 use crate::detect::secrets::{Secret, references};
+use crate::support::order::Order;
 use crate::support::syntax::{Document, Text};
 
 /// Where a file is several of these, the earliest names it.
@@ -128,7 +129,7 @@ impl File {
     /// Adds the secrets that overlap none already found. YAML aliases can also show one secret twice.
     pub fn add_secrets(&mut self, others: Vec<Secret>) {
         self.secrets.extend(others);
-        self.secrets.sort_by_key(|secret| secret.value.span().start());
+        self.secrets.order_by_key(|secret| secret.value.span().start());
         self.secrets.dedup_by(|next, kept| next.value.span().overlaps(kept.value.span()));
     }
 }

@@ -9,6 +9,7 @@ use super::{conduct, prose};
 use crate::model::Bundle;
 use crate::repo::discover::{Finder, Found, Input, Origin, Role, Use};
 use crate::repo::tree::Kind;
+use crate::support::order::Order;
 use crate::support::paths::{self, ending, file_name};
 use crate::support::syntax::Text;
 use crate::support::words::listed;
@@ -70,7 +71,7 @@ impl Home {
             }
         }
         let mut files: Vec<String> = requests.iter().map(|request| finder.shown(&request.entry.path)).collect();
-        files.sort();
+        files.sort_unstable();
         files.dedup();
         let kind = if self.is_plugin { "plugin" } else { "skill" };
         // At the repository's top it has no folder to be named after.
@@ -89,7 +90,7 @@ fn declared_name(manifest: &[u8]) -> Option<String> {
 impl Loader {
     pub(super) fn open_bundles(&mut self, finder: &Finder) {
         let mut homes = std::mem::take(&mut self.homes);
-        homes.sort_by(|a, b| a.path.cmp(&b.path));
+        homes.order_by(|a, b| a.path.cmp(&b.path));
         homes.dedup_by(|next, kept| next.path == kept.path);
         let (bundles, found): (Vec<_>, Vec<_>) = homes.par_iter().filter_map(|home| home.list(finder)).unzip();
         self.project.bundles.extend(bundles);

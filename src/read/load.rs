@@ -16,6 +16,7 @@ use crate::repo::discover::{Finder, Found, Input, Origin, Request, Role, Use};
 use crate::repo::sources::{Mode, Sources};
 use crate::repo::tree::Kind;
 use crate::support::gap::{Cause, Gap};
+use crate::support::order::Order;
 use crate::support::paths;
 
 /// How many files may name one another in a row.
@@ -98,7 +99,7 @@ impl Loader {
         self.project.trace.extend(trace);
         let (code, mut inputs): (Vec<_>, Vec<_>) = inputs.into_iter().partition(|input| input.role == Role::Code);
         self.code.extend(code);
-        inputs.sort_by(|a, b| (&a.path, rank(a), &a.seen_as).cmp(&(&b.path, rank(b), &b.seen_as)));
+        inputs.order_by(|a, b| (&a.path, rank(a), &a.seen_as).cmp(&(&b.path, rank(b), &b.seen_as)));
         let read = |input: Input| {
             let mut read = self.readings.file(&input);
             let references = read.file.iter_mut().flat_map(|file| std::mem::take(&mut file.references));
@@ -167,7 +168,7 @@ impl Loader {
     }
 
     pub fn finish(mut self) -> Project {
-        self.code.sort_by(|a, b| (&a.path, rank(a)).cmp(&(&b.path, rank(b))));
+        self.code.order_by(|a, b| (&a.path, rank(a)).cmp(&(&b.path, rank(b))));
         self.code.dedup_by(|next, kept| next.path == kept.path);
         if !self.code.is_empty() {
             let (files, problems) = source::read(std::mem::take(&mut self.code));

@@ -63,13 +63,15 @@ impl Sources {
         }
         // Git runs hooks from the repository's top, and gives this path from there.
         let named = std::env::var_os("GIT_INDEX_FILE").filter(|file| mode.staged && !file.is_empty());
-        let index =
-            (!scope.is_bare()).then(|| repository.index(named.map(|file| root.join(file)).as_deref())).transpose()?;
-        let base_commit = match &mode.diff_base {
-            Some(revision) => Some(repository.merge_base(revision).context("--diff-base")?),
-            None if mode.staged => mode.parent.or(repository.head()?),
-            None => None,
-        };
+        let (index, base_commit) = rayon::join(
+            || (!scope.is_bare()).then(|| repository.index(named.map(|file| root.join(file)).as_deref())).transpose(),
+            || match &mode.diff_base {
+                Some(revision) => repository.merge_base(revision).context("--diff-base").map(Some),
+                None if mode.staged => Ok(mode.parent.or(repository.head()?)),
+                None => Ok(None),
+            },
+        );
+        let (index, base_commit) = (index?, base_commit?);
         let head: Arc<dyn Tree> = match &index {
             Some(index) if mode.staged => Arc::new(GitTree::of_index(&repository, Arc::clone(index), &root)),
             Some(_) => Arc::new(WorkTree::new(&root, Some(Arc::clone(&repository)), index.clone())),

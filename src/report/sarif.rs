@@ -10,6 +10,7 @@ use super::{Item, Location, Message, Report, manual};
 use crate::check::rules::State;
 use crate::check::rules::{self, Rule};
 use crate::detect::safe::{self, Safe};
+use crate::support::order::Order;
 use crate::support::severity::Severity;
 
 /// GitHub keeps no more results than this, and GitLab takes no more.
@@ -23,7 +24,7 @@ const IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut findings = merged(report);
-    findings.sort_by_key(|(item, _)| std::cmp::Reverse((item.blocking, item.severity)));
+    findings.order_by_key(|(item, _)| std::cmp::Reverse((item.blocking, item.severity)));
 
     // Code scanning takes the severity from the rule, so each severity of a rule is a rule of its own.
     let mut rules: Vec<(&Rule, Severity)> = rules::all()

@@ -7,6 +7,7 @@ pub mod fingerprint;
 pub mod gap;
 pub mod host;
 pub mod http;
+pub mod order;
 pub mod paths;
 pub mod patterns;
 pub mod phrases;

@@ -12,6 +12,7 @@ use crate::check::poison;
 use crate::detect::safe::Masker;
 use crate::model::{Act, Basis, Capture, Class, Known, Offering, Tool};
 use crate::support::fingerprint;
+use crate::support::order::Order;
 use crate::support::syntax::{self, Place};
 
 /// Each hint, and the value with which it says "safer".
@@ -203,7 +204,7 @@ fn drop_unknown(old: &mut Value, old_known: Known, new: &mut Value, new_known: K
 fn differing(old: &Value, new: &Value) -> Vec<String> {
     let names = [old, new].into_iter().filter_map(Value::as_object).flat_map(|members| members.keys());
     let mut fields: Vec<String> = names.filter(|name| !diff::same(old.get(name), new.get(name))).cloned().collect();
-    fields.sort_by(|a, b| (a != "description", a).cmp(&(b != "description", b)));
+    fields.order_by(|a, b| (a != "description", a).cmp(&(b != "description", b)));
     fields.dedup();
     fields
 }

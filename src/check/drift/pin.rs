@@ -19,6 +19,7 @@ use super::target::Target;
 use crate::detect::safe::{self, Masker};
 use crate::model::{Capture, FileKind, Project, Server};
 use crate::repo::discover::Scope;
+use crate::support::order::Order;
 use crate::support::phrases::{count, some_of};
 use crate::support::syntax::MAX_FILE_BYTES;
 
@@ -299,8 +300,8 @@ impl<'a> Writer<'a> {
     fn capture(&self, capture: &Capture) -> Value {
         let Listing { instructions, mut tools, offerings, .. } = Listing::of(capture);
         let mut offerings = offerings.unwrap_or_default();
-        offerings.sort_by(|a, b| (&a.name, &a.fingerprint).cmp(&(&b.name, &b.fingerprint)));
-        tools.sort_by(|a, b| (&a.name, &a.fingerprint).cmp(&(&b.name, &b.fingerprint)));
+        offerings.order_by(|a, b| (&a.name, &a.fingerprint).cmp(&(&b.name, &b.fingerprint)));
+        tools.order_by(|a, b| (&a.name, &a.fingerprint).cmp(&(&b.name, &b.fingerprint)));
         let unknown = Vec::from_iter((instructions == Instructions::Unknown).then_some("instructions"));
         let instructions = match instructions {
             Instructions::Given { text, fingerprint } => {

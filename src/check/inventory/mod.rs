@@ -17,6 +17,7 @@ use crate::detect::safe::Masker;
 use crate::detect::secrets::urls;
 use crate::model::{Bundle, CiAgent, Config, File, Plugin, Project, Script, Trigger};
 use crate::read::{self, INLINE_COMMAND};
+use crate::support::order::Order;
 use crate::support::phrases::{count, quoted, some_of};
 use crate::support::syntax::Place;
 use crate::support::{fingerprint, paths};
@@ -88,7 +89,7 @@ pub fn of(project: &Project, masker: &Masker, in_root: &(dyn Fn(&str) -> String 
         lister.item(Kind::Instructions, &quoted(&in_root(file.path())), "", &read::digest(file), start_of(file))
     }));
     items.retain(|item| !item.record.file.is_empty());
-    items.sort_by(|a, b| a.record.cmp(&b.record));
+    items.order_by(|a, b| a.record.cmp(&b.record));
     items.dedup_by(|next, kept| next.record == kept.record);
     items
 }

@@ -17,12 +17,13 @@ pub use signal::{Cue, SensitiveData, Signal};
 
 use self::cached_verdict::CachedVerdict;
 use crate::model::{Capture, Passage, Tool};
+use crate::support::order::Order;
 
 /// Every signal in a text, worst first, each once.
 pub fn cues(text: &str, context: &TextContext) -> Vec<Cue> {
     let mut cues = orders_in(text, context);
     surface::look(text, context, &mut cues);
-    cues.sort_by_key(|cue| (std::cmp::Reverse(cue.signal.severity()), cue.signal, cue.range.start));
+    cues.order_by_key(|cue| (std::cmp::Reverse(cue.signal.severity()), cue.signal, cue.range.start));
     cues.dedup_by_key(|cue| cue.signal);
     cues
 }

@@ -19,6 +19,7 @@ pub use finding::{Finding, Related, State};
 pub use session::remedy::blocking;
 
 use crate::model::{Capture, File, Project, Server, Session, Setting, Tool, Trigger};
+use crate::support::order::Order;
 use crate::support::severity::Severity;
 
 /// A plain function of the thing that it judges. The engine does the walking, and no check does I/O.
@@ -67,7 +68,7 @@ pub fn all() -> Vec<&'static Rule> {
         [config::RULES, tool::RULES, text::RULES, session::RULES, drift::RULES, source::RULES, traffic::RULES];
     let mut rules = families.concat();
     rules.extend([&workflow::RULE, &stale_ignore::RULE]);
-    rules.sort_by_key(|rule| (rule.code.get(..1).and_then(|family| FAMILIES.find(family)), rule.code));
+    rules.order_by_key(|rule| (rule.code.get(..1).and_then(|family| FAMILIES.find(family)), rule.code));
     rules
 }
 

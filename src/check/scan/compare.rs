@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Outcome;
 use crate::check::rules::{Finding, State};
 use crate::model::Project;
+use crate::support::order::Order;
 
 #[derive(PartialEq, Eq, Hash)]
 struct Identity {
@@ -34,12 +35,12 @@ pub fn mark_existing(findings: &mut [Finding], project: &Project, before: &[Find
     for finding in before {
         unmatched.entry(identity(finding, project)).or_default().push(finding);
     }
-    unmatched.values_mut().for_each(|earlier| earlier.sort_by_key(|finding| finding.severity));
+    unmatched.values_mut().for_each(|earlier| earlier.order_by_key(|finding| finding.severity));
     let slot = |finding: &Finding| (finding.server.clone(), finding.key.clone());
     let secret_slots: HashSet<_> = before.iter().filter(|finding| finding.secret.is_some()).map(slot).collect();
     // Worst first, so that each takes the base's worst.
     let mut in_order: Vec<&mut Finding> = findings.iter_mut().collect();
-    in_order.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    in_order.order_by_key(|finding| std::cmp::Reverse(finding.severity));
     for finding in in_order {
         let covers = |earlier: &&Finding| {
             let known: HashSet<&String> = earlier.evidence.iter().collect();

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::check::rules::{self, Context, Finding};
 use crate::model::{EntryPackage, PackageState, Project};
+use crate::support::order::Order;
 use crate::support::phrases::{count, quoted, some_of};
 use crate::support::severity::Severity;
 use crate::support::syntax::Place;
@@ -105,7 +106,7 @@ fn is_estimated_trifecta(finding: &Finding, project: &Project) -> bool {
 
 /// The worst stands for all.
 fn fold(mut alike: Vec<Finding>) -> Option<Finding> {
-    alike.sort_by_key(|finding| Reverse(finding.severity));
+    alike.order_by_key(|finding| Reverse(finding.severity));
     let mut seen = HashSet::new();
     alike.retain(|finding| seen.insert((finding.tool.clone(), finding.key.clone(), finding.message.clone())));
     let (first, others) = alike.split_first()?;

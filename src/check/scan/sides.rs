@@ -4,6 +4,7 @@ use crate::detect::clients;
 use crate::detect::secrets::Secret;
 use crate::repo::tree::{Filter, Kind, Tree};
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use super::Options;
 use crate::check::drift::Locks;
@@ -27,10 +28,11 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
     let Some(base) = &sources.base else {
         return (head(Loader::default(), scope, sources, locks, options, &|_| true), Base::None);
     };
-    let changed: Option<HashSet<String>> = sources.changes();
+    // Under `--diff-base` this is worked out beside the head's walk. No parallel walk may be the first to ask for it.
+    let changed: LazyLock<Option<HashSet<String>>, _> = LazyLock::new(|| sources.changes());
     let is_changed = |path: &str| changed.as_ref().is_none_or(|changed| changed.contains(path));
     let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
-    let touches_own = changed.iter().flatten().any(is_own);
+    let touches_own = || changed.iter().flatten().any(is_own);
     let is_quick = options.mode.staged && !scope.source && !scope.verbose && options.baselines.is_empty();
     // Samples meet only one another, so they matter to a commit only if it changes one.
     let keeps_samples = |changed: &HashSet<String>| !changed.iter().any(|path| Use::may_be_sample(path));
@@ -45,7 +47,7 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
             || head(Loader::sharing(&readings), scope, sources, locks, options, wanted),
             || {
                 let is_simple =
-                    !touches_own && !has_other_input && (options.mode.staged || locks.own_files().is_empty());
+                    !touches_own() && !has_other_input && (options.mode.staged || locks.own_files().is_empty());
                 is_simple
                     && changed.as_ref().is_some_and(|changed| gives_base_nothing(changed, sources, &finder))
                     && (options.mode.staged || live_files_are_unedited(&**base, &finder, &is_changed))
@@ -75,7 +77,7 @@ pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) 
         telling.any(|file| is_changed(&scope.in_root(file.path())))
     };
     let is_config = |path: &String| clients::at_path(path).is_some() && syntax_of(path).is_some();
-    if !touches_own && !changed.iter().flatten().any(is_config) {
+    if !touches_own() && !changed.iter().flatten().any(is_config) {
         let (project, base) = both(&is_changed);
         if !tells(&project) && !matches!(&base, Base::Other(base) if tells(base)) {
             return (project, base);

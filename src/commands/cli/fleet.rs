@@ -42,7 +42,7 @@ pub struct Args {
     worker: bool,
 }
 
-/// What a fleet's report is compared with, and where it goes.
+// What a fleet's report is compared with, and where it goes.
 #[derive(clap::Args)]
 pub struct Reports {
     /// An earlier run's JSON report: say what is new and what was fixed, and fail only on what is new

@@ -9,7 +9,7 @@ use crate::check::scan::Options;
 use crate::commands::remote;
 use crate::detect::advisories::Advisories;
 
-/// What to read.
+// What to read.
 #[derive(clap::Args)]
 pub struct InputArgs {
     /// Leave out the paths that match; repeatable
@@ -23,7 +23,7 @@ pub struct InputArgs {
     no_config: bool,
 }
 
-/// What to read, and how to judge it.
+// What to read, and how to judge it.
 #[derive(clap::Args)]
 pub struct JudgeArgs {
     #[command(flatten)]
@@ -42,7 +42,7 @@ pub struct JudgeArgs {
     advisories: Vec<PathBuf>,
 }
 
-/// What to read, how to judge it, and when to fail.
+// What to read, how to judge it, and when to fail.
 #[derive(clap::Args)]
 pub struct GateArgs {
     /// Lowest severity that fails the run: critical, high, medium, low, info or never [default: high]

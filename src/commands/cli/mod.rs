@@ -56,6 +56,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Judge configs, hooks, skills, captures and packages (the default); runs nothing
     Scan(Box<scan::Args>),
@@ -170,4 +171,20 @@ fn after_writing(verdict: Exit, results: Vec<anyhow::Result<()>>) -> Exit {
     let errors: Vec<_> = results.into_iter().filter_map(Result::err).collect();
     errors.iter().for_each(|error| output::log(&format!("error: {error:#}")));
     if errors.is_empty() { verdict } else { Exit::Error }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A deferred command would take the doc comment of any group of options in it for its own.
+    #[test]
+    fn each_command_keeps_its_summary_once_its_options_are_added() {
+        let summaries =
+            |cli: &clap::Command| cli.get_subcommands().map(|command| command.get_about().cloned()).collect::<Vec<_>>();
+        let mut cli = Cli::command();
+        let listed = summaries(&cli);
+        cli.build();
+        assert_eq!(summaries(&cli), listed);
+    }
 }

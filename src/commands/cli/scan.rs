@@ -97,13 +97,12 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         _ if let Some(packed) = args.paths.iter().find(|path| is_packed(path)) => of_packed(packed, &args, &options)?,
         Some(url) => of_git_url(&url.to_string_lossy(), &args, options)?,
         None => {
-            // Handing work to a pool and waiting for it costs more than a small scan does.
-            let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+            start_threads(&args, &options);
             of_paths(&args, options)?
         }
     };
     let mut trace: Vec<_> = outcome.project.trace.iter().collect();
-    trace.sort();
+    trace.sort_unstable();
     trace.dedup();
     trace.iter().for_each(|(path, verdict)| output::log(&format!("{}: {verdict}", outcome.masker.name(path))));
     let detail = Detail {
@@ -119,6 +118,14 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     // The process is about to end, and freeing a large tree takes as long as building it.
     std::mem::forget((outcome, report));
     Ok(exit)
+}
+
+/// Handing work to a pool costs more than a small scan does, so this thread takes part, and scans one small file alone.
+fn start_threads(args: &Args, options: &Options) {
+    let is_small = |path: &PathBuf| path.metadata().is_ok_and(|found| found.is_file() && found.len() < 8 << 10);
+    let is_alone = matches!(&args.paths[..], [only] if is_small(only)) && !options.history && !options.packages;
+    // With 0, rayon starts one for each core.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(usize::from(is_alone)).use_current_thread().build_global();
 }
 
 /// The options of this scan that decide which findings there are, as `accept` takes them.

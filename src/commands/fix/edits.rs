@@ -6,6 +6,7 @@ use super::forward;
 use crate::check::remedy::Remedy;
 use crate::detect::secrets::Secret;
 use crate::model::File;
+use crate::support::order::Order;
 use crate::support::syntax::{self, EncodingFlaw, Syntax};
 
 #[derive(PartialEq)]
@@ -27,7 +28,7 @@ pub fn rewrite(file: &File, bytes: &[u8], steps: &mut [(&Secret, Remedy)]) -> Re
             Remedy::Forward { .. } | Remedy::Manual(_) => {}
         }
     }
-    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    edits.order_by_key(|edit| (edit.range.start, edit.range.end));
     edits.dedup();
     syntax::edited(bytes, |text| applied(text, &edits))
 }

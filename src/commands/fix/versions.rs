@@ -6,6 +6,7 @@ use crate::detect::advisories::{Advisories, Kind};
 use crate::detect::command::{Ecosystem, Launch, Package, Pin, registries};
 use crate::model::{File, Project};
 use crate::repo::registry::{self, Registries};
+use crate::support::order::Order;
 use crate::support::syntax::{self, EncodingFlaw, Pair, Text};
 
 pub struct Step<'a> {
@@ -55,7 +56,7 @@ fn unpinned<'a>(file: &'a File) -> Vec<(&'a Package, Vec<&'a str>)> {
         config.servers.iter().filter(|server| !server.disabled).for_each(|server| add(&server.launch, &server.env));
         config.triggers.iter().for_each(|trigger| add(&trigger.launch, &[]));
     }
-    found.sort_by_key(|(package, _)| package.spec.span());
+    found.order_by_key(|(package, _)| package.spec.span());
     found.dedup_by_key(|(package, _)| package.spec.span());
     found
 }

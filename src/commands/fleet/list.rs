@@ -9,6 +9,7 @@ use crate::commands::remote::{self};
 use crate::detect::safe::{Masker, Safe};
 use crate::repo::remote::GitUrl;
 use crate::support::fingerprint;
+use crate::support::order::Order;
 
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
@@ -43,7 +44,7 @@ pub fn parse(text: &str) -> Vec<Entry> {
     };
     let lines = text.lines().map(|line| line[..without_comment(line)].trim());
     let mut entries: Vec<Entry> = lines.filter(|line| !line.is_empty()).map(Entry::new).collect();
-    entries.sort_by(|a, b| a.id.cmp(&b.id));
+    entries.order_by(|a, b| a.id.cmp(&b.id));
     entries.dedup_by(|a, b| a.id == b.id);
     entries
 }
@@ -108,7 +109,7 @@ mod tests {
     fn comments_repeats_and_credentials_do_not_count() {
         let text = "# all\r\n\n a b/ # ours\r\na b\nhttps://me:plum@example.com/a#v1\nhttps://example.com/a#v1 #x\n";
         let mut names: Vec<String> = parse(text).iter().map(|entry| entry.name.to_string()).collect();
-        names.sort();
+        names.sort_unstable();
         assert_eq!(names, ["a b", "https://example.com/a#v1"]);
     }
 

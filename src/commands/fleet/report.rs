@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::list::Shard;
 use super::record::{Counts, Record, Status};
 use crate::detect::safe::Safe;
+use crate::support::order::Order;
 
 pub const SCHEMA: u32 = 1;
 pub const KIND: &str = "fleet";
@@ -66,7 +67,7 @@ pub struct Usage {
 
 impl FleetReport {
     pub fn new(run: Run, shard: Shard, mut repositories: Vec<Record>) -> Self {
-        repositories.sort_by(|a, b| (b.counts, b.status, &a.name, &a.id).cmp(&(a.counts, a.status, &b.name, &b.id)));
+        repositories.order_by(|a, b| (b.counts, b.status, &a.name, &a.id).cmp(&(a.counts, a.status, &b.name, &b.id)));
         let with = |status| repositories.iter().filter(|record| record.status == status).count();
         let since = |number: fn(&Record) -> usize| {
             repositories.iter().any(|record| record.since.is_some()).then(|| repositories.iter().map(number).sum())

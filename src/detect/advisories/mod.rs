@@ -160,7 +160,7 @@ impl Advisories {
         let is_clear =
             |version: &Version| flaws.iter().all(|flaw| !flaw.covers(package.ecosystem, &Interval::exactly(version)));
         let mut clear: Vec<_> = fixes.filter(|(version, _)| is_clear(version)).collect();
-        clear.sort();
+        clear.sort_unstable();
         let current = Interval::of(package)?.start?;
         let renumbered = || clear.last().filter(|(version, _)| current.is_dated() && !version.is_dated());
         let (version, spelled) = clear.iter().find(|(version, _)| *version > current).or_else(renumbered)?;

@@ -44,7 +44,7 @@ pub struct Judge {
 
 impl Judge {
     pub fn finish(mut self) -> Conduct {
-        self.conduct.hosts.sort();
+        self.conduct.hosts.sort_unstable();
         self.conduct.hosts.dedup();
         self.conduct
     }

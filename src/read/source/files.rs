@@ -7,6 +7,7 @@ use super::lower::{Lowered, lower};
 use super::manifest::{self, Manifest};
 use super::select::{Language, is_built, is_known_library, may_declare, tool_mentions};
 use crate::repo::discover::Input;
+use crate::support::order::Order;
 use crate::support::paths::{file_name, folder};
 use crate::support::syntax::{self, Document, Place};
 
@@ -81,12 +82,12 @@ fn join(base: &str, relative: &str) -> String {
 
 impl Sources {
     pub fn new(mut code: Vec<(Input, Language)>, manifests: Vec<Manifest>) -> Self {
-        code.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+        code.order_by(|a, b| a.0.path.cmp(&b.0.path));
         let roots: HashMap<_, _> =
             manifests.iter().enumerate().map(|(index, found)| ((found.language, found.root.clone()), index)).collect();
         let mut named: Vec<_> = manifests.iter().enumerate().filter(|(_, own)| !is_known_library(&own.name)).collect();
         // Of two with one name the outer counts, and not its copy in a template or a build.
-        named.sort_by_key(|(_, own)| std::cmp::Reverse((own.root.len(), &own.root)));
+        named.order_by_key(|(_, own)| std::cmp::Reverse((own.root.len(), &own.root)));
         let by_name =
             named.into_iter().map(|(at, own)| ((own.language, manifest::key(own.language, &own.name)), at)).collect();
         let (by_path, by_module, namespaces) = Default::default();

@@ -9,6 +9,7 @@ use url::Url;
 use super::misdecoded;
 use crate::detect::secrets;
 use crate::model::traffic::{Gap, GapKind};
+use crate::support::order::Order;
 use crate::support::protocol::{METHOD_HEADER, SESSION_HEADER, VERSION_HEADER};
 use crate::support::sse;
 use crate::support::syntax::{self, Node, Syntax, Text};
@@ -52,7 +53,7 @@ pub fn read_all<'a>(nodes: impl Iterator<Item = &'a Node>) -> Option<Recording<'
             None => gaps.push(Gap { kind: GapKind::Entry, place: node.place.clone(), server: None, tool: None }),
         }
     }
-    entries.sort_by_key(|(started, _)| *started);
+    entries.order_by_key(|(started, _)| *started);
     let mut entries: Vec<Entry> = entries.into_iter().map(|(_, entry)| entry).collect();
     let addresses: HashSet<&str> = entries.iter().filter(|entry| entry.shows_mcp()).map(Entry::address).collect();
     entries.retain(|entry| addresses.contains(entry.posts_to.as_deref().unwrap_or(entry.address())));

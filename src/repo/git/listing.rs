@@ -178,6 +178,19 @@ impl Lister<'_> {
     }
 }
 
+/// The paths that two listings do not hold alike. Git sorts both; an entry that is out of order counts as changed.
+fn differing(before: Vec<Held>, after: Vec<Held>) -> HashSet<String> {
+    let (mut before, mut changed) = (before.into_iter().peekable(), HashSet::new());
+    for now in after {
+        changed.extend(std::iter::from_fn(|| before.next_if(|then| then.path < now.path)).map(|gone| gone.path));
+        if before.next_if(|then| (&then.path, then.mode, then.id) == (&now.path, now.mode, now.id)).is_none() {
+            changed.insert(now.path);
+        }
+    }
+    changed.extend(before.map(|gone| gone.path));
+    changed
+}
+
 impl Repository {
     /// The repository's index, or the one in another file.
     pub fn index(&self, file: Option<&Path>) -> anyhow::Result<Arc<Index>> {
@@ -237,9 +250,7 @@ impl Repository {
                 rest = &rest[rest.partition_point(|entry| entry.path(&index.0).starts_with(prefix.as_bytes()))..];
             }
             lister.entries(index, rest)?;
-            let states =
-                |all: Vec<Held>| all.into_iter().map(|held| (held.path, held.mode, held.id)).collect::<HashSet<_>>();
-            Ok(states(lister.found).symmetric_difference(&states(before)).map(|(path, ..)| path.clone()).collect())
+            Ok(differing(before, lister.found))
         })
     }
 

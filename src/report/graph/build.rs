@@ -11,6 +11,7 @@ use crate::check::scan::Outcome;
 use crate::detect::clients;
 use crate::detect::safe::{Masker, Safe};
 use crate::model::{Bundle, Consequence, InputKind, Project};
+use crate::support::order::Order;
 use crate::support::phrases::{count, some_of};
 use crate::support::syntax::{Place, Span};
 use crate::support::words::listed;
@@ -44,7 +45,7 @@ impl Graph {
         let mut clusters: Vec<Cluster> =
             roster::agents(outcome).iter().filter_map(|agent| builder.cluster(agent)).collect();
         clusters.extend(builder.bundles());
-        clusters.sort_by_key(|cluster| Reverse(cluster.nodes[0].risk));
+        clusters.order_by_key(|cluster| Reverse(cluster.nodes[0].risk));
         clusters.iter_mut().flat_map(|cluster| &mut cluster.nodes).zip(1..).for_each(|(node, id)| node.id = Id(id));
         Self { clusters }
     }
@@ -68,7 +69,7 @@ impl Builder<'_> {
     /// `None` for settings that give the agent nothing to draw.
     fn cluster(&self, agent: &Agent) -> Option<Cluster> {
         let mut branches: Vec<Branch> = agent.members.iter().map(|member| self.server(member)).collect();
-        branches.sort_by_key(|branch| Reverse(branch.node.risk));
+        branches.order_by_key(|branch| Reverse(branch.node.risk));
         let roots = self.roots(agent);
         let files: Vec<Safe> = agent.configs.iter().map(|file| self.masker.name(file.path())).collect();
         let (label, detail) = match agent.client {
@@ -107,7 +108,7 @@ impl Builder<'_> {
         let all = &self.project.bundles;
         let mut branches: Vec<Branch> =
             all.iter().map(branch).filter(|branch| branch.node.risk.is_some() || !branch.leaves.is_empty()).collect();
-        branches.sort_by_key(|branch| Reverse(branch.node.risk));
+        branches.order_by_key(|branch| Reverse(branch.node.risk));
         let detail = format!("{} in all, {} of plain text", all.len(), all.len() - branches.len());
         (!all.is_empty()).then(|| join(self.node(Kind::Agent, "Skills and plugins", &detail), branches.into_iter()))
     }
@@ -171,7 +172,7 @@ impl Builder<'_> {
         }
         let node = |((kind, label), mut tools): ((Kind, &str), Vec<&Tool>)| {
             tools.dedup_by_key(|tool| &tool.name);
-            tools.sort_by_key(|tool| Reverse(tool.risk));
+            tools.order_by_key(|tool| Reverse(tool.risk));
             let detail = format!("through {}", some_of(tools.iter().map(|tool| tool.name.unescaped()), 1));
             Node { risk: tools[0].risk, ..self.node(kind, label, &detail) }
         };
@@ -231,7 +232,7 @@ impl Builder<'_> {
     fn judged(&self, node: Node, findings: &[usize]) -> Node {
         let risk = |index: &usize| risk_of(&self.findings[*index]);
         let mut findings: Vec<usize> = findings.iter().copied().filter(|index| risk(index).is_some()).collect();
-        findings.sort_by_key(|index| Reverse(risk(index)));
+        findings.order_by_key(|index| Reverse(risk(index)));
         Node { risk: findings.first().map(risk).unwrap_or_default(), findings, ..node }
     }
 }
@@ -241,7 +242,7 @@ fn join(agent: Node, branches: impl Iterator<Item = Branch>) -> Cluster {
     let (mut nodes, mut edges) = (vec![agent], Vec::new());
     let mut known = HashMap::new();
     for Branch { mut node, mut leaves } in branches {
-        leaves.sort_by_key(|leaf| (Reverse(leaf.risk), leaf.kind));
+        leaves.order_by_key(|leaf| (Reverse(leaf.risk), leaf.kind));
         node.risk = node.risk.max(leaves.first().map(|leaf| leaf.risk).unwrap_or_default());
         nodes[0].risk = nodes[0].risk.max(node.risk);
         let from = nodes.len();

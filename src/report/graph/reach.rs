@@ -9,6 +9,7 @@ use crate::detect::secrets::references::{self, Form};
 use crate::detect::secrets::{self, Secret, ValuePosition, names_credential, urls};
 use crate::model::{Consequence, Forwarded, Plugin, Project, Script, Server, Setting, Trigger};
 use crate::support::host;
+use crate::support::order::Order;
 use crate::support::syntax::Pair;
 use crate::support::syntax::{Place, Text};
 
@@ -126,7 +127,7 @@ pub fn literal(secret: &Secret) -> Capability {
 fn commands(launch: &Launch, role: Option<&str>) -> Vec<Capability> {
     // One of each kind is enough to meet its finding, and keeps the work linear in a long chain.
     let mut hazards: Vec<_> = launch.hazards.iter().collect();
-    hazards.sort_by_key(|(hazard, _)| *hazard);
+    hazards.order_by_key(|(hazard, _)| *hazard);
     hazards.dedup_by_key(|(hazard, _)| *hazard);
     let command = |program: &Program| {
         let (label, detail) = describe(program);

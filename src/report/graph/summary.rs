@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Cluster, Edge, Graph, Kind, mermaid};
 use crate::check::scan::Outcome;
 use crate::detect::safe::Masker;
+use crate::support::order::Order;
 use crate::support::phrases::count;
 
 /// More is unreadable at the width of a summary. Even in entity codes, this many stay within Mermaid's limits.
@@ -39,7 +40,7 @@ fn worst_part(graph: &Graph) -> (Vec<Cluster>, Option<super::Risk>) {
     let mut edges: Vec<(usize, &Edge)> =
         (0..).zip(&graph.clusters).flat_map(|(at, cluster)| cluster.edges.iter().map(move |edge| (at, edge))).collect();
     // A server is at least as risky as its edges, so it comes before them.
-    edges.sort_by_key(|(_, edge)| (Reverse(edge.risk), edge.from != 0));
+    edges.order_by_key(|(_, edge)| (Reverse(edge.risk), edge.from != 0));
     let mut kept = BTreeSet::new();
     for (at, edge) in edges {
         let missing: BTreeSet<_> = [(at, 0), (at, edge.from), (at, edge.to)].into();

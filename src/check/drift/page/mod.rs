@@ -13,6 +13,7 @@ use crate::check::rules::State;
 use crate::check::scan::Outcome;
 use crate::detect::safe::Masker;
 use crate::model::Project;
+use crate::support::order::Order;
 use crate::support::phrases::{quoted, some_of};
 use crate::support::severity::Severity;
 use crate::support::syntax::Place;
@@ -84,7 +85,7 @@ pub fn rows(outcome: &Outcome) -> Vec<Row> {
                 .or_insert(finding.severity);
         }
     }
-    rows.sort_by_key(|row| {
+    rows.order_by_key(|row| {
         let worst = row.place.as_ref().and_then(|place| grave.get(place.file.path.as_str())).copied();
         (row.topic != Topic::Lock, row.topic >= Topic::Upgrade, Reverse(worst), row.topic)
     });

@@ -4,6 +4,7 @@ use crate::check::rules::{Check, Rule, Sink};
 use crate::detect::advisories::{Advisory, Kind, WayOut};
 use crate::detect::command::Launch;
 use crate::model::Server;
+use crate::support::order::Order;
 use crate::support::severity::Severity::{Critical, High, Low, Medium};
 
 pub static RULE: Rule = Rule {
@@ -34,7 +35,7 @@ fn packages(launch: &Launch, out: &mut Sink) {
     for package in launch.packages().filter(|package| package.is_from_registry()) {
         let (archived, mut flaws): (Vec<Advisory>, Vec<_>) =
             advisories.affecting(package).into_iter().partition(|advisory| advisory.kind == Kind::Archived);
-        flaws.sort_by_key(|flaw| std::cmp::Reverse(flaw.severity()));
+        flaws.order_by_key(|flaw| std::cmp::Reverse(flaw.severity()));
         let successor = archived.first().map(|advisory| match advisory.successor.as_str() {
             "" => "replace it with a maintained server".to_owned(),
             successor => format!("move to its successor, {successor}"),

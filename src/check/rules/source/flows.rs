@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::check::rules::Sink;
 use crate::model::flow::{Flow, Hazard};
 use crate::model::{Project, Tool};
+use crate::support::order::Order;
 use crate::support::severity::Severity;
 use crate::support::words::{listed, split};
 
@@ -52,7 +53,7 @@ pub fn report(judgement: &Judgement, project: &Project, sink: &mut Sink) {
         }
     }
     for mut arrivals in calls.into_values() {
-        arrivals.sort_by_key(|arrival| arrival.verdict);
+        arrivals.order_by_key(|arrival| arrival.verdict);
         if let Some((shown, others)) = arrivals.split_first() {
             add(judgement, shown, others, sink);
         }

@@ -5,6 +5,7 @@ use super::{note_decoded, predicates, relate};
 use crate::check::poison::{self, Cue, Signal, TextContext};
 use crate::check::rules::{Check, Rule, Sink};
 use crate::model::{Capture, Passage, Tool};
+use crate::support::order::Order;
 use crate::support::severity::Severity::{self, Critical, High, Low, Medium};
 use crate::support::syntax::Text;
 
@@ -78,7 +79,7 @@ fn check_fields(passages: &[Passage], context: &TextContext, owner: &str, key: &
 }
 
 fn report(mut cues: Vec<(&Text, Cue)>, subject: &str, key: String, sink: &mut Sink) {
-    cues.sort_by_key(|(_, cue)| (Reverse(cue.signal.severity()), cue.signal));
+    cues.order_by_key(|(_, cue)| (Reverse(cue.signal.severity()), cue.signal));
     cues.dedup_by_key(|(_, cue)| cue.signal);
     let Some(severity) = cues.first().and_then(|(_, cue)| cue.signal.severity()) else { return };
     // Beside an order that fails the run, a URL or a path is part of that order, and so is reading what it hands over.

@@ -2,6 +2,7 @@ use super::addressee::addresses_agent;
 use super::{note_decoded, predicates, unrendered};
 use crate::check::poison::{self, Cue, Signal, TextContext, invisible};
 use crate::check::rules::{Check, Prose, Rule, Sink};
+use crate::support::order::Order;
 use crate::support::severity::Severity::High;
 
 pub static RULE: Rule = Rule {
@@ -61,7 +62,7 @@ fn forbidden(hidden: &str, for_agents: bool) -> impl Iterator<Item = Cue> {
         Signal::Leak(data) => meant && data.is_secret_or_context(),
         signal => meant && signal == Signal::Download,
     });
-    cues.sort_by_key(|cue| cue.signal);
+    cues.order_by_key(|cue| cue.signal);
     cues.dedup_by_key(|cue| cue.signal);
     cues.into_iter()
 }

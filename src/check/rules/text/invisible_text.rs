@@ -51,7 +51,9 @@ fn check(prose: &Prose, sink: &mut Sink) {
             .notes
             .extend(invisible::spelled(&hidden).map(|decoded| format!("decoded, it reads: {}", shortened(&decoded))));
     }
-    let overrides: Vec<usize> = text.match_indices(['\u{202D}', '\u{202E}']).map(|(at, _)| at).collect();
+    let overrides: Vec<usize> = memchr::memchr_iter(0xE2, text.as_bytes())
+        .filter(|at| text[*at..].starts_with(['\u{202D}', '\u{202E}']))
+        .collect();
     let turned = |at: &usize| {
         text[at + 3..].chars().take_while(|next| !matches!(next, '\u{202C}' | '\n')).take(200).collect::<String>()
     };

@@ -5,6 +5,7 @@ use super::declarations::{Declarations, Declared};
 use super::{calls, tally};
 use crate::check::rules::{Check, Rule, Sink};
 use crate::model::{Capture, CaptureOrigin, Project, Tool};
+use crate::support::order::Order;
 use crate::support::phrases::some_of;
 use crate::support::severity::Severity::Low;
 
@@ -30,7 +31,7 @@ fn check(project: &Project, sink: &mut Sink) {
             let tools = tally(captures.iter().flat_map(|capture| &capture.tools), |tool| tool.name.as_str());
             let mut unused: Vec<&Tool> = tools.iter().map(|(tool, _)| *tool).collect();
             unused.retain(|tool| !used.contains(&(server, tool.name.as_str())));
-            unused.sort_by_key(|tool| Reverse(tool.profile.class));
+            unused.order_by_key(|tool| Reverse(tool.profile.class));
             let saved = captures.iter().min_by_key(|capture| capture.origin != CaptureOrigin::Listing);
             let Some(capture) = saved.filter(|_| !unused.is_empty()) else { continue };
             let names = some_of(unused.iter().map(|tool| format!("`{}`", tool.name)), 8);

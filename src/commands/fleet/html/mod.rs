@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use super::record::{Finding, Record};
 use super::report::{FleetReport, Usage};
 use crate::detect::safe::{self, Safe};
+use crate::support::order::Order;
 use crate::support::severity::Severity;
 
 const STYLE: &str = include_str!("page.css");
@@ -35,7 +36,7 @@ pub fn write(report: &FleetReport, out: &mut dyn Write) -> io::Result<()> {
     )?;
     let mut findings: Vec<_> =
         report.repositories.iter().flat_map(|record| record.findings.iter().map(move |one| (record, one))).collect();
-    findings.sort_by_key(|(_, one)| (one.state, std::cmp::Reverse(one.severity)));
+    findings.order_by_key(|(_, one)| (one.state, std::cmp::Reverse(one.severity)));
     let fixed =
         report.repositories.iter().flat_map(|record| record.fixed().iter().map(|one| finding(record, "fixed", one)));
     let findings = findings.into_iter().map(|(record, one)| finding(record, one.state.name(), one)).chain(fixed);

@@ -12,6 +12,7 @@ use crate::read::source::eval::heap::{Object, Value};
 use crate::read::source::eval::hints::is_hint;
 use crate::read::source::limits::{Cuts, Limit};
 use crate::read::source::select::is_built;
+use crate::support::order::Order;
 use crate::support::syntax::{Member, Node, Place, Text};
 use crate::support::words::listed;
 
@@ -70,7 +71,7 @@ impl Machine<'_> {
             self.heap.cuts.following = None;
             extracted.push(Extracted { tool, server: self.identity(declaration.server) });
         }
-        extracted.sort_by_key(|found| (found.tool.name.file().path.clone(), found.tool.name.span()));
+        extracted.order_by_key(|found| (found.tool.name.file().path.clone(), found.tool.name.span()));
         extracted
     }
 
@@ -163,7 +164,7 @@ impl Machine<'_> {
     pub fn only_server(&mut self, root: &str) -> Option<Identity> {
         let mut servers: Vec<Identity> =
             self.declared.servers.clone().into_iter().filter_map(|server| self.identity(server)).collect();
-        servers.sort_by_key(|server| (lies_in_build(&server.name.place(), root), server.instructions.is_none()));
+        servers.order_by_key(|server| (lies_in_build(&server.name.place(), root), server.instructions.is_none()));
         servers.first().filter(|first| servers.iter().all(|other| *other.name == *first.name)).cloned()
     }
 }
@@ -175,7 +176,7 @@ fn lies_in_build(place: &Place, root: &str) -> bool {
 /// Of the definitions with one name: the best, and those that are registered elsewhere with another description.
 fn distinct(mut drafts: Vec<Draft>, cuts: &Cuts) -> Vec<Draft> {
     const MAX_VARIANTS: usize = 16;
-    drafts.sort_by_key(|Draft { tool: Tool { known, .. }, declaration, is_built, .. }| {
+    drafts.order_by_key(|Draft { tool: Tool { known, .. }, declaration, is_built, .. }| {
         let is_registered = declaration.standing == Standing::Registered;
         (
             *is_built,

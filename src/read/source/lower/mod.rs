@@ -14,6 +14,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 use super::ir::{Arm, Binding, Entry, Expr, Function, Kind, Operator, Pattern};
 use super::select::Language;
+use crate::support::order::Order;
 use crate::support::syntax::{Document, MAX_DEPTH, Place, Text};
 
 pub struct Lowered {
@@ -33,6 +34,7 @@ pub fn lower(document: &Arc<Document>, language: Language) -> Option<Lowered> {
         Language::JavaScript if document.path.ends_with("ts") => {
             (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, javascript::translate)
         }
+        // The TSX grammar fails on some valid bundles.
         Language::JavaScript => (tree_sitter_javascript::LANGUAGE, javascript::translate),
         Language::Python => (tree_sitter_python::LANGUAGE, python::translate),
         Language::Go => (tree_sitter_go::LANGUAGE, go::translate),
@@ -272,7 +274,7 @@ impl Lowerer {
             Arm { condition, body }
         };
         let mut arms: Vec<Arm> = cases.into_iter().map(arm).collect();
-        arms.sort_by_key(|arm| arm.condition.is_none());
+        arms.order_by_key(|arm| arm.condition.is_none());
         let bind = Kind::Bind(Binding::Block, Pattern::Name(name), subject);
         Kind::Block(vec![self.at(node, bind), self.at(node, Kind::Branch(arms))])
     }

@@ -2,6 +2,7 @@
 
 use crate::detect::safe::{self, Safe};
 use crate::report::graph::{Cluster, Kind, Node, clipped};
+use crate::support::order::Order;
 
 /// The left edge and the width of each column.
 const COLUMNS: [(usize, usize); 3] = [(2, 160), (212, 226), (498, 300)];
@@ -19,7 +20,7 @@ pub fn render(cluster: &Cluster) -> String {
     let height = tops.iter().max().unwrap_or(&0) + BOX + 4;
     let mut svg = format!("<svg viewBox=\"0 -2 {WIDTH} {height}\" role=\"group\" aria-label=\"Permission graph\">\n");
     let mut edges: Vec<_> = cluster.edges.iter().collect();
-    edges.sort_by_key(|edge| edge.risk);
+    edges.order_by_key(|edge| edge.risk);
     for edge in edges {
         let (from, to) = cluster.ends(edge);
         let shared = if edge.to < edge.from { " shared" } else { "" };
