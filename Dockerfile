@@ -1,13 +1,11 @@
-# Any image with Rust, a C compiler, a static C library and CA roots will do.
+# Any image with Rust, a C compiler, static glibc 2.36 or later and CA roots will do.
 ARG BUILDER=docker.io/library/rust:1.95-slim-bookworm
 
 FROM ${BUILDER} AS build
 WORKDIR /build
 COPY . .
-# Naming the target keeps the static flag away from build scripts and macros, which cannot be linked that way.
-RUN target="$(rustc --print host-tuple)" \
- && RUSTFLAGS="-C target-feature=+crt-static" cargo build --profile dist --locked --target "$target" \
- && install -D "target/$target/dist/mcplatch" /image/usr/local/bin/mcplatch \
+RUN cargo build --profile dist --locked --config .cargo/static.toml --target host-tuple \
+ && install -D target/*/dist/mcplatch /image/usr/local/bin/mcplatch \
  && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
  && install -D -m 644 LICENSE /image/usr/share/doc/mcplatch/LICENSE \
  && install -d -m 1777 /image/tmp

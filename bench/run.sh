@@ -8,11 +8,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 # Outside the checkout, or every input would count as a part of this repository.
 work=${WORK:-${TMPDIR:-/tmp}/mcplatch-bench}
 if [ -z "${MCPLATCH:-}" ]; then
-  # Linked statically where that can be done, as the releases are.
-  host=$(rustc --print host-tuple)
-  if [[ $host == *-linux-* ]]; then static="-C target-feature=+crt-static"; fi
-  RUSTFLAGS=${static:-} cargo build --profile dist --manifest-path "$root/Cargo.toml" --target "$host"
-  MCPLATCH=$root/target/$host/dist/mcplatch
+  (cd "$root" && cargo build --profile dist --config .cargo/static.toml --target host-tuple)
+  MCPLATCH=$root/target/$(rustc --print host-tuple)/dist/mcplatch
 fi
 
 if [ ! -d "$work/tree" ]; then
@@ -63,7 +60,7 @@ for path in "$@"; do repository "$(basename "$path")" "$path"; done
 
 cd "$work"
 scan="$MCPLATCH --no-config"
-row "one small config / git --version" 3 100 "$scan small.json" "git --version"
+row "one small config / git --version" 2 100 "$scan small.json" "git --version"
 row "10,000 real-sized tools / jq ." 3 1 "$scan real-sized.json" "jq . real-sized.json"
 for kind in tools minified servers one-key; do
   row "$kind: 10,000 / 1,000" 12 3 "$scan $kind-10000.json" "$scan $kind-1000.json"

@@ -54,6 +54,8 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+      # Packed relocations, as in .cargo/static.toml. The arm64 runner's linker is too old for them.
+      CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS: -C link-arg=-Wl,-z,pack-relative-relocs
     steps:
       - name: Keep line ends as committed
         run: git config --global core.autocrlf false
