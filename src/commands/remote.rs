@@ -1,16 +1,16 @@
 //! Scanning what is not on this machine's disk: a repository at a git URL, a package, a live server, text in memory.
 
-use crate::detect::command::Package;
-use crate::repo::registry::{Registries, Release};
-use crate::repo::tree::Archive;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::check::scan::{self, Options, Outcome};
+use crate::detect::command::Package;
 use crate::repo::discover::{Input, Scope};
 use crate::repo::git::ObjectId;
+use crate::repo::registry::{Registries, Release};
 use crate::repo::remote::GitUrl;
 use crate::repo::remote::Remote;
+use crate::repo::tree::Archive;
 use crate::support::paths::ENDPOINT_FOLDER;
 use crate::support::problem::Problem;
 

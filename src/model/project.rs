@@ -8,13 +8,12 @@ use serde::Serialize;
 use super::traffic::Traffic;
 use super::{Bundle, Capture, Config, Flaw, Script, Server, Session};
 use crate::detect::safe::{self, Masker};
+use crate::detect::secrets::{Secret, references};
 use crate::repo::discover::{Role, Use};
 use crate::support::gap::Gap;
+use crate::support::order::Order;
 use crate::support::problem::Problem;
 use crate::support::syntax::Span;
-
-use crate::detect::secrets::{Secret, references};
-use crate::support::order::Order;
 use crate::support::syntax::{Document, Text};
 
 /// Where a file is several of these, the earliest names it.

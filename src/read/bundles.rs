@@ -1,6 +1,5 @@
 //! The files that come with a skill or a plugin.
 
-use crate::support::cues::Cues;
 use rayon::prelude::*;
 
 use super::chain::ScriptKey;
@@ -9,6 +8,7 @@ use super::{conduct, prose};
 use crate::model::Bundle;
 use crate::repo::discover::{Finder, Found, Input, Origin, Role, Use};
 use crate::repo::tree::Kind;
+use crate::support::cues::Cues;
 use crate::support::order::Order;
 use crate::support::paths::{self, ending, file_name};
 use crate::support::syntax::Text;

@@ -17,16 +17,15 @@ pub mod review;
 mod sarif;
 mod text;
 
-use crate::check::drift::page::Topic;
 use std::io::{self, Write};
-
-use serde::{Deserialize, Serialize};
 
 pub use build::Detail;
 pub use diff::masked_diff;
 pub use github::write_outputs;
 pub use markdown::{SUMMARY_LIMIT, write_summary};
+use serde::{Deserialize, Serialize};
 
+use crate::check::drift::page::Topic;
 use crate::check::rules::Rule;
 use crate::check::rules::State;
 use crate::detect::safe::{self, Safe};

@@ -7,7 +7,6 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Context;
-
 pub use replace::{write_atomically, write_in_place};
 
 /// Prints one masked, escaped line to standard error.

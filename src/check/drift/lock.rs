@@ -1,6 +1,5 @@
 //! Reading `mcplatch.lock`. docs/drift.md describes the format.
 
-use crate::check::inventory::Item;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
@@ -8,12 +7,11 @@ use jiff::civil::Date;
 use super::lock_root::{LockRoot, is_inside};
 use super::record::{Combination, Instructions, Listing, OfferingRecord, ToolRecord, masked_text};
 use super::target::Target;
-use crate::support::gap::Cause;
-use crate::support::paths;
-
+use crate::check::inventory::Item;
 use crate::detect::safe::Masker;
 use crate::model::{File, Known, Project};
-
+use crate::support::gap::Cause;
+use crate::support::paths;
 use crate::support::problem::Problem;
 use crate::support::syntax::{self, Document, Node, Place, Syntax, SyntaxError, Text};
 

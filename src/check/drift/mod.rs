@@ -17,16 +17,14 @@ mod target;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use jiff::civil::Date;
-
 pub use change::{Against, Change, Drift};
+use jiff::civil::Date;
 pub use locks::Locks;
 
 use self::lock::Lock;
 #[cfg(test)]
 use self::lock_root::LockRoot;
 use self::pairing::References;
-
 #[cfg(test)]
 use crate::detect::safe::Masker;
 use crate::model::{Project, Session};

@@ -1,6 +1,5 @@
 //! Writing the lock.
 
-use crate::check::inventory::{self, Kind, Record};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
@@ -16,6 +15,7 @@ use super::lock_root::LockRoot;
 use super::pairing;
 use super::record::{Combination, Instructions, Listing, OfferingRecord, ToolRecord, masked, masked_text};
 use super::target::Target;
+use crate::check::inventory::{self, Kind, Record};
 use crate::detect::safe::{self, Masker};
 use crate::model::{Capture, FileKind, Project, Server};
 use crate::repo::discover::Scope;

@@ -9,7 +9,6 @@ use super::lock_root::LockRoot;
 use crate::detect::safe::{self, Masker};
 use crate::detect::secrets;
 use crate::detect::secrets::MASK;
-
 use crate::model::{Capture, Known, Offering, Project, Session, Tool};
 use crate::support::fingerprint;
 use crate::support::syntax::Node;

@@ -1,9 +1,9 @@
 //! What a config's entry runs or connects to, in the form that the lock stores.
 
-use crate::detect::command::{Package, Pin};
 use std::collections::BTreeMap;
 
 use super::record::masked_text;
+use crate::detect::command::{Package, Pin};
 use crate::detect::safe::{self, Masker};
 use crate::detect::secrets::references::{self, Form};
 use crate::detect::secrets::{self, MASK, Secret, ValuePosition};

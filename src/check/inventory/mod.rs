@@ -7,10 +7,9 @@ mod settings;
 
 use std::collections::HashSet;
 
+pub use diff::{Difference, differences};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-
-pub use diff::{Difference, differences};
 
 use crate::detect::command::gist;
 use crate::detect::safe::Masker;

@@ -1,7 +1,5 @@
 //! A policy's effect on findings.
 
-use crate::support::patterns::PatternIndex;
-use crate::support::problem::Problem;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
@@ -10,6 +8,8 @@ use super::{Ignore, Policy};
 use crate::check::rules::stale_ignore;
 use crate::check::rules::{Finding, State};
 use crate::repo::discover::Scope;
+use crate::support::patterns::PatternIndex;
+use crate::support::problem::Problem;
 use crate::support::severity::Severity;
 
 impl Policy {

@@ -11,7 +11,6 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 use jiff::civil::Date;
-
 pub use parse::parse;
 
 use crate::check::rules::{Rule, ServerLists};

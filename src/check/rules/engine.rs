@@ -1,6 +1,7 @@
 //! Runs every rule over a project.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -11,7 +12,6 @@ use crate::detect::advisories::Advisories;
 use crate::model::{CaptureOrigin, Config, File, FileKind, Project};
 use crate::support::severity::Severity;
 use crate::support::syntax::{Place, Text};
-use std::sync::Arc;
 
 /// Subjects are handed to threads in batches of at least this many.
 const BATCH: usize = 16;

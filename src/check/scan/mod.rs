@@ -9,7 +9,6 @@ mod packages;
 mod policies;
 mod sides;
 
-use crate::repo::code_owners::CodeOwners;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,6 +21,7 @@ use crate::check::rules::{Finding, State};
 use crate::detect::advisories::Advisories;
 use crate::detect::safe::Masker;
 use crate::model::Project;
+use crate::repo::code_owners::CodeOwners;
 use crate::repo::discover::{Input, Scope};
 use crate::repo::sources::{Mode, Sources};
 use crate::support::clock::today;

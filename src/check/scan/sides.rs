@@ -1,17 +1,18 @@
 //! Reading the two sides of a scan: the state under review, and its base.
 
-use crate::detect::clients;
-use crate::detect::secrets::Secret;
-use crate::repo::tree::{Filter, Kind, Tree};
+use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use super::Options;
 use crate::check::drift::Locks;
+use crate::detect::clients;
+use crate::detect::secrets::Secret;
 use crate::model::Project;
 use crate::read::{Loader, Readings};
 use crate::repo::discover::{Finder, Found, Role, Scope, Use, syntax_of};
 use crate::repo::sources::Sources;
+use crate::repo::tree::{Filter, Kind, Tree};
 use crate::support::paths;
 
 type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
@@ -24,66 +25,97 @@ pub enum Base {
     Other(Box<Project>),
 }
 
+/// The paths at which the index and the base differ. Where those are not known, every path counts as changed.
+#[derive(Clone)]
+struct Changes(Option<HashSet<String>>);
+
+impl Changes {
+    fn include(&self, path: &str) -> bool {
+        self.0.as_ref().is_none_or(|changed| changed.contains(path))
+    }
+
+    fn may_include(&self, is_meant: impl Fn(&str) -> bool) -> bool {
+        self.0.as_ref().is_none_or(|changed| changed.iter().any(|path| is_meant(path)))
+    }
+}
+
+fn is_own(path: &str) -> bool {
+    paths::file_name(path).starts_with("mcplatch.")
+}
+
 pub fn read(scope: &Scope, sources: &Sources, locks: &Locks, options: &Options) -> (Project, Base) {
     let Some(base) = &sources.base else {
         return (head(Loader::default(), scope, sources, locks, options, &|_| true), Base::None);
     };
-    // Under `--diff-base` this is worked out beside the head's walk. No parallel walk may be the first to ask for it.
-    let changed: LazyLock<Option<HashSet<String>>, _> = LazyLock::new(|| sources.changes());
-    let is_changed = |path: &str| changed.as_ref().is_none_or(|changed| changed.contains(path));
-    let is_own = |path: &String| paths::file_name(path).starts_with("mcplatch.");
-    let touches_own = || changed.iter().flatten().any(is_own);
-    let is_quick = options.mode.staged && !scope.source && !scope.verbose && options.baselines.is_empty();
-    // Samples meet only one another, so they matter to a commit only if it changes one.
-    let keeps_samples = |changed: &HashSet<String>| !changed.iter().any(|path| Use::may_be_sample(path));
-    let skips_test_data =
-        is_quick && scope.paths == [scope.root.as_path()] && changed.as_ref().is_some_and(keeps_samples);
-    let scope = &Scope { skips_test_data, ..scope.clone() };
-    let readings = Readings::kept();
-    let both = |wanted: Wanted| {
-        let (finder, mut loader) = (sources.finder(scope, base), Loader::sharing(&readings));
-        let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty() || options.source;
-        let (project, may_be_same) = rayon::join(
-            || head(Loader::sharing(&readings), scope, sources, locks, options, wanted),
-            || {
-                let is_simple =
-                    !touches_own() && !has_other_input && (options.mode.staged || locks.own_files().is_empty());
-                is_simple
-                    && changed.as_ref().is_some_and(|changed| gives_base_nothing(changed, sources, &finder))
-                    && (options.mode.staged || live_files_are_unedited(&**base, &finder, &is_changed))
-            },
-        );
-        let paths = project.files.iter().map(|file| file.path()).chain(project.gaps.iter().map(|gap| &*gap.path));
-        let read: HashSet<String> = paths.map(|path| scope.in_root(path)).collect();
-        if may_be_same && read.iter().all(|path| !is_changed(path) && (options.mode.staged || base.is_unedited(path))) {
-            return (project, Base::Same);
-        }
-        let matters = |path: &str| read.contains(path) || is_changed(path);
-        // The index has every unchanged file of the base, so what gave nothing there gives nothing here.
-        let found =
-            if options.mode.staged && !scope.source { finder.walk_among(&matters) } else { finder.walk(&matters) };
-        loader.add_tree(&finder, found.join(of_lock(&finder, locks.base_files())));
-        (project, Base::Other(Box::new(loader.finish())))
-    };
-    if !is_quick {
-        return both(&|_| true);
+    let sides = Sides { scope, sources, base, locks, options, readings: &Readings::kept() };
+    if !options.mode.staged || scope.source || scope.verbose || !options.baselines.is_empty() {
+        return sides.read(&|_| true, None);
     }
+    let changes = Changes(sources.changes());
+    // Samples meet only one another, so they matter to a commit only if it changes one.
+    let skips_test_data = scope.paths == [scope.root.as_path()] && !changes.may_include(Use::may_be_sample);
+    let sides = Sides { scope: &Scope { skips_test_data, ..scope.clone() }, ..sides };
     // A file that only its content selects can take part in a new finding only if some config or capture changes.
     let tells = |side: &Project| {
         let mut telling = side
             .files
             .iter()
             .filter(|file| file.config.is_some() || !file.captures.is_empty() || file.traffic.is_some());
-        telling.any(|file| is_changed(&scope.in_root(file.path())))
+        telling.any(|file| changes.include(&scope.in_root(file.path())))
     };
-    let is_config = |path: &String| clients::at_path(path).is_some() && syntax_of(path).is_some();
-    if !touches_own() && !changed.iter().flatten().any(is_config) {
-        let (project, base) = both(&is_changed);
+    if !changes.may_include(|path| is_own(path) || clients::at_path(path).is_some() && syntax_of(path).is_some()) {
+        let (project, base) = sides.read(&|path| changes.include(path), Some(&changes));
         if !tells(&project) && !matches!(&base, Base::Other(base) if tells(base)) {
             return (project, base);
         }
     }
-    both(&|path| is_changed(path) || syntax_of(path).is_some())
+    sides.read(&|path| changes.include(path) || syntax_of(path).is_some(), Some(&changes))
+}
+
+struct Sides<'a> {
+    scope: &'a Scope,
+    sources: &'a Sources,
+    base: &'a Arc<dyn Tree>,
+    locks: &'a Locks,
+    options: &'a Options,
+    readings: &'a Readings,
+}
+
+impl Sides<'_> {
+    /// Changes that are not yet `known` are worked out beside the head's walk.
+    fn read(&self, wanted: Wanted, known: Option<&Changes>) -> (Project, Base) {
+        let Self { scope, sources, base, locks, options, readings } = *self;
+        let (finder, is_staged) = (sources.finder(scope, base), options.mode.staged);
+        let (project, (may_be_same, changes)) = rayon::join(
+            || head(Loader::sharing(readings), scope, sources, locks, options, wanted),
+            || {
+                let changes = known.map_or_else(|| Cow::Owned(Changes(sources.changes())), Cow::Borrowed);
+                (self.base_has_no_more(&finder, &changes), changes)
+            },
+        );
+        let paths = project.files.iter().map(|file| file.path()).chain(project.gaps.iter().map(|gap| &*gap.path));
+        let read: HashSet<String> = paths.map(|path| scope.in_root(path)).collect();
+        if may_be_same && read.iter().all(|path| !changes.include(path) && (is_staged || base.is_unedited(path))) {
+            return (project, Base::Same);
+        }
+        let matters = |path: &str| read.contains(path) || changes.include(path);
+        // The index has every unchanged file of the base, so what gave nothing there gives nothing here.
+        let found = if is_staged && !scope.source { finder.walk_among(&matters) } else { finder.walk(&matters) };
+        let mut loader = Loader::sharing(readings);
+        loader.add_tree(&finder, found.join(of_lock(&finder, locks.base_files())));
+        (project, Base::Other(Box::new(loader.finish())))
+    }
+
+    /// Whether the base has nothing to read beyond the files that the head reads.
+    fn base_has_no_more(&self, finder: &Finder, changes: &Changes) -> bool {
+        let Self { sources, base, locks, options, .. } = *self;
+        let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty() || options.source;
+        !has_other_input
+            && !changes.may_include(is_own)
+            && (options.mode.staged || locks.own_files().is_empty())
+            && changes.0.as_ref().is_some_and(|changed| gives_base_nothing(changed, sources, finder))
+            && (options.mode.staged || live_files_are_unedited(&**base, finder, &|path| changes.include(path)))
+    }
 }
 
 /// Whether the changed paths are plain files from which the base would read nothing.

@@ -1,10 +1,8 @@
 //! `mcplatch pin`.
 
-use crate::report::review;
 use std::path::PathBuf;
 
 use anyhow::bail;
-
 use jiff::civil::Date;
 
 use super::Exit;
@@ -14,6 +12,7 @@ use crate::check::drift::{Against, Change};
 use crate::check::rules::Finding;
 use crate::check::scan::{self, Outcome};
 use crate::report::output::{self, log};
+use crate::report::review;
 use crate::support::phrases::count;
 
 const CHANGES_SHOWN: usize = 20;

@@ -15,7 +15,6 @@ use crate::commands::replay::junit;
 use crate::commands::replay::run::{self, Row, Status, Verdict};
 use crate::detect::sent_secrets::SentSecrets;
 use crate::model::FileKind;
-
 use crate::report::output;
 use crate::support::phrases::count;
 use crate::support::problem::Problem;

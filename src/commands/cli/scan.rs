@@ -1,8 +1,5 @@
 //! `mcplatch scan`.
 
-use crate::repo::discover::Scope;
-use crate::repo::registry;
-use crate::repo::tree::{Archive, MAX_PACKED_BYTES};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,8 +10,11 @@ use super::gate::{GateArgs, TimeLimit};
 use super::{Exit, after_writing};
 use crate::check::scan::{self, Options, Outcome};
 use crate::commands::remote::{self, Standing};
+use crate::repo::discover::Scope;
+use crate::repo::registry;
 use crate::repo::remote::GitUrl;
 use crate::repo::sources::Mode;
+use crate::repo::tree::{Archive, MAX_PACKED_BYTES};
 use crate::report::output;
 use crate::report::{self, Detail, Format, Report};
 use crate::support::problem::Problem;

@@ -1,17 +1,17 @@
 //! Joining the reports of a run's shards.
 
-use super::Baseline;
-use crate::support::severity::Severity;
-use crate::support::syntax;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
+use super::Baseline;
 use super::list::{self, Shard};
 use super::record::Record;
 use super::report::{FleetReport, KIND, Run, SCHEMA};
 use crate::support::phrases::some_of;
+use crate::support::severity::Severity;
+use crate::support::syntax;
 
 const NO_REPORT: &str = "not a whole JSON report of `mcplatch fleet`";
 

@@ -16,12 +16,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
-
 pub use baseline::Baseline;
+use indicatif::{ProgressBar, ProgressStyle};
 pub use list::Shard;
 pub use merge::merge;
+use rayon::prelude::*;
 pub use record::Status;
 pub use report::FleetReport;
 

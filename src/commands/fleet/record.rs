@@ -1,10 +1,10 @@
 //! What a fleet's report keeps of one repository's scan.
 
-use crate::check::scan::Outcome;
 use serde::{Deserialize, Serialize};
 
 use super::list::Entry;
 use crate::check::rules::State;
+use crate::check::scan::Outcome;
 use crate::detect::safe::{self, Safe};
 use crate::report::{AgentFileItem, Item, Message, Report, ServerEntry};
 use crate::support::severity::Severity;

@@ -1,6 +1,5 @@
 //! The fleet's report. All of it follows from the run's settings and the records, so that shards can be joined.
 
-use crate::report::ServerEntry;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::list::Shard;
 use super::record::{Counts, Record, Status};
 use crate::detect::safe::Safe;
+use crate::report::ServerEntry;
 use crate::support::order::Order;
 
 pub const SCHEMA: u32 = 1;

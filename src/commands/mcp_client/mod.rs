@@ -19,13 +19,11 @@ mod streamable;
 
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
 pub use client::Client;
 pub use endpoint::{Endpoint, TOKEN_VARIABLE};
 pub use error::Error;
-
 pub use process::Launch;
+use serde_json::Value;
 
 pub enum Target {
     Stdio(Launch),

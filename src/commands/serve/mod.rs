@@ -8,17 +8,16 @@ mod scanner;
 use std::sync::Arc;
 
 use anyhow::Context;
+pub use bounds::Bounds;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+pub use scanner::Scanner;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
-
-pub use bounds::Bounds;
-pub use scanner::Scanner;
 
 use crate::commands::fleet::worker;
 

@@ -1,6 +1,5 @@
 //! What each tool does. This runs in a worker, so that no input can hang or crash the server.
 
-use crate::repo::registry;
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,8 +13,8 @@ use crate::check::scan::{self, Options, Outcome};
 use crate::commands::fleet::worker;
 use crate::commands::remote::{self, Standing};
 use crate::repo::discover::{Input, Scope};
+use crate::repo::registry;
 use crate::report::manual;
-
 use crate::support::severity::Severity;
 
 pub struct Scanner {

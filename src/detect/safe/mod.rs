@@ -7,10 +7,9 @@ use std::borrow::Cow;
 use std::fmt;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
-use serde::{Deserialize, Serialize};
-
 pub use escape::{is_invisible, visible, without_home};
 pub use json::{json_pretty, write_json};
+use serde::{Deserialize, Serialize};
 
 use crate::detect::secrets::{self, MASK};
 use crate::support::syntax::Span;

@@ -5,7 +5,6 @@ mod schema;
 mod tool;
 
 use rayon::prelude::*;
-
 pub use tool::read_tool;
 
 use crate::model::{Capture, CaptureOrigin, Known, Offering};

@@ -13,6 +13,8 @@ mod transfers;
 mod unparsed;
 mod value;
 
+pub use starts::language_of_name;
+
 use self::judge::Judge;
 use self::shell::Shell;
 use self::value::{Data, Value};
@@ -20,8 +22,6 @@ use crate::detect::command::shell::Dialect;
 use crate::detect::command::{self, program_name};
 use crate::model::{Conduct, ScriptLanguage};
 use crate::support::syntax::Text;
-
-pub use starts::language_of_name;
 
 pub fn of_line(line: &Text, dialect: Dialect, folder: Option<&str>) -> Conduct {
     judged(folder, |judge| drop(Shell::new(judge, dialect).line(line, dialect, &Value::holding(Data::Input))))

@@ -1,9 +1,9 @@
 //! What a client's settings and a server's own entry let an agent do with each tool.
 
-use crate::support::patterns::PatternIndex;
 use std::collections::HashMap;
 
 use crate::model::{Access, Blocking, Consequence, Server, Setting, rule_name};
+use crate::support::patterns::PatternIndex;
 use crate::support::syntax::Text;
 use crate::support::words::matches_wildcard;
 

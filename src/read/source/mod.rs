@@ -17,18 +17,18 @@ mod taint;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use crate::model::{Capture, CaptureOrigin, File, FileKind, Tool};
-use crate::repo::discover::Input;
-use crate::support::problem::Problem;
-use crate::support::syntax::{Document, Place, Span};
 use declare::{Extracted, Identity};
 use eval::Machine;
 use files::{FileId, MAX_CODE_BYTES, SourceFile, Sources};
 use manifest::Manifest;
 use packages::Package;
+use rayon::prelude::*;
 use select::{Role, starts_server};
+
+use crate::model::{Capture, CaptureOrigin, File, FileKind, Tool};
+use crate::repo::discover::Input;
+use crate::support::problem::Problem;
+use crate::support::syntax::{Document, Place, Span};
 
 /// The evaluator recurses as deep as its own limit, which needs more than a thread's usual stack.
 const STACK_BYTES: usize = 128 << 20;

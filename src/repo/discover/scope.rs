@@ -1,13 +1,14 @@
 //! What a scan covers, and how its paths are spelled.
 
-use crate::repo::tree::{Archive, Fetch};
-use crate::support::paths::{slashed, spelled};
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
 use globset::{GlobBuilder, GlobMatcher};
+
+use crate::repo::tree::{Archive, Fetch};
+use crate::support::paths::{slashed, spelled};
 
 /// Patterns in the style of `.gitignore`, relative to the root. One that matches a folder covers all below it.
 #[derive(Clone, Default)]

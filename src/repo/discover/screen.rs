@@ -1,8 +1,8 @@
 //! A cheap look at a file's bytes, so that unrelated data is never parsed.
 
-use crate::support::cues::Cues;
 use std::borrow::Cow;
 
+use crate::support::cues::Cues;
 use crate::support::syntax;
 
 /// What an MCP config, a capture or recorded traffic is bound to contain. A key spelled with escapes counts too.

@@ -1,6 +1,5 @@
 //! What the index and a commit hold.
 
-use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,6 +9,7 @@ use gix::bstr::{BStr, ByteSlice};
 use gix::index::entry::{Flags, Mode as IndexMode, Stat};
 use gix::index::extension::Tree as CachedTree;
 use gix::objs::tree::{EntryMode, EntryRef};
+use rayon::prelude::*;
 
 use super::{ObjectId, Repository, plain};
 use crate::support::gap::{Cause, Gap};

@@ -1,12 +1,12 @@
 //! An entry's bytes.
 
-use crate::repo::git::ObjectId;
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use super::{Content, Entry, Tree};
+use crate::repo::git::ObjectId;
 use crate::support::gap::{Cause, Gap};
 use crate::support::syntax::MAX_FILE_BYTES;
 

@@ -13,9 +13,8 @@ mod summary;
 
 use std::fmt;
 
-use serde::Serialize;
-
 pub use mermaid::fits as fits_mermaid;
+use serde::Serialize;
 pub use summary::summary_section;
 
 use crate::check::rules::State;

@@ -11,10 +11,9 @@ mod store;
 
 use std::fmt;
 
-use jiff::civil::Date;
-
 pub use build::records;
 pub use calendar::calendar;
+use jiff::civil::Date;
 pub use store::{Saved, save};
 
 use crate::detect::safe::Safe;

@@ -1,6 +1,5 @@
 //! The page's lines about the lock, trifectas and servers.
 
-use crate::detect::command::subject;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use super::{Row, Sides, Topic, names};
 use crate::check::drift::lock::Lock;
 use crate::check::drift::pairing::{self, Earlier};
 use crate::check::drift::target::Target;
+use crate::detect::command::subject;
 use crate::model::{Project, Server, Session};
 use crate::support::phrases::{quoted, some_of};
 

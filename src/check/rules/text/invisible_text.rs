@@ -51,6 +51,7 @@ fn check(prose: &Prose, sink: &mut Sink) {
             .notes
             .extend(invisible::spelled(&hidden).map(|decoded| format!("decoded, it reads: {}", shortened(&decoded))));
     }
+    // In UTF-8, both overrides start with this byte.
     let overrides: Vec<usize> = memchr::memchr_iter(0xE2, text.as_bytes())
         .filter(|at| text[*at..].starts_with(['\u{202D}', '\u{202E}']))
         .collect();

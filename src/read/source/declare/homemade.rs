@@ -1,12 +1,11 @@
 //! Tools in a project's own terms: a type for each tool, or a call to a wrapper whose code is out of reach.
 
+use super::definition::HANDLER_KEYS;
 use crate::read::source::eval::Machine;
 use crate::read::source::eval::heap::{Arguments, Value};
 use crate::read::source::ir::TRAIT;
 use crate::support::syntax::Place;
 use crate::support::words::{listed, split};
-
-use super::definition::HANDLER_KEYS;
 
 const NAMES: &str = "NAME TOOL_NAME name Name toolName tool_name getName get_name GetName";
 const DESCRIPTIONS: &str = "DESCRIPTION description Description getDescription get_description GetDescription";

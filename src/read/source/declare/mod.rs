@@ -9,9 +9,8 @@ mod styles;
 
 use std::collections::{BTreeMap, HashSet};
 
-use rayon::prelude::*;
-
 pub use definition::{Extracted, Identity};
+use rayon::prelude::*;
 
 use super::eval::Machine;
 use super::eval::heap::{Arguments, ClosureId, Value};

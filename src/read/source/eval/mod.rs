@@ -16,13 +16,14 @@ mod strings;
 
 use std::collections::{HashMap, HashSet};
 
+use heap::{Arguments, Closure, Heap, Object, Root, ScopeId, Value};
+
 use super::declare::Declared;
 use super::files::{FileId, Sources};
 use super::ir::{Entry, Expr, Function, Kind, Operator};
 use super::limits::Limit;
 use super::taint::Tracker;
 use crate::support::syntax::{Document, Place, Text};
-use heap::{Arguments, Closure, Heap, Object, Root, ScopeId, Value};
 
 /// The steps that a package may take before any file is loaded.
 const BASE_FUEL: usize = 1_000_000;

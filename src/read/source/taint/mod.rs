@@ -10,7 +10,6 @@ mod switches;
 use std::collections::HashMap;
 
 pub use checks::Test;
-
 use switches::Switch;
 
 use super::declare::Handler;
