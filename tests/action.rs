@@ -1,9 +1,10 @@
 //! The action's steps, from a shallow checkout to the verdict.
 #![cfg(unix)]
 
+use serde_json::json;
+
 use crate::common::{Repo, config_with, github_token};
 use crate::runner::{Job, file_url};
-use serde_json::json;
 
 mod install;
 mod token;

@@ -6,10 +6,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
+use serde_json::{Value, json};
+
 use crate::mock::http::{self, Mock, ordinary};
 use crate::mock::server::{self, MODERN};
 use crate::mock::{Run, mcplatch, stdio};
-use serde_json::{Value, json};
 
 const LEGACY: &str = "2025-11-25";
 

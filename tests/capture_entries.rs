@@ -1,10 +1,11 @@
 //! `mcplatch capture --server` and `--all-remote`, against mock servers.
 
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
 use crate::mock::http::Mock;
 use crate::mock::server::MODERN;
 use crate::mock::{mcplatch, stdio};
-use serde_json::{Value, json};
-use tempfile::TempDir;
 
 fn repository(files: &[(&str, String)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();

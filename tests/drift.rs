@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::common::{FORMATS, Repo, Run, github_token, random};
 use serde_json::{Value, json};
+
+use crate::common::{FORMATS, Repo, Run, github_token, random};
 
 const LOCK: &str = "mcplatch.lock";
 

@@ -1,7 +1,8 @@
 //! `fleet` and `merge`.
 
-use crate::common::{BINARY, Repo, Run, config_with, github_token};
 use serde_json::{Value, json};
+
+use crate::common::{BINARY, Repo, Run, config_with, github_token};
 
 fn using(version: &str) -> String {
     json!({"mcpServers": {"notes": {"command": "npx", "args": ["-y", format!("notes-mcp@{version}")]}}}).to_string()

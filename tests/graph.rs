@@ -1,7 +1,8 @@
 //! `mcplatch graph`, through the real binary.
 
-use crate::common::{Repo, github_token, random};
 use serde_json::{Value, json};
+
+use crate::common::{Repo, github_token, random};
 
 const FORMATS: [&str; 4] = ["mermaid", "dot", "json", "html"];
 

@@ -8,8 +8,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
-use crate::common::{BINARY, Repo, Run, config_with, random};
 use serde_json::json;
+
+use crate::common::{BINARY, Repo, Run, config_with, random};
 
 /// A scan that is killed past 2 GiB of data or two minutes of processor time.
 fn capped_with(repo: &Repo, args: &[&str]) -> Run {

@@ -1,10 +1,11 @@
 //! What must hold for any input. The cases are seeded, so a run can be repeated.
 
-use crate::common::{BINARY, FORMATS, Repo, Run, github_token, random};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
+
+use crate::common::{BINARY, FORMATS, Repo, Run, github_token, random};
 
 /// Server entries with `§` where a secret sits.
 fn entries() -> Vec<Value> {

@@ -6,9 +6,10 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use base64::Engine;
+
 use crate::common::{BINARY, FORMATS, Repo, Run, config_with, github_token, random};
 use crate::mock::http::{Mock, response};
-use base64::Engine;
 
 const SERVER_CODE: &str = r#"
 import os

@@ -1,9 +1,10 @@
 //! `mcplatch replay`, against mock servers.
 
+use serde_json::{Value, json};
+
 use crate::mock::http::{self, Mock, ordinary};
 use crate::mock::server::{self, MODERN};
 use crate::mock::{Run, fixture, mcplatch};
-use serde_json::{Value, json};
 
 const LEGACY: &str = "2025-06-18";
 const EXECUTE: [&str; 2] = ["--execute", "--confirm-test-environment"];

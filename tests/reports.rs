@@ -1,7 +1,8 @@
 //! The formats: how each looks, and the platforms' rules that their validators do not check.
 
-use crate::common::{BINARY, Repo, Run};
 use serde_json::{Value, json};
+
+use crate::common::{BINARY, Repo, Run};
 
 fn items(value: &Value) -> &Vec<Value> {
     value.as_array().unwrap()

@@ -1,7 +1,8 @@
 //! `mcplatch review`, through the real binary.
 
-use crate::common::{Repo, github_token};
 use serde_json::{Value, json};
+
+use crate::common::{Repo, github_token};
 
 fn tool(name: &str, read_only: bool) -> Value {
     json!({"name": name, "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": read_only}})

@@ -1,7 +1,8 @@
 //! The gate in a work tree: what it reads, what it says, and how it exits.
 
-use crate::common::{FORMATS, Repo, Run, config_with, github_token, random};
 use serde_json::{Value, json};
+
+use crate::common::{FORMATS, Repo, Run, config_with, github_token, random};
 
 const PLAIN_HTTP: &str = r#"{"mcpServers": {"lab": {"url": "http://lab.example.com/mcp"}}}"#;
 

@@ -4,9 +4,10 @@ use std::io::{BufRead, BufReader, Lines, Read, Write};
 use std::net::TcpListener;
 use std::process::{Child, ChildStdout, Stdio};
 
+use serde_json::{Value, json};
+
 use crate::common::{BINARY, Repo, config_with, github_token};
 use crate::mock::http::{Mock, response};
-use serde_json::{Value, json};
 
 const VERSIONS: [&str; 2] = ["2026-07-28", "2025-11-25"];
 

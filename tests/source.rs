@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::common::{BINARY, Repo, Run};
 use serde_json::Value;
+
+use crate::common::{BINARY, Repo, Run};
 
 const SDK: &str = "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';\n\
                    const server = new McpServer({ name: 'demo' });\n";
