@@ -1,6 +1,6 @@
 //! `--diff-base`, `--staged` and `--history`, on real repositories.
 
-use crate::common::{BINARY, FORMATS, Repo, Run, config_with, random};
+use crate::common::{BINARY, FORMATS, PIPED, Repo, Run, config_with, random};
 
 /// A repository whose `main` holds a secret, on a new branch.
 fn with_old_secret() -> (Repo, String) {
@@ -218,6 +218,40 @@ fn a_force_added_file_is_read_whatever_the_layout_of_the_index() {
         let read: Vec<_> =
             report["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect();
         assert_eq!(read, paths, "{hash} {layout:?}");
+    }
+}
+
+#[test]
+fn an_unchanged_folder_is_known_from_an_index_that_records_no_trees() {
+    let repo = Repo::new();
+    repo.write("same/.mcp.json", PIPED).write("same/a/b", "").write("same/a-b", "");
+    repo.write("edited/deep/.mcp.json", "{}").commit();
+    // With this tree gone, only the index can say what the folder held.
+    let tree = repo.git(&["rev-parse", "HEAD:same"]);
+    std::fs::remove_file(repo.path(&format!(".git/objects/{}/{}", &tree[..2], &tree[2..]))).unwrap();
+    std::fs::remove_file(repo.path(".git/index")).unwrap();
+    repo.write("edited/deep/.mcp.json", PIPED).git(&["add", "."]);
+    for mode in [&["--staged"][..], &["--diff-base", "main"]] {
+        let run = repo.scan(mode);
+        assert_eq!(run.code, 1, "{}", run.output());
+        let states: Vec<_> =
+            run.findings().iter().map(|found| found.splitn(3, ' ').last().unwrap().to_owned()).collect();
+        assert_eq!(states, ["new edited/deep/.mcp.json", "existing same/.mcp.json"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_finding_in_a_folder_whose_name_is_not_utf8_stays_existing() {
+    let repo = Repo::new();
+    let folder = repo.root().join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9"));
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join(".mcp.json"), PIPED).unwrap();
+    repo.write(".mcp.json", "{}").commit();
+    repo.write(".mcp.json", r#"{"mcpServers": {}}"#).git(&["add", "."]);
+    for mode in [&["--staged"][..], &["--diff-base", "main"]] {
+        let run = repo.scan(mode);
+        assert_eq!((run.code, run.findings().len()), (0, 1), "{}", run.output());
     }
 }
 

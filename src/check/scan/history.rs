@@ -72,9 +72,12 @@ impl Past {
             });
             chosen.extend((!uses.is_empty()).then_some((version, uses)));
         }
-        let storage_order = (!chosen.is_empty()).then(|| repository.storage_order());
-        chosen.sort_by_cached_key(|(version, _)| storage_order.as_ref().map(|order| order(version.id)));
-        // The threads take turns, which keeps that order.
+        // For a few versions, opening each pack's index costs more than their order saves.
+        if chosen.len() > 50 {
+            let place = repository.storage_order();
+            chosen.sort_by_cached_key(|(version, _)| place(version.id));
+        }
+        // The threads take turns, which keeps the order.
         let read =
             chosen.iter().par_bridge().map(|(version, uses)| (*version, in_version(repository, finder, version, uses)));
         let mut read: Vec<_> = read.collect();

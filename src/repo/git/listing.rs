@@ -1,17 +1,14 @@
-//! What the index and a commit hold.
+//! Listing and comparing what the index and a commit hold.
 
 use std::collections::HashSet;
-use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::Context;
 use gix::bstr::{BStr, ByteSlice};
-use gix::index::entry::{Flags, Mode as IndexMode, Stat};
+use gix::index::entry::{Flags, Mode as IndexMode};
 use gix::index::extension::Tree as CachedTree;
 use gix::objs::tree::{EntryMode, EntryRef};
 use rayon::prelude::*;
 
-use super::{ObjectId, Repository, plain};
+use super::{Index, ObjectId, Repository};
 use crate::support::gap::{Cause, Gap};
 use crate::support::paths::{self, spelled};
 use crate::support::syntax::MAX_DEPTH;
@@ -37,6 +34,18 @@ pub struct Held {
     pub id: ObjectId,
     /// A sparse checkout may leave it out of the work tree.
     pub skipped: bool,
+}
+
+impl Held {
+    fn staged(entry: &gix::index::Entry, path: &str) -> Self {
+        let mode = match entry.mode {
+            IndexMode::SYMLINK => Mode::Link,
+            IndexMode::COMMIT => Mode::Submodule,
+            IndexMode::DIR => Mode::Folder,
+            _ => Mode::File,
+        };
+        Self { path: path.to_owned(), mode, id: entry.id, skipped: entry.flags.contains(Flags::SKIP_WORKTREE) }
+    }
 }
 
 impl From<EntryMode> for Mode {
@@ -75,41 +84,6 @@ impl Budget {
     }
 }
 
-pub struct Index(gix::index::File);
-
-impl Index {
-    /// The entries whose paths start so.
-    fn starting_with(&self, prefix: &str) -> &[gix::index::Entry] {
-        self.0.prefixed_entries(BStr::new(prefix)).unwrap_or_default()
-    }
-
-    fn held(entry: &gix::index::Entry, path: &str) -> Held {
-        let mode = match entry.mode {
-            IndexMode::SYMLINK => Mode::Link,
-            IndexMode::COMMIT => Mode::Submodule,
-            IndexMode::DIR => Mode::Folder,
-            _ => Mode::File,
-        };
-        Held { path: path.to_owned(), mode, id: entry.id, skipped: entry.flags.contains(Flags::SKIP_WORKTREE) }
-    }
-
-    /// Whether the index has this blob at `path`, and git recorded `file`, as it is now, as that blob's source.
-    pub fn is_checked_out(&self, path: &str, id: ObjectId, file: &Path) -> bool {
-        let metadata = gix::index::fs::Metadata::from_path_no_follow(file).ok().filter(|found| found.is_file());
-        let now = metadata.and_then(|found| Stat::from_fs(&found).ok());
-        let recorded = self.0.entry_by_path(BStr::new(path)).filter(|entry| entry.id == id);
-        now.zip(recorded).is_some_and(|(now, entry)| (now.mtime, now.size) == (entry.stat.mtime, entry.stat.size))
-    }
-
-    /// The blob of a tracked file that, by the test that git itself makes, has not been edited since it was staged.
-    pub fn unedited(&self, path: &str, file: &Path) -> Option<ObjectId> {
-        let options = gix::index::entry::stat::Options { use_nsec: true, ..Default::default() };
-        let entry =
-            self.0.entry_by_path(BStr::new(path)).filter(|entry| !entry.stat.is_racy(self.0.timestamp(), options));
-        entry.map(|entry| entry.id).filter(|id| self.is_checked_out(path, *id, file))
-    }
-}
-
 /// One listing in progress.
 struct Lister<'a> {
     objects: &'a gix::Repository,
@@ -143,7 +117,7 @@ impl Lister<'_> {
             if entry.mode.is_sparse() {
                 self.tree(entry.id, &path, None, true)?;
             } else {
-                self.found.push(Index::held(entry, &path));
+                self.found.push(Held::staged(entry, &path));
             }
         }
         Ok(())
@@ -154,10 +128,10 @@ impl Lister<'_> {
         &mut self,
         id: ObjectId,
         prefix: &str,
-        cached: Option<(&Index, &CachedTree)>,
+        staged: Option<(&Index, Option<&CachedTree>)>,
         skipped: bool,
     ) -> Result<(), Gap> {
-        if let Some((index, _)) = cached.filter(|(_, tree)| tree.num_entries.is_some() && tree.id == id) {
+        if let Some((index, _)) = staged.filter(|(index, cached)| index.has_tree(prefix, id, *cached)) {
             return self.index(index, prefix);
         }
         let missing = || Gap::new(prefix.trim_end_matches('/'), Cause::NotFetched, super::NOT_FETCHED);
@@ -168,8 +142,11 @@ impl Lister<'_> {
             let (path, mode) = (format!("{prefix}{}", spelled(entry.filename)), Mode::from(entry.mode));
             if mode == Mode::Folder {
                 let is_it = |child: &&CachedTree| child.name.as_slice() == entry.filename.as_bytes();
-                let cached = cached.and_then(|(index, tree)| Some((index, tree.children.iter().find(is_it)?)));
-                self.tree(entry.oid.to_owned(), &format!("{path}/"), cached, skipped)?;
+                // The index is searched by `path`, which spells other bytes differently.
+                let staged = staged.filter(|_| entry.filename.is_utf8());
+                let staged =
+                    staged.map(|(index, cached)| (index, cached.and_then(|tree| tree.children.iter().find(is_it))));
+                self.tree(entry.oid.to_owned(), &format!("{path}/"), staged, skipped)?;
             } else if mode != Mode::File || (self.keep)(&path, skipped) {
                 self.found.push(Held { path, mode, id: entry.oid.to_owned(), skipped });
             }
@@ -192,14 +169,6 @@ fn differing(before: Vec<Held>, after: Vec<Held>) -> HashSet<String> {
 }
 
 impl Repository {
-    /// The repository's index, or the one in another file.
-    pub fn index(&self, file: Option<&Path>) -> anyhow::Result<Arc<Index>> {
-        let (own, hash) = self.with(|git| (git.index_path(), git.object_hash()));
-        let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
-        let index = gix::index::File::at_or_default(file.unwrap_or(&own), hash, true, options);
-        index.map(|index| Arc::new(Index(index))).map_err(plain).context("cannot read the git index")
-    }
-
     /// The files below a folder that `keep` takes, with every link and submodule: of a commit, or else of the index.
     pub fn list(
         &self,
@@ -223,8 +192,8 @@ impl Repository {
             match index {
                 Some(index) if top.id.is_null() => lister.index(index, &prefix)?,
                 _ => {
-                    let cached = index.filter(|_| folder.is_empty()).and_then(|index| Some((index, index.0.tree()?)));
-                    lister.tree(top.id, &prefix, cached, top.skipped)?;
+                    let staged = index.filter(|_| folder.is_empty()).map(|index| (index, index.0.tree()));
+                    lister.tree(top.id, &prefix, staged, top.skipped)?;
                 }
             }
             Ok(lister.found)
@@ -242,7 +211,7 @@ impl Repository {
                 found: Vec::new(),
                 same: Some(Vec::new()),
             };
-            top.map_or(Ok(()), |top| lister.tree(top.id, "", index.0.tree().map(|tree| (index, tree)), false))?;
+            top.map_or(Ok(()), |top| lister.tree(top.id, "", Some((index, index.0.tree())), false))?;
             let (before, mut rest) = (std::mem::take(&mut lister.found), index.0.entries());
             for prefix in lister.same.take().unwrap_or_default() {
                 let unlike = rest.split_off(..rest.partition_point(|entry| entry.path(&index.0) < prefix.as_bytes()));
@@ -262,7 +231,7 @@ impl Repository {
     /// A folder that only its files' paths imply has the null id.
     pub fn in_index(&self, index: &Index, path: &str) -> Option<Held> {
         if let Some(entry) = index.0.entry_by_path(BStr::new(path)) {
-            return (!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| Index::held(entry, path));
+            return (!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| Held::staged(entry, path));
         }
         let inside = format!("{path}/");
         if index.0.is_sparse() {

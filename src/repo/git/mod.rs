@@ -2,6 +2,7 @@
 
 mod cache;
 mod history;
+mod index;
 mod listing;
 mod revisions;
 
@@ -11,7 +12,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, anyhow};
 pub use gix::ObjectId;
 pub use history::Version;
-pub use listing::{Held, Index, Mode};
+pub use index::Index;
+pub use listing::{Held, Mode};
 
 use self::cache::DeltaBases;
 use crate::support::gap::{Cause, Gap};
