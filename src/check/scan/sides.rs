@@ -108,42 +108,45 @@ impl Sides<'_> {
 
     /// Whether the base has nothing to read beyond the files that the head reads.
     fn base_has_no_more(&self, finder: &Finder, changes: &Changes) -> bool {
-        let Self { sources, base, locks, options, .. } = *self;
+        let Self { locks, options, .. } = *self;
         let has_other_input = !options.baselines.is_empty() || !options.inputs.is_empty() || options.source;
         !has_other_input
             && !changes.may_include(is_own)
             && (options.mode.staged || locks.own_files().is_empty())
-            && changes.0.as_ref().is_some_and(|changed| gives_base_nothing(changed, sources, finder))
-            && (options.mode.staged || live_files_are_unedited(&**base, finder, &|path| changes.include(path)))
+            && self.gives_base_nothing(finder, changes)
+            && (options.mode.staged || self.live_files_are_unedited(finder, changes))
     }
-}
 
-/// Whether the changed paths are plain files from which the base would read nothing.
-fn gives_base_nothing(changed: &HashSet<String>, sources: &Sources, base: &Finder) -> bool {
-    let Some(tree) = &sources.base else { return false };
-    let is_plain = |path: &String| {
-        let kinds = [&sources.head, tree].map(|side| side.entry(path).map(|entry| entry.kind));
-        let steers = [".gitignore", ".gitmodules", "package.json"].contains(&paths::file_name(path));
-        let may_have_run = kinds[0].is_none() && crate::read::conduct::language_of_name(path).is_some();
-        !steers && !may_have_run && kinds.iter().flatten().all(|kind| *kind == Kind::File)
-    };
-    // Each path costs two lookups, so past this many it is quicker to read the base.
-    if changed.len() > 500 || !changed.iter().all(is_plain) {
-        return false;
+    /// Whether the changed paths are plain files from which the base would read nothing.
+    fn gives_base_nothing(&self, finder: &Finder, changes: &Changes) -> bool {
+        let Changes(Some(changed)) = changes else { return false };
+        let is_plain = |path: &String| {
+            let kinds = [&self.sources.head, self.base].map(|side| side.entry(path).map(|entry| entry.kind));
+            let steers = [".gitignore", ".gitmodules", "package.json"].contains(&paths::file_name(path));
+            let may_have_run = kinds[0].is_none() && crate::read::conduct::language_of_name(path).is_some();
+            !steers && !may_have_run && kinds.iter().flatten().all(|kind| *kind == Kind::File)
+        };
+        // Each path costs two lookups, so past this many it is quicker to read the base.
+        if changed.len() > 500 || !changed.iter().all(is_plain) {
+            return false;
+        }
+        let mut found = Found::default();
+        let before = changed.iter().filter_map(|path| Some((path, self.base.entry(path)?)));
+        let requests =
+            before.flat_map(|(path, entry)| finder.requests(path, entry, finder.uses(path), &mut found)).collect();
+        let before = crate::read::of_found(found.join(finder.open(requests)));
+        before.files.is_empty() && before.gaps.is_empty()
     }
-    let mut found = Found::default();
-    let before = changed.iter().filter_map(|path| Some((path, tree.entry(path)?)));
-    let requests = before.flat_map(|(path, entry)| base.requests(path, entry, base.uses(path), &mut found)).collect();
-    let before = crate::read::of_found(found.join(base.open(requests)));
-    before.files.is_empty() && before.gaps.is_empty()
-}
 
-/// Whether the work tree still has each file that a client loads from the base, apart from the changed ones.
-fn live_files_are_unedited(tree: &dyn Tree, base: &Finder, is_changed: Wanted) -> bool {
-    let is_telling = |path: &str| Use::is_candidate(path, false) && Use::is_telling(path) && !is_changed(path);
-    let is_live = |path: &str| base.uses(path).iter().any(|usage| usage.is_live(path));
-    let telling = tree.list("", Filter { file: &is_telling, folder: &|_| true }).entries;
-    telling.iter().all(|entry| entry.kind != Kind::File || !is_live(&entry.path) || tree.is_unedited(&entry.path))
+    /// Whether the work tree still has each file that a client loads from the base, apart from the changed ones.
+    fn live_files_are_unedited(&self, finder: &Finder, changes: &Changes) -> bool {
+        let is_telling = |path: &str| Use::is_candidate(path, false) && Use::is_telling(path) && !changes.include(path);
+        let is_live = |path: &str| finder.uses(path).iter().any(|usage| usage.is_live(path));
+        let telling = self.base.list("", Filter { file: &is_telling, folder: &|_| true }).entries;
+        telling
+            .iter()
+            .all(|entry| entry.kind != Kind::File || !is_live(&entry.path) || self.base.is_unedited(&entry.path))
+    }
 }
 
 fn head(
