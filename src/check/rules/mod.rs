@@ -61,13 +61,16 @@ impl Rule {
     }
 }
 
+fn unordered() -> impl Iterator<Item = &'static Rule> {
+    let families =
+        [config::RULES, tool::RULES, text::RULES, session::RULES, drift::RULES, source::RULES, traffic::RULES];
+    families.into_iter().flatten().copied().chain([&workflow::RULE, &stale_ignore::RULE])
+}
+
 /// Every rule, in the order of the manual.
 pub fn all() -> Vec<&'static Rule> {
     const FAMILIES: &str = "CTSDXIAWHP";
-    let families =
-        [config::RULES, tool::RULES, text::RULES, session::RULES, drift::RULES, source::RULES, traffic::RULES];
-    let mut rules = families.concat();
-    rules.extend([&workflow::RULE, &stale_ignore::RULE]);
+    let mut rules: Vec<_> = unordered().collect();
     rules.order_by_key(|rule| (rule.code.get(..1).and_then(|family| FAMILIES.find(family)), rule.code));
     rules
 }
@@ -75,7 +78,7 @@ pub fn all() -> Vec<&'static Rule> {
 /// The rule with this code or name. A SARIF id such as `CF01/high` works too.
 pub fn find(code_or_name: &str) -> Option<&'static Rule> {
     let wanted = code_or_name.split('/').next().unwrap_or_default().trim();
-    all().into_iter().find(|rule| rule.code.eq_ignore_ascii_case(wanted) || rule.name.eq_ignore_ascii_case(wanted))
+    unordered().find(|rule| rule.code.eq_ignore_ascii_case(wanted) || rule.name.eq_ignore_ascii_case(wanted))
 }
 
 /// Whether `--history` reports under this rule.

@@ -71,7 +71,10 @@ impl Machine<'_> {
             self.heap.cuts.following = None;
             extracted.push(Extracted { tool, server: self.identity(declaration.server) });
         }
-        extracted.order_by_key(|found| (found.tool.name.file().path.clone(), found.tool.name.span()));
+        extracted.order_by(|a, b| {
+            let (a, b) = (&a.tool.name, &b.tool.name);
+            (&a.file().path, a.span()).cmp(&(&b.file().path, b.span()))
+        });
         extracted
     }
 
